@@ -1,0 +1,54 @@
+//! The man page: `manual.roff`, with its lists filled in from the tables that the program itself uses.
+
+use crate::cli::flags::{Flag, SECTIONS};
+use crate::render::wording::catalogue;
+
+pub fn page() -> String {
+    include_str!("manual.roff")
+        .replace("@VERSION@", env!("CARGO_PKG_VERSION"))
+        .replace("@OPTIONS@\n", &options())
+        .replace("@EXIT_CODES@\n", &exit_codes())
+}
+
+fn options() -> String {
+    SECTIONS
+        .iter()
+        .map(|section| format!(".SS {}\n{}", section.title, section.flags.iter().map(option).collect::<String>()))
+        .collect()
+}
+
+fn option(flag: &Flag) -> String {
+    let spellings: Vec<_> = flag.spellings().iter().map(|spelling| format!("\\fB{}\\fR", escape(spelling))).collect();
+    let value = match flag.value {
+        Some((_, crate::cli::flags::Offer::Choices(choices))) => format!(" \\fB{}\\fR", choices.join("\\fR|\\fB")),
+        Some((placeholder, _)) => format!(" \\fI{placeholder}\\fR"),
+        None => String::new(),
+    };
+    let rivals: Vec<_> = flag.rivals().filter_map(|rival| rival.spellings().into_iter().next()).collect();
+    let conflict = if rivals.is_empty() { String::new() } else { format!("Not with {}.", rivals.join(", ")) };
+    format!(".TP\n{}{value}\n{}", spellings.join(", "), prose(&format!("{}. {} {conflict}", flag.help, flag.more)))
+}
+
+fn exit_codes() -> String {
+    let mut text = String::new();
+    for (title, entries) in catalogue::for_manual() {
+        text += &format!(".SS {title}\n");
+        for (code, meaning) in entries {
+            text += &format!(".TP\n\\fB{}\\fR\n{}", escape(&code), prose(&meaning));
+        }
+    }
+    text
+}
+
+/// One sentence a line, as roff likes it.
+fn prose(text: &str) -> String {
+    text.split_inclusive(". ")
+        .map(str::trim)
+        .filter(|sentence| !sentence.is_empty())
+        .map(|sentence| format!("\\&{}\n", escape(sentence)))
+        .collect()
+}
+
+fn escape(text: &str) -> String {
+    text.replace('\\', "\\e").replace('-', "\\-").replace('\'', "\\(aq").replace('~', "\\(ti")
+}

@@ -1,0 +1,110 @@
+//! Everything said on stderr: notes, `--verbose` traces, progress and errors.
+
+use std::fmt::Display;
+use std::io::{Write, stderr};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::text::visible_except;
+
+#[derive(Default)]
+pub struct Console {
+    pub quiet: bool,
+    pub verbose: bool,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// Notes wait for the end of the output, where a reader's eyes are.
+    notes: Vec<String>,
+    progress_ended: bool,
+    progress_shown: bool,
+}
+
+impl Console {
+    /// A note that the answer may be incomplete. Nothing silences it.
+    pub fn warn(&self, message: impl Display) {
+        let (mut state, message) = (self.state(), format!("jobstats: {message}"));
+        if !state.notes.contains(&message) {
+            state.notes.push(message);
+        }
+    }
+
+    /// A note that only helps.
+    pub fn hint(&self, message: impl Display) {
+        if !self.quiet {
+            self.warn(message);
+        }
+    }
+
+    /// A line that explains the table.
+    pub fn explain(&self, line: String) {
+        if !self.quiet {
+            self.state().notes.push(line);
+        }
+    }
+
+    /// Said at once, so that it is there to read when a command hangs.
+    pub fn trace(&self, message: impl Display) {
+        if self.verbose {
+            self.state().say(&format!("jobstats: {message}"));
+        }
+    }
+
+    pub fn print_notes(&self) {
+        let mut state = self.state();
+        for note in std::mem::take(&mut state.notes) {
+            state.say(&note);
+        }
+    }
+
+    /// Runs `work`, showing from its second second on that it is still going.
+    pub fn with_progress<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (started, (working, finished)) = (Instant::now(), mpsc::channel::<()>());
+        std::thread::scope(|scope| {
+            // Without a thread to spare there is no progress, which is no reason to stop.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
+                while finished.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
+                    self.state().show_progress(started.elapsed());
+                }
+            });
+            let result = work();
+            drop(working);
+            self.end_progress();
+            result
+        })
+    }
+
+    pub fn end_progress(&self) {
+        let mut state = self.state();
+        state.progress_ended = true;
+        state.clear_progress();
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+// A failure to write on stderr has nowhere to be reported, so it is ignored.
+impl State {
+    fn say(&mut self, message: &str) {
+        self.clear_progress();
+        let _ = stderr().write_all(format!("{}\n", visible_except(message, &['\n'])).as_bytes());
+    }
+
+    fn show_progress(&mut self, elapsed: Duration) {
+        if !self.progress_ended {
+            self.progress_shown = true;
+            let _ = write!(stderr(), "\rjobstats: still reading ({} s)", elapsed.as_secs());
+        }
+    }
+
+    fn clear_progress(&mut self) {
+        if std::mem::take(&mut self.progress_shown) {
+            let _ = stderr().write_all(b"\r\x1b[K");
+        }
+    }
+}

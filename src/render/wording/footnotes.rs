@@ -1,0 +1,71 @@
+//! The lines after a table: one for each distinct bad ending or warning in it.
+
+use std::collections::BTreeMap;
+
+use super::endings::{self, Terms};
+use crate::config::Config;
+use crate::job::{Ending, Job, JobId, Scheduler, Warning};
+use crate::text::counted;
+
+#[derive(Default)]
+pub struct Footnotes {
+    endings: BTreeMap<(Ending, Scheduler), (Terms, Seen)>,
+    warnings: BTreeMap<Warning, Seen>,
+}
+
+#[derive(Default)]
+struct Seen {
+    count: u64,
+    last: Option<JobId>,
+}
+
+impl Seen {
+    fn add(&mut self, job: &Job) {
+        self.count += 1;
+        self.last.clone_from(&job.id);
+    }
+
+    fn line(&self, status: &str, what: &str, action: &str) -> String {
+        let which = self
+            .last
+            .as_ref()
+            .map_or(String::new(), |id| format!("{} {id}", if self.count > 1 { ", last" } else { "," }));
+        format!("{status} ({}{which}): {what}; {action}", counted(self.count, "job"))
+    }
+}
+
+impl Footnotes {
+    pub fn add(&mut self, job: &Job) {
+        if job.outcome().is_failure() {
+            self.endings
+                .entry((job.ending, job.scheduler))
+                .or_insert_with(|| (Terms::of(job), Seen::default()))
+                .1
+                .add(job);
+        }
+        job.warnings().for_each(|warning| self.warnings.entry(warning).or_default().add(job));
+    }
+
+    pub fn lines(self, config: &Config) -> Vec<String> {
+        let has_failures = !self.endings.is_empty();
+        // Endings that differ only in what the scheduler noted can read alike.
+        let mut meanings: Vec<([String; 3], Seen)> = Vec::new();
+        for ((ending, _), (terms, seen)) in self.endings {
+            let meaning = endings::meaning(ending, &terms, config);
+            let words = [endings::status(ending), meaning.what, meaning.action];
+            match meanings.iter_mut().find(|(known, _)| *known == words) {
+                Some((_, known)) => {
+                    *known = Seen { count: known.count + seen.count, last: known.last.take().max(seen.last) }
+                }
+                None => meanings.push((words, seen)),
+            }
+        }
+        let of_endings = meanings.iter().map(|([status, what, action], seen)| seen.line(status, what, action));
+        let of_warnings = self.warnings.iter().map(|(&warning, seen)| {
+            let (status, what, action) = endings::warning(warning);
+            seen.line(status, what, action)
+        });
+        let support = config.support.iter().filter(|_| has_failures).map(|support| format!("For help: {support}"));
+        of_endings.chain(of_warnings).chain(support).collect()
+    }
+}

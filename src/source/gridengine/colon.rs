@@ -1,0 +1,92 @@
+//! The classic accounting record: 43 to 74 fields with colons between them.
+
+use memchr::memchr_iter;
+
+use super::record::{Record, word};
+use crate::config::Config;
+use crate::source::damage::{CUT_OFF, quoted};
+use crate::source::log::entry::{Entry, Misread};
+use crate::source::values::{decimal, epoch, seconds, whole};
+use crate::units::Bytes;
+
+/// Fields before the category, which are the same in every dialect.
+const LEADING: usize = 39;
+/// A category holds a few raw colons at most; more means two records have run together.
+const COLONS_IN_CATEGORY: usize = 16;
+const MOST_FIELDS: usize = LEADING + COLONS_IN_CATEGORY + 16;
+
+pub fn parse(line: &[u8], is_ended: bool, config: &Config) -> Result<Entry, Misread> {
+    let mut starts = [0; MOST_FIELDS + 1];
+    let mut count = 0;
+    for end in memchr_iter(b':', line).chain([line.len()]).take(MOST_FIELDS) {
+        count += 1;
+        starts[count] = end + 1;
+    }
+    let fields =
+        |first: usize, last: usize| if last < count { &line[starts[first]..starts[last + 1] - 1] } else { &[][..] };
+    let field = |index| fields(index, index);
+    if count < LEADING + 4 {
+        let is_like_a_record = count > 3 && line.iter().filter(|&&byte| byte == b' ').count() < count / 2;
+        return Err(if is_like_a_record {
+            Misread::Damaged(format!("it has {count} fields, not 45 or more"))
+        } else {
+            Misread::Foreign
+        });
+    }
+
+    // The fields after the category are iow, pe_taskid and maxvmem: a number, a word and a number.
+    let is_task_name =
+        |name: &[u8]| name.iter().any(u8::is_ascii_alphabetic) && !name.iter().any(|byte| b"=, ".contains(byte));
+    let follows_category =
+        |&at: &usize| decimal(field(at)).is_some() && is_task_name(field(at + 1)) && decimal(field(at + 2)).is_some();
+    let iow =
+        (LEADING + 1..=LEADING + 1 + COLONS_IN_CATEGORY).find(follows_category).ok_or("its fields are out of place")?;
+    let later = |offset: usize| field(iow + offset);
+    let wrong = |index: usize, name: &str| {
+        Misread::Damaged(format!("{name} is {}", quoted(&String::from_utf8_lossy(field(index)))))
+    };
+    let integer = |index, name| whole::<u64>(field(index)).ok_or_else(|| wrong(index, name));
+    let small = |index, name| whole::<u32>(field(index)).ok_or_else(|| wrong(index, name));
+    let duration = |index, name| seconds(field(index)).ok_or_else(|| wrong(index, name));
+    let size = |bytes: &[u8], unit: Bytes| decimal(bytes).map(|count| unit.times(count as u64));
+
+    let times = [integer(8, "submission_time")?, integer(9, "start_time")?, integer(10, "end_time")?];
+    let is_univa = times.iter().any(|&time| time > 100_000_000_000);
+    if !is_ended && count - iow < if is_univa { 12 } else { 5 } {
+        return Err(CUT_OFF.into());
+    }
+    let cpu = duration(36, "cpu")?;
+    let (category, cwd) = (String::from_utf8_lossy(fields(LEADING, iow - 1)), str::from_utf8(later(10)).ok());
+    let record = Record {
+        number: integer(5, "job_number")?,
+        task: small(35, "task_number").or_else(|error| if field(35) == b"-1" { Ok(0) } else { Err(error) })?,
+        name: Some(crate::text::Text::from_utf8_lossy(field(4))),
+        owner: word(field(3)),
+        queue: word(field(0)),
+        host: word(field(1)),
+        submitted: epoch(times[0]),
+        started: epoch(times[1]),
+        ended: epoch(times[2]),
+        failed: whole(field(11)).ok_or_else(|| wrong(11, "failed"))?,
+        exit_status: str::from_utf8(field(12))
+            .ok()
+            .and_then(|status| status.parse().ok())
+            .ok_or_else(|| wrong(12, "exit_status"))?,
+        wall: Some(duration(13, "ru_wallclock")?),
+        cpu: Some(if cpu.is_zero() {
+            duration(14, "ru_utime")?.saturating_add(duration(15, "ru_stime")?)
+        } else {
+            cpu
+        }),
+        ru_maxrss: size(field(16), Bytes::KIB),
+        maxrss: size(later(7), Bytes::BYTE),
+        maxvmem: size(later(2), Bytes::BYTE),
+        slots: small(34, "slots")?,
+        environment: word(field(33)),
+        category: Some(&category),
+        parallel_task: word(later(1)),
+        deleted_by: word(later(6)),
+        cwd: cwd.filter(|cwd| cwd.starts_with('/')),
+    };
+    Ok(record.into_entry(config))
+}

@@ -1,0 +1,61 @@
+//! Lengths of time and amounts of memory. CPU time, which has fractions, is a `std::time::Duration`.
+
+/// Whole seconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Seconds(pub u64);
+
+impl Seconds {
+    pub const MINUTE: Self = Self(60);
+    pub const HOUR: Self = Self(3600);
+    pub const DAY: Self = Self(86_400);
+
+    pub const fn times(self, count: u64) -> Self {
+        Self(self.0.saturating_mul(count))
+    }
+
+    pub fn share_of(self, whole: Self) -> Option<f64> {
+        ratio(self.0 as f64, whole.0 as f64)
+    }
+}
+
+impl From<std::time::Duration> for Seconds {
+    fn from(duration: std::time::Duration) -> Self {
+        Self(duration.as_secs())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Bytes(pub u64);
+
+impl Bytes {
+    pub const BYTE: Self = Self(1);
+    pub const KIB: Self = Self(1 << 10);
+    pub const MIB: Self = Self(1 << 20);
+    pub const GIB: Self = Self(1 << 30);
+
+    pub const fn times(self, count: u64) -> Self {
+        Self(self.0.saturating_mul(count))
+    }
+
+    /// One of `count` equal parts, rounded up.
+    pub fn split(self, count: u32) -> Self {
+        Self(self.0.div_ceil(u64::from(count.max(1))))
+    }
+
+    pub fn gib(self) -> f64 {
+        self.0 as f64 / Self::GIB.0 as f64
+    }
+
+    pub fn share_of(self, whole: Self) -> Option<f64> {
+        ratio(self.0 as f64, whole.0 as f64)
+    }
+
+    /// Schedulers write 0 for memory that they did not measure.
+    pub fn nonzero(self) -> Option<Self> {
+        (self.0 > 0).then_some(self)
+    }
+}
+
+pub fn ratio(part: f64, whole: f64) -> Option<f64> {
+    (whole > 0.0).then(|| part / whole)
+}
