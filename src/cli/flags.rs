@@ -17,7 +17,7 @@ pub enum Name {
     Host,
     Successful,
     User,
-    JobName,
+    Named,
     Queue,
     Cluster,
     AllUsers,
@@ -174,7 +174,7 @@ pub const SECTIONS: &[Section] = &[
             .more("It needs no scheduler. Grid Engine's failed codes are written failed:26."),
     ] },
     Section { title: "More filters", flags: &[
-        flag(JobName, "name", "Only jobs whose name matches").takes("PATTERN", Nothing),
+        flag(Named, "name", "Only jobs whose name matches").takes("PATTERN", Nothing),
         flag(Queue, "queue", "Only jobs whose queue or partition matches").takes("PATTERN", Nothing),
         flag(Cluster, "cluster", "Jobs of this Slurm cluster").takes("NAME", Nothing),
         flag(AllUsers, "all-users", "Everyone's jobs, with a USER column"),

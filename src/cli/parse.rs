@@ -103,7 +103,7 @@ fn apply(args: &mut Args, option: &Given, today: Date) -> std::result::Result<()
         Name::Gpu => args.gpu = true,
         Name::Highmem => args.highmem = true,
         Name::Host => args.host = glob()?,
-        Name::JobName => args.name = glob()?,
+        Name::Named => args.name = glob()?,
         Name::Queue => args.queue = glob()?,
         Name::Cluster => args.cluster = Some(text.into()),
         Name::Job => args.id = Some(Selector::parse(text).ok_or(is_not(ID_FORMS))?),

@@ -181,9 +181,12 @@ fn attempts(earlier: &[Job], page: &mut Page) {
     }
     page.heading(&format!("Before that, {}", counted(earlier.len() as u64, "attempt")));
     for job in &earlier[earlier.len().saturating_sub(MOST_ATTEMPTS)..] {
-        let (when, wall) = (or_unknown(job.finished_at(), date), or_unknown(job.usage.wall, duration));
+        let (when, after) = (
+            or_unknown(job.finished_at(), date),
+            job.usage.wall.map_or(String::new(), |wall| format!(" after {}", duration(wall))),
+        );
         page.line(
-            &format!("  ended {when} on {} after {wall}: {}", job.short_host().unwrap_or("-"), ending(job.ending)),
+            &format!("  ended {when} on {}{after}: {}", job.short_host().unwrap_or("-"), ending(job.ending)),
             Tone::Plain,
         );
     }

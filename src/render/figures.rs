@@ -9,8 +9,11 @@ pub fn push_number(out: &mut String, number: u64) {
     out.push_str(itoa::Buffer::new().format(number));
 }
 
+#[inline(always)]
 fn push_two_digits(out: &mut String, before: Option<char>, number: u8) {
-    out.extend(before);
+    if let Some(separator) = before {
+        out.push(separator);
+    }
     out.push(char::from(b'0' + number / 10 % 10));
     out.push(char::from(b'0' + number % 10));
 }

@@ -1,7 +1,10 @@
 //! From what a source hands over to exactly the jobs that were asked for.
 
-use std::collections::{BTreeSet, HashSet, VecDeque};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::{BTreeSet, VecDeque};
+use std::hash::BuildHasher;
+
+use foldhash::HashSet;
+use foldhash::quality::FixedState;
 
 use super::{Context, Sink, Source};
 use crate::error::{Error, Result};
@@ -165,13 +168,11 @@ impl Repeats {
     pub fn is_new(&mut self, job: &Job) -> bool {
         // With no time on them, equal records are as likely to be equal attempts.
         let Some(time) = job.started.or(job.submitted).filter(|_| job.id.is_some()) else { return true };
-        let mut hasher = DefaultHasher::new();
-        (&job.id, time, job.ending.status, job.request.memory).hash(&mut hasher);
+        let attempt = FixedState::default().hash_one((&job.id, time, job.ending.status, job.request.memory));
         if self.recent.len() == Self::REMEMBERED {
             std::mem::swap(&mut self.recent, &mut self.older);
             self.recent.clear();
         }
-        let attempt = hasher.finish();
         self.recent.insert(attempt) && !self.older.contains(&attempt)
     }
 }

@@ -19,11 +19,24 @@ pub fn whole<T: TryFrom<u64>>(digits: impl AsRef<[u8]>) -> Option<T> {
 /// A finite number that is not negative.
 pub fn decimal(text: impl AsRef<[u8]>) -> Option<f64> {
     let text = text.as_ref();
-    // Most figures in a log are whole, or end in `.000000`.
-    let (integer, fraction) = text.split_at(text.iter().position(|&byte| byte == b'.').unwrap_or(text.len()));
-    let quick =
-        whole::<u64>(integer).filter(|_| fraction.iter().skip(1).all(|&byte| byte == b'0')).map(|value| value as f64);
-    quick.or_else(|| str::from_utf8(text).ok()?.parse().ok()).filter(|value| (0.0..LARGEST).contains(value))
+    plain_decimal(text)
+        .or_else(|| str::from_utf8(text).ok()?.parse().ok().filter(|value| (0.0..LARGEST).contains(value)))
+}
+
+/// The quick way, for the `7224.140000` that logs are full of.
+fn plain_decimal(text: &[u8]) -> Option<f64> {
+    let (mut digits, mut divisor, mut is_fraction) = (0u64, 1u64, false);
+    for &byte in Some(text).filter(|text| (1..19).contains(&text.len()) && text[0] != b'.')? {
+        match byte {
+            b'0'..=b'9' => {
+                (digits, divisor) = (digits * 10 + u64::from(byte - b'0'), if is_fraction { divisor * 10 } else { 1 })
+            }
+            b'.' if !is_fraction => is_fraction = true,
+            _ => return None,
+        }
+    }
+    // Beyond 53 bits the division would round a whole number down.
+    (digits < 1 << 53).then(|| digits as f64 / divisor as f64)
 }
 
 pub fn seconds(text: impl AsRef<[u8]>) -> Option<Duration> {

@@ -3,7 +3,7 @@
 use super::endings::{self, Terms};
 use super::{capitalised, waiting};
 use crate::config::Config;
-use crate::job::{Job, Outcome, Scheduler, Step, Warning};
+use crate::job::{Job, Outcome, Scheduler, Step, Verdict, Warning};
 use crate::render::figures::{amount, duration, or_unknown, percent, size};
 use crate::render::grid::shorten;
 use crate::report::findings::{Explanation, Finding};
@@ -14,6 +14,10 @@ pub fn sentence(report: &Explanation) -> String {
     let job = &report.job;
     let name = job.name.as_ref().map_or(String::new(), |name| format!(" ({})", shorten(&visible(name), 40)));
     let subject = match (&job.id, job.count()) {
+        // A finished record that tasks share can name more of them than it stands for.
+        (Some(id), _) if id.is_array() && id.task().is_none() && !job.outcome().is_active() => {
+            format!("Part of array {id}{name}")
+        }
         (Some(id), Some(count @ 2..)) => format!("Array {id}{name}, in {},", counted(count, "task")),
         (Some(id), _) => format!("Job {id}{name}"),
         (None, _) => format!("The job{name}"),
@@ -74,6 +78,7 @@ pub fn action(report: &Explanation, config: &Config) -> Option<String> {
         _ if report.findings.contains(&Finding::Hang) => "look for what it waited on, such as input, a lock, the network or a lost MPI rank; more time is unlikely to help".into(),
         _ if report.findings.contains(&Finding::LogBlamesMemory) => format!("its output speaks of memory, so ask for more with {}", terms.memory),
         Outcome::Success if job.has(Warning::StepFailed) => "check its results, and put `set -e` in the script so that a failed step fails the job".into(),
+        Outcome::Killed if is_far_from_limits(job) => "if nobody deleted it, read its output, or ask support what happened on its node".into(),
         outcome if outcome.is_failure() => endings::meaning(job.ending, &terms, config).action,
         _ => return waiting::action(job).map(Into::into),
     };
@@ -92,6 +97,14 @@ fn failed_step(job: &Job) -> Option<String> {
     Some(format!("step {}{name} {}", step.id, endings::meaning(step.ending, &Terms::of(job), &Config::default()).what))
 }
 
+fn is_far_from_limits(job: &Job) -> bool {
+    let is_far = |share: Option<f64>| share.is_some_and(|share| share < 0.5);
+    matches!(job.ending.signal(), Some(9 | 15))
+        && is_far(job.time_efficiency())
+        && is_far(job.share_of_memory_limit())
+        && job.ending.verdict != Some(Verdict::Failed(37))
+}
+
 /// For a kill that the record does not explain: what the figures rule out.
 fn distance_from_limits(job: &Job) -> String {
     let could_be_a_limit = matches!(job.ending.signal(), Some(9 | 15))
@@ -102,6 +115,9 @@ fn distance_from_limits(job: &Job) -> String {
     match known.len() {
         _ if !could_be_a_limit => String::new(),
         0 => " The record does not say which.".into(),
+        _ if is_far_from_limits(job) => {
+            format!(" It had used only {}, so somebody may have deleted it.", known.join(" and "))
+        }
         _ => format!(" The record does not say which; it shows {} used.", known.join(" and ")),
     }
 }
@@ -110,9 +126,9 @@ pub fn finding(finding: Finding, job: &Job) -> String {
     let (terms, busy) = (Terms::of(job), or_unknown(job.busy_cores(), amount));
     let (cores, nodes) = (job.request.cores.unwrap_or(1), job.request.nodes.unwrap_or(1));
     match finding {
-        Finding::Hang => format!(
-            "On average {busy} cores were busy. Work that the scheduler cannot see, such as through ssh, looks the same."
-        ),
+        Finding::Hang => {
+            "A hang is a guess: work that the scheduler cannot see, such as through ssh, looks the same.".into()
+        }
         Finding::StillWorking => format!("It kept {busy} cores busy on average, so it was slow rather than stuck."),
         Finding::LogBlamesMemory => {
             "It likely ran out of memory: its output says so, although the record does not.".into()

@@ -1,6 +1,6 @@
 //! The classic accounting record: 43 to 74 fields with colons between them.
 
-use memchr::memchr_iter;
+use std::borrow::Cow;
 
 use super::record::{Record, word};
 use crate::config::Config;
@@ -16,17 +16,15 @@ const COLONS_IN_CATEGORY: usize = 16;
 const MOST_FIELDS: usize = LEADING + COLONS_IN_CATEGORY + 16;
 
 pub fn parse(line: &[u8], is_ended: bool, config: &Config) -> Result<Entry, Misread> {
-    let mut starts = [0; MOST_FIELDS + 1];
-    let mut count = 0;
-    for end in memchr_iter(b':', line).chain([line.len()]).take(MOST_FIELDS) {
-        count += 1;
-        starts[count] = end + 1;
-    }
-    let fields =
-        |first: usize, last: usize| if last < count { &line[starts[first]..starts[last + 1] - 1] } else { &[][..] };
+    // Univa writes the byte 0xFF for a colon in a command line.
+    let line = &*str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed);
+    let (starts, count) = field_starts(line.as_bytes());
+    let fields = |first: usize, last: usize| {
+        if last < count { &line[starts[first] as usize..starts[last + 1] as usize - 1] } else { "" }
+    };
     let field = |index| fields(index, index);
     if count < LEADING + 4 {
-        let is_like_a_record = count > 3 && line.iter().filter(|&&byte| byte == b' ').count() < count / 2;
+        let is_like_a_record = count > 3 && line.matches(' ').count() < count / 2;
         return Err(if is_like_a_record {
             Misread::Damaged(format!("it has {count} fields, not 45 or more"))
         } else {
@@ -36,19 +34,17 @@ pub fn parse(line: &[u8], is_ended: bool, config: &Config) -> Result<Entry, Misr
 
     // The fields after the category are iow, pe_taskid and maxvmem: a number, a word and a number.
     let is_task_name =
-        |name: &[u8]| name.iter().any(u8::is_ascii_alphabetic) && !name.iter().any(|byte| b"=, ".contains(byte));
+        |name: &str| name == "NONE" || (name.contains(char::is_alphabetic) && !name.contains(['=', ',', ' ']));
     let follows_category =
         |&at: &usize| decimal(field(at)).is_some() && is_task_name(field(at + 1)) && decimal(field(at + 2)).is_some();
     let iow =
         (LEADING + 1..=LEADING + 1 + COLONS_IN_CATEGORY).find(follows_category).ok_or("its fields are out of place")?;
     let later = |offset: usize| field(iow + offset);
-    let wrong = |index: usize, name: &str| {
-        Misread::Damaged(format!("{name} is {}", quoted(&String::from_utf8_lossy(field(index)))))
-    };
+    let wrong = |index: usize, name: &str| Misread::Damaged(format!("{name} is {}", quoted(field(index))));
     let integer = |index, name| whole::<u64>(field(index)).ok_or_else(|| wrong(index, name));
     let small = |index, name| whole::<u32>(field(index)).ok_or_else(|| wrong(index, name));
     let duration = |index, name| seconds(field(index)).ok_or_else(|| wrong(index, name));
-    let size = |bytes: &[u8], unit: Bytes| decimal(bytes).map(|count| unit.times(count as u64));
+    let size = |text: &str, unit: Bytes| decimal(text).map(|count| unit.times(count as u64));
 
     let times = [integer(8, "submission_time")?, integer(9, "start_time")?, integer(10, "end_time")?];
     let is_univa = times.iter().any(|&time| time > 100_000_000_000);
@@ -56,11 +52,11 @@ pub fn parse(line: &[u8], is_ended: bool, config: &Config) -> Result<Entry, Misr
         return Err(CUT_OFF.into());
     }
     let cpu = duration(36, "cpu")?;
-    let (category, cwd) = (String::from_utf8_lossy(fields(LEADING, iow - 1)), str::from_utf8(later(10)).ok());
+
     let record = Record {
         number: integer(5, "job_number")?,
-        task: small(35, "task_number").or_else(|error| if field(35) == b"-1" { Ok(0) } else { Err(error) })?,
-        name: Some(crate::text::Text::from_utf8_lossy(field(4))),
+        task: small(35, "task_number").or_else(|error| if field(35) == "-1" { Ok(0) } else { Err(error) })?,
+        name: Some(field(4).into()),
         owner: word(field(3)),
         queue: word(field(0)),
         host: word(field(1)),
@@ -68,10 +64,7 @@ pub fn parse(line: &[u8], is_ended: bool, config: &Config) -> Result<Entry, Misr
         started: epoch(times[1]),
         ended: epoch(times[2]),
         failed: whole(field(11)).ok_or_else(|| wrong(11, "failed"))?,
-        exit_status: str::from_utf8(field(12))
-            .ok()
-            .and_then(|status| status.parse().ok())
-            .ok_or_else(|| wrong(12, "exit_status"))?,
+        exit_status: field(12).parse().map_err(|_| wrong(12, "exit_status"))?,
         wall: Some(duration(13, "ru_wallclock")?),
         cpu: Some(if cpu.is_zero() {
             duration(14, "ru_utime")?.saturating_add(duration(15, "ru_stime")?)
@@ -83,10 +76,35 @@ pub fn parse(line: &[u8], is_ended: bool, config: &Config) -> Result<Entry, Misr
         maxvmem: size(later(2), Bytes::BYTE),
         slots: small(34, "slots")?,
         environment: word(field(33)),
-        category: Some(&category),
+        category: Some(fields(LEADING, iow - 1)),
         parallel_task: word(later(1)),
         deleted_by: word(later(6)),
-        cwd: cwd.filter(|cwd| cwd.starts_with('/')),
+        cwd: Some(later(10)).filter(|cwd| cwd.starts_with('/')),
     };
     Ok(record.into_entry(config))
+}
+
+/// Where each field starts, and how many there are. Fields are so short that looking at eight bytes at once
+/// beats calling memchr for each.
+fn field_starts(line: &[u8]) -> ([u32; MOST_FIELDS + 9], usize) {
+    const LOW_BITS: u64 = u64::from_ne_bytes([0x7f; 8]);
+    let (mut starts, mut count) = ([0; MOST_FIELDS + 9], 0);
+    let (words, rest) = line.as_chunks::<8>();
+    // The last word ends the last field with a colon of its own.
+    let mut last = [0; 8];
+    last[..rest.len()].copy_from_slice(rest);
+    last[rest.len()] = b':';
+    for (word, offset) in words.iter().chain([&last]).zip((1..).step_by(8)) {
+        let zero_at_colons = u64::from_le_bytes(*word) ^ u64::from_ne_bytes([b':'; 8]);
+        let mut colons = !(((zero_at_colons & LOW_BITS) + LOW_BITS) | zero_at_colons | LOW_BITS);
+        while colons != 0 {
+            count += 1;
+            starts[count] = offset + colons.trailing_zeros() / 8;
+            colons &= colons - 1;
+        }
+        if count >= MOST_FIELDS {
+            break;
+        }
+    }
+    (starts, count)
 }

@@ -57,7 +57,7 @@ struct Figures {
 }
 
 pub fn parse(line: &[u8], config: &Config) -> Result<Entry, Misread> {
-    let text = String::from_utf8_lossy(line);
+    let text = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed);
     let line: Line = serde_json::from_str(&text).map_err(|error| match error.to_string().split(" at line").next() {
         Some(cause) if text.contains("\"job_number\"") || text.starts_with("{\"job_") => {
             Misread::Damaged(format!("its JSON is not a whole record ({cause})"))

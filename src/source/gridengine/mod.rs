@@ -26,7 +26,7 @@ pub fn ask_qacct(cx: Context, sink: Sink) -> Result<()> {
     // qacct's own -b would drop the jobs that never started.
     command.arg("-j").args(cx.query.id.map(|id| id.number.to_string()));
     let (mut qacct, mut reader) = (cx.start(&mut command)?, QacctReader::new(cx));
-    let mut damage = lines::each(&mut qacct, |line| reader.line(line)).map_err(|error| qacct.failure(&error))?;
+    let mut damage = lines::each(&mut qacct, |line| _ = reader.line(line)).map_err(|error| qacct.failure(&error))?;
     match qacct.finish() {
         Err(Error::Failed(message)) if cx.query.id.is_some() && message.ends_with("not found") => return Ok(()),
         Ok(complaint) if !complaint.is_empty() => {

@@ -79,13 +79,14 @@ impl<'a> Reader<'a> {
         split(line).is_some_and(|(index, value)| KEYS[index] == "jobnumber" && whole::<u64>(value).is_some())
     }
 
-    pub fn line(&mut self, line: Line) {
+    /// Returns whether the line was surely part of a record.
+    pub fn line(&mut self, line: Line) -> bool {
         let text = String::from_utf8_lossy(line.bytes);
         let Some((index, value)) = split(&text) else {
             if text.contains("==========") {
                 self.end_record();
             }
-            return;
+            return false;
         };
         if KEYS[index] == "qname" || self.values[index].is_some() {
             self.end_record();
@@ -95,6 +96,7 @@ impl<'a> Reader<'a> {
         }
         self.values[index] = Some(value.into());
         self.unended = (!line.is_ended).then_some(KEYS[index]);
+        self.get("qname").is_some()
     }
 
     pub fn finish(mut self, source: &str) -> Result<Parsed> {

@@ -39,11 +39,8 @@ pub struct Record<'a> {
 }
 
 /// Grid Engine's words for nothing.
-pub fn word(text: impl AsRef<[u8]>) -> Option<Text> {
-    match text.as_ref() {
-        b"" | b"NONE" | b"UNKNOWN" | b"(null)" => None,
-        text => Some(str::from_utf8(text).map_or_else(|_| Text::from_utf8_lossy(text), Text::new)),
-    }
+pub fn word(text: impl AsRef<str>) -> Option<Text> {
+    Some(text.as_ref()).filter(|text| !matches!(*text, "" | "NONE" | "UNKNOWN" | "(null)")).map(Text::new)
 }
 
 impl Record<'_> {

@@ -20,8 +20,9 @@ impl<'a> Requests<'a> {
                     "-soft" => is_hard = false,
                     "-hard" | "-scope" => is_hard = true,
                     "-l" if is_hard => {
-                        let list = words.next().unwrap_or_default().split(',');
-                        requests.extend(list.map(|request| request.split_once('=').unwrap_or((request, "true"))));
+                        // Arrays as patterns are the quicker way through strings this short.
+                        let list = words.next().unwrap_or_default().split([',']);
+                        requests.extend(list.map(|request| request.split_once(['=']).unwrap_or((request, "true"))));
                     }
                     _ => {}
                 }
@@ -70,7 +71,7 @@ pub fn size(value: &str) -> Option<Bytes> {
 /// Seconds, `h:m:s` in which an empty part is 0, or qstat's `d:h:m:s`.
 pub fn time(value: &str) -> Option<Seconds> {
     let part = |(part, unit): (&str, f64)| Some(if part.is_empty() { 0.0 } else { decimal(part)? * unit });
-    let total: Option<f64> = value.rsplit(':').zip([1.0, 60.0, 3600.0, 86_400.0]).map(part).sum();
+    let total: Option<f64> = value.rsplit([':']).zip([1.0, 60.0, 3600.0, 86_400.0]).map(part).sum();
     total.filter(|_| !value.is_empty()).map(|seconds| Seconds(seconds as u64))
 }
 

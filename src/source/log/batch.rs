@@ -13,6 +13,8 @@ use crate::source::Context;
 use crate::source::damage::{Damage, LARGEST_RECORD, Place, TOO_LONG};
 
 const CLOCK_SAMPLES: usize = 6;
+/// About as many records as a block can hold.
+const MOST_RESERVED: usize = 1024;
 
 #[derive(Default)]
 pub struct Batch {
@@ -59,7 +61,9 @@ impl<'a> Scanner<'a> {
         };
         // Prose around the records is no damage, but noise between them is.
         let (mut noise, mut follows_record) = (Damage::default(), false);
-        for range in self.candidates(block) {
+        let candidates = self.candidates(block);
+        batch.jobs.reserve(candidates.len().min(MOST_RESERVED));
+        for range in candidates {
             let (line, start) = (&block[range.clone()], range.start);
             let parsed = if line.len() > LARGEST_RECORD {
                 Err(TOO_LONG.into())

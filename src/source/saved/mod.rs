@@ -177,9 +177,11 @@ impl Readers<'_> {
             }
             Err(_) => {}
         }
-        self.sacct.line(line);
-        self.qacct.line(line);
-        self.qstat.line(line);
+        // `jobname exclusive` would also pass for a header of sacct.
+        if !self.qacct.line(line) {
+            self.sacct.line(line);
+            self.qstat.line(line);
+        }
     }
 
     fn json(&mut self, item: json::Item, place: Place) {

@@ -5,12 +5,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::sacct::{Depth, Sacct, exact_id};
+use super::sacct::{Depth, Sacct, ended_between, exact_id};
 use super::windows::Windows;
 use crate::error::Result;
-use crate::job::Job;
+use crate::job::{Job, JobId};
 use crate::query::{Query, Selector};
 use crate::source::{Context, Sink};
+use crate::units::Seconds;
 
 const IDS_A_CALL: usize = 2000;
 
@@ -23,14 +24,12 @@ pub fn history(cx: Context, sink: Sink) -> Result<()> {
         || query.highmem.is_some()
         || query.end.is_some()
         || [&query.host, &query.name, &query.queue].iter().any(|glob| glob.is_some());
-    let depth = if query.limit.is_none() && !has_own_filter { Depth::WithSteps } else { Depth::JobsOnly };
+    let depth = if query.limit.is_none() && !has_own_filter { Depth::WithSteps } else { Depth::Outline };
     let mut windows = Windows::new(cx, depth);
     // The master of a job on several nodes is known only from its steps.
     let any_host = Query { host: None, highmem: None, ..query.clone() };
     let may_match = |job: &Job| {
-        if job.spans_nodes()
-            && depth == Depth::JobsOnly
-            && (query.host.is_some() || !cx.config.highmem.hosts.is_empty())
+        if job.spans_nodes() && depth == Depth::Outline && (query.host.is_some() || !cx.config.highmem.hosts.is_empty())
         {
             any_host.matches(job)
         } else {
@@ -53,7 +52,7 @@ pub fn history(cx: Context, sink: Sink) -> Result<()> {
             return chosen.into_iter().rev().try_for_each(sink);
         }
         windows.pause();
-        let complete = if depth == Depth::WithSteps { batch } else { with_steps(batch, &mut sacct)? };
+        let complete = if depth == Depth::WithSteps { batch } else { with_steps(batch, &mut sacct, query)? };
         chosen.extend(complete.into_iter().filter(|job| query.matches(job)));
     }
 }
@@ -77,17 +76,20 @@ fn by_id(id: Selector, sacct: &mut Sacct) -> Result<Vec<Job>> {
     Ok(jobs)
 }
 
-fn with_steps(mut jobs: Vec<Job>, sacct: &mut Sacct) -> Result<Vec<Job>> {
+/// Turns outlines, newest first, into whole jobs.
+fn with_steps(mut jobs: Vec<Job>, sacct: &mut Sacct, query: &Query) -> Result<Vec<Job>> {
     // Ids wrap and attempts share one, so the times are part of the key.
-    let key = |job: &Job| (job.id.clone(), job.submitted, job.started);
+    let key = |job: &Job| (job.task(), job.id.as_ref().map(JobId::without_task), job.submitted, job.started, job.ended);
     for batch in jobs.chunks_mut(IDS_A_CALL) {
-        let ids: BTreeSet<_> = batch.iter().filter(|job| job.started.is_some()).filter_map(exact_id).collect();
-        if !ids.is_empty() {
-            let answer = sacct.ask(Depth::WithSteps, vec!["-j".into(), Vec::from_iter(ids).join(",")])?;
-            let mut complete: HashMap<_, _> = answer.into_iter().map(|job| (key(&job), job)).collect();
-            batch
-                .iter_mut()
-                .for_each(|job| complete.remove(&key(job)).into_iter().for_each(|complete| *job = complete));
+        let ends = || batch.iter().filter_map(|job| job.ended);
+        let Some((oldest, newest)) = ends().min().zip(ends().max()) else { continue };
+        let ids = Vec::from_iter(batch.iter().filter_map(exact_id).collect::<BTreeSet<_>>()).join(",");
+        // The end times let the database use an index; by id alone, a task costs a search of every job.
+        let selection = [vec!["-j".into(), ids], ended_between(oldest, newest.plus(Seconds(1)), query)].concat();
+        let mut whole: HashMap<_, _> =
+            sacct.ask(Depth::WithSteps, selection)?.into_iter().map(|job| (key(&job), job)).collect();
+        for job in batch {
+            *job = whole.remove(&key(job)).unwrap_or_else(|| job.clone());
         }
     }
     Ok(jobs)

@@ -4,24 +4,30 @@ use std::hash::{BuildHasher, RandomState};
 
 use super::SacctReader;
 use super::field::Field::{self, *};
+use crate::clock::Timestamp;
 use crate::config::Program;
 use crate::error::{Error, Result};
 use crate::job::Job;
+use crate::query::Query;
 use crate::source::command::Running;
 use crate::source::{Context, lines};
 use crate::sys;
 
-const OF_JOBS: [Field; 18] = [
-    JobId, JobIdRaw, User, Partition, State, ExitCode, Submit, Start, End, ElapsedRaw, Timelimit, AllocCpus, Nodes,
-    ReqMem, ReqTres, AllocTres, NodeList, JobName,
+const FAILED_STATES: &str = "BF,CA,DL,F,NF,OOM,PR,RQ,TO";
+/// Enough to choose jobs by. sacct asks the database a second question before it prints any TRES field.
+const TO_CHOOSE: [Field; 7] = [JobId, User, State, Submit, Start, End, NodeList];
+#[rustfmt::skip]
+const TO_SHOW: [Field; 20] = [
+    JobIdRaw, Partition, ExitCode, DerivedExitCode, ElapsedRaw, Timelimit, AllocCpus, Nodes, Tasks, ReqMem, ReqTres,
+    AllocTres, TotalCpu, MaxRss, AveRss, TresUsage, AdminComment, SubmitLine, Exclusive, JobName,
 ];
-const OF_USAGE: [Field; 9] =
-    [DerivedExitCode, Tasks, TotalCpu, MaxRss, AveRss, TresUsage, AdminComment, SubmitLine, Exclusive];
 const OF_LOGS: [Field; 3] = [WorkDir, StdOut, StdErr];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
-    /// Many times cheaper, but with no usage.
+    /// Only what the filters need.
+    Outline,
+    /// Many times cheaper than with steps, but with no usage.
     JobsOnly,
     WithSteps,
 }
@@ -54,20 +60,18 @@ impl<'a> Sacct<'a> {
 
     pub fn start(&self, depth: Depth, selection: Vec<String>) -> Result<Call> {
         let query = self.cx.query;
-        let has_steps = depth == Depth::WithSteps;
+        let (has_steps, is_outline) = (depth == Depth::WithSteps, depth == Depth::Outline);
         let groups = [
-            (true, &OF_JOBS[..]),
+            (true, &TO_CHOOSE[..]),
             (query.highmem.is_some(), &[Constraints]),
-            (has_steps, &OF_USAGE),
+            (is_outline && (query.highmem.is_some() || query.queue.is_some()), &[Partition]),
+            (is_outline && query.gpu, &[ReqTres, AllocTres]),
+            (is_outline && query.name.is_some(), &[JobName]),
             (has_steps && query.in_depth, &OF_LOGS),
+            (!is_outline, &TO_SHOW),
         ];
-        let fields: Vec<_> = groups
-            .into_iter()
-            .filter(|(is_wanted, _)| *is_wanted)
-            .flat_map(|(_, fields)| fields)
-            .copied()
-            .filter(|field| !self.lacking.contains(field))
-            .collect();
+        let wanted = groups.into_iter().filter(|(is_wanted, _)| *is_wanted).flat_map(|(_, fields)| fields);
+        let fields: Vec<_> = wanted.copied().filter(|field| !self.lacking.contains(field)).collect();
         let mut command = self.cx.command(Program::Sacct);
         command.args(["-n", "-p", &format!("--delimiter={}", self.delimiter), "-D", "--noconvert"]);
         command.args((!has_steps).then_some("-X")).args(query.cluster.iter().flat_map(|cluster| ["-M", cluster]));
@@ -91,6 +95,22 @@ impl<'a> Sacct<'a> {
         }
         jobs(reader, self.cx)
     }
+}
+
+/// Selects a user's jobs by end time, both bounds included. `uts` times are safe from changes of the clocks.
+pub fn ended_between(from: Timestamp, to: Timestamp, query: &Query) -> Vec<String> {
+    let states = match query.succeeded {
+        Some(true) => "CD".into(),
+        Some(false) => FAILED_STATES.into(),
+        None => format!("CD,{FAILED_STATES}"),
+    };
+    [alive_between(from, to, query), vec!["-s".into(), states]].concat()
+}
+
+/// Without states, sacct selects the jobs that were eligible or running at any time in the span.
+pub fn alive_between(from: Timestamp, to: Timestamp, query: &Query) -> Vec<String> {
+    let whose = query.user.clone().map_or(vec!["-a".into()], |user| vec!["-u".into(), user]);
+    [whose, vec!["-S".into(), format!("uts{}", from.unix()), "-E".into(), format!("uts{}", to.unix())]].concat()
 }
 
 pub fn names(fields: &[Field]) -> String {
@@ -154,7 +174,7 @@ pub fn jobs(reader: SacctReader, cx: Context) -> Result<Vec<Job>> {
     Ok(parsed.jobs)
 }
 
-/// How `-j` names one attempt's job and nothing else: a bare number would bring a whole array.
+/// How `-j` names a job. Tasks that share a record can be named only by their whole array.
 pub fn exact_id(job: &Job) -> Option<String> {
     Some(job.id.as_ref()?.to_string().replace('.', "_"))
 }

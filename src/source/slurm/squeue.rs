@@ -98,6 +98,7 @@ fn add_usage(jobs: &mut [&mut Job], sacct: &mut Sacct, cx: Context) -> Result<()
         }
         job.request.memory = job.request.memory.or(record.and_then(|record| record.request.memory));
         job.request.gpus = job.request.gpus.or(record.and_then(|record| record.request.gpus));
+        job.request.exclusive |= record.is_some_and(|record| record.request.exclusive);
         job.detail_mut().steps = steps;
         usage::add_steps(job);
     }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::sacct::{Call, Depth, Sacct};
+use super::sacct::{Call, Depth, Sacct, alive_between, ended_between};
 use crate::clock::Timestamp;
 use crate::config::Program;
 use crate::error::{Error, Result};
@@ -11,7 +11,6 @@ use crate::source::Context;
 use crate::source::values::span;
 use crate::units::Seconds;
 
-const FAILED_STATES: &str = "BF,CA,DL,F,NF,OOM,PR,RQ,TO";
 /// Each window is up to this many times as long as the one before.
 const GROWTH: u64 = 8;
 /// Windows stop growing when they hold this many jobs.
@@ -67,7 +66,7 @@ impl<'a> Windows<'a> {
 
     pub fn next(&mut self, sacct: &mut Sacct) -> Result<Option<Vec<Job>>> {
         if std::mem::take(&mut self.owes_long_runs) {
-            let mut jobs = sacct.ask(self.depth, self.selection(self.top, self.top.plus(Seconds(1)), None))?;
+            let mut jobs = sacct.ask(self.depth, alive_between(self.top, self.top.plus(Seconds(1)), self.cx.query))?;
             jobs.retain(|job| job.ended > Some(self.top));
             return Ok(Some(jobs));
         }
@@ -115,22 +114,10 @@ impl<'a> Windows<'a> {
             self.longest.unwrap_or(Seconds(u64::MAX)).min(if is_the_rest { Seconds(u64::MAX) } else { self.length });
         // sacct refuses a start that is in the future.
         let bottom = self.top.minus(length).max(self.floor).min(self.cx.now);
-        let states = match self.cx.query.succeeded {
-            Some(true) => "CD".into(),
-            Some(false) => FAILED_STATES.into(),
-            None => format!("CD,{FAILED_STATES}"),
-        };
-        let call = sacct.start(self.depth, self.selection(bottom, self.top, Some(states)))?;
+        let call = sacct.start(self.depth, ended_between(bottom, self.top, self.cx.query))?;
         self.asked.push_back((self.top, self.top.since(bottom).unwrap_or(length), call));
         (self.top, self.length) = (bottom.minus(Seconds(1)), self.length.times(GROWTH));
         Ok(())
-    }
-
-    /// With finished states, sacct selects by end time. `uts` times are safe from changes of the clocks.
-    fn selection(&self, from: Timestamp, to: Timestamp, states: Option<String>) -> Vec<String> {
-        let whose = self.cx.query.user.clone().map_or(vec!["-a".into()], |user| vec!["-u".into(), user]);
-        let when = ["-S".into(), format!("uts{}", from.unix()), "-E".into(), format!("uts{}", to.unix())];
-        whose.into_iter().chain(states.into_iter().flat_map(|states| ["-s".into(), states])).chain(when).collect()
     }
 
     fn stated_limit(&self) -> Option<Seconds> {
