@@ -1,5 +1,7 @@
 //! Instants, and the local time zone.
 
+use std::cell::Cell;
+
 use time::{Date, OffsetDateTime, PrimitiveDateTime, UtcOffset};
 
 use crate::units::Seconds;
@@ -63,7 +65,22 @@ impl Timestamp {
         OffsetDateTime::from_unix_timestamp(self.0).unwrap_or(OffsetDateTime::UNIX_EPOCH)
     }
 
+    /// A long export asks about the same few days over and over, so days without a change are remembered.
     fn offset(self) -> UtcOffset {
-        UtcOffset::local_offset_at(self.utc()).unwrap_or(UtcOffset::UTC)
+        const DAY: i64 = Seconds::DAY.0 as i64;
+        thread_local!(static STEADY_DAYS: [Cell<(i64, UtcOffset)>; 32] = const { [const { Cell::new((-1, UtcOffset::UTC)) }; 32] });
+        let ask = |seconds| UtcOffset::local_offset_at(Self(seconds).utc()).unwrap_or(UtcOffset::UTC);
+        let day = self.0 / DAY;
+        STEADY_DAYS.with(|days| {
+            let slot = &days[day as usize % days.len()];
+            if slot.get().0 != day {
+                let at_midnight = ask(day * DAY);
+                if at_midnight != ask((day + 1) * DAY) {
+                    return ask(self.0);
+                }
+                slot.set((day, at_midnight));
+            }
+            slot.get().1
+        })
     }
 }

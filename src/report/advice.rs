@@ -20,6 +20,8 @@ const WORTHWHILE_MEMORY: Bytes = Bytes::MIB.times(512);
 
 const TIME_STEPS: [u64; 7] = [60, 300, 900, 1800, 3600, 6 * 3600, 12 * 3600];
 const MEMORY_STEPS: [u64; 7] = [10 << 20, 50 << 20, 100 << 20, 512 << 20, 1 << 30, 4 << 30, 16 << 30];
+/// A multiple of this step, or of a later one, needs no rounding.
+const ROUND_FROM: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
@@ -227,5 +229,6 @@ fn with_margin(peak: u64, margin: f64) -> u64 {
 /// Up to a figure that a person would write, by no more than 15% where the steps allow.
 fn round_up(value: u64, steps: &[u64]) -> u64 {
     let step = steps.iter().copied().rfind(|&step| step as f64 <= value as f64 * 0.15).unwrap_or(steps[0]);
-    value.div_ceil(step).saturating_mul(step)
+    let is_round_already = steps[ROUND_FROM..].iter().any(|&step| value.is_multiple_of(step));
+    if is_round_already { value } else { value.div_ceil(step).saturating_mul(step) }
 }

@@ -33,13 +33,20 @@ pub fn parse(line: &[u8], is_ended: bool, config: &Config) -> Result<Entry, Misr
     }
 
     // The fields after the category are iow, pe_taskid and maxvmem: a number, a word and a number.
-    let is_task_name =
-        |name: &str| name == "NONE" || (name.contains(char::is_alphabetic) && !name.contains(['=', ',', ' ']));
+    let is_task_name = |name: &str| {
+        name == "NONE"
+            || (name
+                .split_once('.')
+                .is_some_and(|(number, host)| whole::<u64>(number).is_some() && decimal(host).is_none()))
+    };
     let follows_category =
         |&at: &usize| decimal(field(at)).is_some() && is_task_name(field(at + 1)) && decimal(field(at + 2)).is_some();
     let iow =
         (LEADING + 1..=LEADING + 1 + COLONS_IN_CATEGORY).find(follows_category).ok_or("its fields are out of place")?;
     let later = |offset: usize| field(iow + offset);
+    if [later(3), later(4)].iter().any(|field| !field.is_empty() && decimal(field).is_none()) {
+        return Err("two records have run together".into());
+    }
     let wrong = |index: usize, name: &str| Misread::Damaged(format!("{name} is {}", quoted(field(index))));
     let integer = |index, name| whole::<u64>(field(index)).ok_or_else(|| wrong(index, name));
     let small = |index, name| whole::<u32>(field(index)).ok_or_else(|| wrong(index, name));

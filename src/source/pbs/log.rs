@@ -58,7 +58,7 @@ fn check(attributes: &Attributes, is_ended: bool) -> Result<(), Misread> {
             _ => false,
         });
     let lacks_usage = attributes.get("start").is_some_and(|start| start != "0")
-        && attributes.get("resources_used.walltime").is_none();
+        && ["resources_used.walltime", "resources_used.mem"].iter().any(|key| attributes.get(key).is_none());
     if !is_ended && (ends_in_part_of_a_figure || lacks_usage) { Err(CUT_OFF.into()) } else { Ok(()) }
 }
 

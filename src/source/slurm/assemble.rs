@@ -12,12 +12,19 @@ use crate::text::Text;
 
 type Key = (JobId, Option<Text>);
 
+/// Rows with no id are kept under this one.
+const NO_ID: JobId = JobId { number: 0, part: Part::UnknownTasks };
+/// How far back a record that may be a repeat is looked for.
+const MOST_SEARCHED: usize = 1000;
+
 pub struct Assembler<'a> {
     config: &'a Config,
     jobs: Vec<Job>,
     attempts: HashMap<Key, Vec<usize>>,
     /// Where the jobs of the current output begin.
     output_start: usize,
+    /// Jobs of earlier outputs that the current one has printed again.
+    reprinted: HashSet<usize>,
     /// The job of the row before, which a step with no usable id belongs to.
     last: Option<usize>,
     /// Steps whose job has not been met yet.
@@ -33,6 +40,7 @@ impl<'a> Assembler<'a> {
             jobs: Vec::new(),
             attempts: HashMap::new(),
             output_start: 0,
+            reprinted: HashSet::new(),
             last: None,
             early: Vec::new(),
             has_steps: false,
@@ -42,6 +50,7 @@ impl<'a> Assembler<'a> {
 
     pub fn begin_output(&mut self) {
         (self.output_start, self.last) = (self.jobs.len(), None);
+        self.reprinted.clear();
     }
 
     /// After a damaged row, the next step may be of the job that was lost.
@@ -131,27 +140,36 @@ impl<'a> Assembler<'a> {
     fn add_job(&mut self, row: &Row, id: Option<JobId>) {
         self.last = None;
         let Some(job) = record::job(row, id, self.config) else { return };
-        let key =
-            job.id.clone().filter(|id| id.part != Part::UnknownTasks).map(|id| (id, job.detail().cluster.clone()));
-        let attempts = key.map(|key| self.attempts.entry(key).or_default());
+        let has_own_id = job.id.as_ref().is_some_and(|id| id.part != Part::UnknownTasks);
+        let attempts =
+            self.attempts.entry((job.id.clone().unwrap_or(NO_ID), job.detail().cluster.clone())).or_default();
         let is_same = |&index: &usize| {
-            let known = &self.jobs[index];
+            let (known, is_of_this_output) =
+                (&self.jobs[index], index >= self.output_start || self.reprinted.contains(&index));
             let times = [(known.submitted, job.submitted), (known.started, job.started), (known.ended, job.ended)];
-            let mut agreements = times.into_iter().filter_map(|(known, new)| Some(known? == new?)).peekable();
-            let could_be =
+            let agree = times.map(|(known, new)| Some(known? == new?));
+            let is_surely_same = agree.contains(&Some(true)) && known.outcome() == job.outcome();
+            let has_moved_on =
                 known.outcome() == job.outcome() || !known.outcome().is_failure() || !job.outcome().is_failure();
             // With no time to go by, two rows of one output are two attempts.
-            (agreements.peek().is_some() && known.outcome() == job.outcome() || index < self.output_start && could_be)
-                && agreements.all(|agrees| agrees)
+            !agree.contains(&Some(false))
+                && match (has_own_id, is_of_this_output) {
+                    (true, true) => is_surely_same,
+                    (true, false) => has_moved_on,
+                    (false, true) => false,
+                    (false, false) => is_surely_same && known.name == job.name,
+                }
         };
+        let is_searched = has_own_id || self.output_start > 0;
         if let Some(index) =
-            attempts.as_ref().and_then(|attempts| attempts.iter().rev().take(100).copied().find(is_same))
+            attempts.iter().rev().take(if is_searched { MOST_SEARCHED } else { 0 }).copied().find(is_same)
         {
             merge(&mut self.jobs[index], job);
+            self.reprinted.insert(index);
             self.last = Some(index);
         } else {
             self.last = Some(self.jobs.len());
-            attempts.into_iter().for_each(|attempts| attempts.push(self.jobs.len()));
+            attempts.push(self.jobs.len());
             self.jobs.push(job);
         }
     }
@@ -175,7 +193,7 @@ impl<'a> Assembler<'a> {
         };
         let is_reprinted = index < self.output_start;
         let steps = &mut self.jobs[index].detail_mut().steps;
-        let searched = if is_reprinted { 1000 } else { 1 };
+        let searched = if is_reprinted { MOST_SEARCHED } else { 1 };
         match steps
             .iter_mut()
             .rev()

@@ -86,9 +86,7 @@ impl Layout {
             line.split(delimiter).filter(|value| is_delimited || !value.is_empty()).take(500).collect();
         let begins_with_id = self.columns[0].kind == Kind::Id
             && values.first().is_some_and(|id| Kind::Id.accepts(id.trim_end_matches('+')));
-        let is_prose =
-            line.split(' ').filter(|word| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_lowercase())).count()
-                > 3;
+        let is_prose = is_sentence(line);
         let has_state = values.iter().any(|value| Kind::State.accepts(value) && !value.contains(char::is_lowercase));
         (is_delimited && values.len() > 2.max(self.columns.len() / 2) && (delimiter != "," || !is_prose))
             || (!is_prose && (begins_with_id || (has_state && values.len() > 1)))
@@ -185,7 +183,7 @@ impl Layout {
     fn fill<'a>(&self, values: impl Iterator<Item = (&'a str, bool)>, strictly: bool) -> Result<Fit, Misfit> {
         let mut fit = Fit { row: Box::default(), unreadable: None };
         for (column, (value, is_cut)) in self.columns.iter().zip(values) {
-            let value = if column.kind == Kind::Free { value } else { value.trim() };
+            let value = if column.kind == Kind::Free { value.trim_matches(' ') } else { value.trim() };
             let is_checked = column.field.is_some() || column.kind == Kind::Nothing || strictly;
             let is_sound = match column.kind {
                 Kind::Id if is_cut => value.starts_with(|c: char| c.is_ascii_digit()),
@@ -216,6 +214,12 @@ impl Layout {
         }
         Ok(fit)
     }
+}
+
+/// Several plain words with single spaces between them, which no row of sacct has outside a name.
+pub fn is_sentence(line: &str) -> bool {
+    let is_word = |word: &&str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    !line.trim().contains("   ") && line.split(' ').filter(is_word).count() > 2
 }
 
 /// Finds which values hold the delimiter, from what every other column must look like.

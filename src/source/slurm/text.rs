@@ -3,7 +3,7 @@
 use super::field::{Column, Field, Kind};
 use super::header;
 use super::intake::Intake;
-use super::split::{Fit, Layout, Misfit, Separator};
+use super::split::{Fit, Layout, Misfit, Separator, is_sentence};
 use crate::error::Result;
 use crate::source::damage::{CUT_OFF, Place};
 use crate::source::lines::Line;
@@ -113,13 +113,8 @@ impl<'a> Reader<'a> {
         let text = String::from_utf8_lossy(line.bytes);
         let words = || text.split(|c: char| !c.is_ascii_alphanumeric() && !"_+".contains(c));
         let has_state = || words().any(|word| !word.contains(char::is_lowercase) && Kind::State.accepts(word));
-        // A row has figures in it where a sentence about a job has words.
         let has_figures = || words().filter(|word| word.starts_with(|c: char| c.is_ascii_digit())).count() > 2;
-        if !self.takes_header(&text)
-            && has_state()
-            && has_figures()
-            && text.matches(|c: char| c.is_ascii_lowercase()).count() * 2 < text.len()
-        {
+        if !self.takes_header(&text) && has_state() && has_figures() && !is_sentence(&text) {
             self.intake.headless.add(line.place(), "no header comes before it");
         }
     }

@@ -1,0 +1,19 @@
+//! The real binary, run as a user runs it, with no scheduler and a cleared environment.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod active;
+mod advice;
+mod cases;
+mod config;
+mod documents;
+mod endings;
+mod explain;
+mod export;
+mod flags;
+mod logs;
+mod mutation;
+mod saved;
+mod scripted;
+mod summary;
+mod support;
+mod table;

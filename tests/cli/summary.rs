@@ -1,0 +1,136 @@
+use serde_json::json;
+
+use crate::support::*;
+
+/// 10,000 tasks over 50 nodes, with scattered failures of many kinds and one bad node.
+fn big_array() -> String {
+    let task = |task: u32| {
+        let host = format!("n{}", if (5100..5160).contains(&task) { 7 } else { task % 50 });
+        let record = Record {
+            task,
+            host: &host,
+            end: START + u64::from(task),
+            wall: 600 + u64::from(task % 1000),
+            cpu: 300,
+            memory: GIB,
+            ..RECORD
+        };
+        match task {
+            5100..5160 => Record { status: 127, ..record },
+            _ if task % 251 == 7 => Record { failed: 37, status: 137, memory: 4 * GIB, ..record },
+            9001..=9012 => Record { status: task - 8990, ..record },
+            _ => record,
+        }
+        .line()
+    };
+    (1..=10_000).map(task).collect()
+}
+
+#[test]
+fn ten_thousand_tasks_fit_on_one_screen() {
+    let records = big_array();
+    for view in ["1", "--summary"] {
+        let report = on_text(&records, view).ok().out;
+        assert_fits(&report, 100, 50);
+        assert_says(
+            &report,
+            &[
+                "10000 tasks: 9888 succeeded, 72 failed, 40 out of memory",
+                "tasks 5100-5159",
+                "(40 in all)",
+                "h_vmem=8G",
+                "Node n7 may be faulty",
+                "other causes",
+                "p95",
+                "Slowest",
+            ],
+        );
+    }
+    let group = &on_text(&records, "1").rows()[0];
+    assert_has(
+        group,
+        json!({ "id": "1", "jobs": 10_000, "outcomes": { "success": 9888, "error": 72, "out_of_memory": 40 }, "suspect_host": "n7" }),
+    );
+    assert_has(
+        group,
+        json!({ "duration_s": { "min": 600, "median": 1099, "p95": 1549, "max": 1599 }, "core_hours": 3054.166667, "cpu_efficiency": 0.272851 }),
+    );
+    assert_has(
+        &group["failures"][0],
+        json!({ "outcome": "error", "exit_status": 127, "count": 60, "tasks": "5100-5159" }),
+    );
+    assert_eq!(group["failures"][1]["tasks"].as_str().unwrap().split(',').count(), 40);
+}
+
+#[test]
+fn failures_spread_evenly_blame_no_node() {
+    let task = |task: u32| {
+        Record { task, host: &format!("n{}", task % 10), status: u32::from(task % 7 == 0), ..RECORD }.line()
+    };
+    assert_has(&on_text((1..=500).map(task).collect::<String>(), "1").rows()[0], json!({ "suspect_host": null }));
+}
+
+#[test]
+fn a_task_counts_once_by_its_last_attempt() {
+    let attempts = [(1, 1), (2, 0), (3, 1), (1, 0), (2, 2), (3, 1), (4, 1), (7, 1)];
+    let records: String = (0..)
+        .zip(attempts)
+        .map(|(order, (task, status))| Record { task, status, end: START + order, ..RECORD }.line())
+        .collect();
+    assert_has(&on_text(&records, "1").rows()[0], json!({ "jobs": 5, "outcomes": { "success": 1, "error": 4 } }));
+    assert_eq!(on_text(&records, "-j 1 --failed-tasks").ok().out, "2-4\n7\n");
+    assert_eq!(
+        on_text(&records, "-j 1 --failed-tasks --json").ok().out,
+        "{\"id\":\"1\",\"count\":4,\"tasks\":\"2-4,7\",\"arguments\":[\"2-4\",\"7\"]}\n"
+    );
+    assert_eq!(on_text(&records, "-j 1.1 --failed-tasks").ok().out, "none\n");
+}
+
+#[test]
+fn the_list_is_in_each_schedulers_form_and_never_empty() {
+    assert_eq!(on_fixture("slurm/parsable.txt", "-j 19 --failed-tasks").ok().out, "3,5-6\n");
+    assert_eq!(on_fixture("cases/openpbs.log", "-j 313 --failed-tasks").ok().out, "4-5:2\n");
+    for id in ["2", "999"] {
+        let done = on_fixture("slurm/parsable.txt", "--failed-tasks -j").arg(id).done();
+        assert_eq!((done.status, done.out.as_str()), (1, "none\n"));
+    }
+}
+
+#[test]
+fn a_shared_record_stands_for_its_range_less_the_tasks_that_ran() {
+    let text = |shared: &str| {
+        format!(
+            "JobID|State|Start|NodeList\n9_1|COMPLETED|2025-03-01T10:00:00|n1\n{shared}|CANCELLED|None|None assigned\n"
+        )
+    };
+    assert_has(&on_text(text("9_[1-4000000000%2]"), "9").rows()[0], json!({ "jobs": 4_000_000_000u64 }));
+    assert_eq!(on_text(text("9_[1-4000000000%2]"), "-j 9 --failed-tasks").ok().out, "2-4000000000\n");
+    assert_eq!(on_text(text("9_[1-9:2]"), "-j 9.1").ids(), "9.1");
+    assert_eq!(on_text(text("9_[1-9:2]"), "-j 9.3").ids(), "9");
+    for view in ["9", "9 --json", "-j 9 --failed-tasks"] {
+        assert_says(&on_text(text("9"), view).ok().err, &["unaccounted for"]);
+    }
+}
+
+#[test]
+fn without_an_id_the_most_wasteful_group_comes_first() {
+    let groups = jobstats("--demo --summary").rows();
+    assert_eq!(
+        groups.iter().take(3).map(|group| group["name"].as_str().unwrap()).collect::<Vec<_>>(),
+        ["cfd_wing", "train_model", "align_reads"]
+    );
+    assert_has(groups.iter().find(|group| group["name"] == "fastqc_s*").unwrap(), json!({ "id": null, "jobs": 24 }));
+    assert_fits(&jobstats("--demo --summary").ok().out, 100, groups.len() + 7);
+    let users = jobstats("--demo --summary --all-users").rows();
+    assert_eq!(users.len(), 2);
+    assert_has(
+        &users[0],
+        json!({ "name": "abc123", "jobs": groups.iter().map(|group| group["jobs"].as_u64().unwrap()).sum::<u64>() }),
+    );
+    assert!(
+        jobstats("--demo --summary --all-users -i csv")
+            .ok()
+            .out
+            .starts_with("USER,JOBS,FAILED,CORE-H,WASTED,EFF,MEM R,MEM U,LONGEST\nabc123,")
+    );
+}

@@ -1,0 +1,160 @@
+use std::sync::Mutex;
+
+use serde_json::Value;
+
+use crate::lab::*;
+
+#[rustfmt::skip]
+const SCENARIO: &[Truth] = &[
+    ("timeout", "timeout", IDLE, SMALL, "ran out of time and seems to have hung"),
+    ("busy_1core", "success", (9.9, 11.0), SMALL, "succeeded"),
+    ("half_2core", "success", (9.9, 11.0), SMALL, "succeeded"),
+    ("mem_200M", "success", (0.0, 5.0), (200.0, 230.0), "succeeded"),
+    ("exit_1", "error", IDLE, SMALL, "exited with 1"),
+    ("exit_2", "error", IDLE, SMALL, "exited with 2"),
+    ("exit_126", "error", IDLE, SMALL, "could not be executed"),
+    ("exit_127", "error", IDLE, SMALL, "no-such-command"),
+    ("exit_128", "error", IDLE, SMALL, "sacct shows 128 as 0"),
+    ("exit_137", "error", IDLE, SMALL, "or with 137"),
+    ("masked_failure", "success", IDLE, SMALL, "reported success, but step 0 (false) exited with 1"),
+    ("sigkill_shell", "killed", IDLE, SMALL, "killed by SIGKILL"),
+    ("sigsegv_child", "error", IDLE, SMALL, "segmentation fault"),
+    ("over_memory", "out_of_memory", (0.0, 5.0), (100.0, 330.0), "likely ran out of memory"),
+    ("cancel_held", "cancelled", IDLE, SMALL, "cancelled by its owner, abc123, before it started"),
+    ("cancel_running", "cancelled", (0.0, 15.0), SMALL, "cancelled by its owner, abc123, after"),
+    ("requeued", "requeued success", IDLE, SMALL, "Before that, 1 attempt"),
+    ("array", "cancelled error success success success", IDLE, SMALL, "3 succeeded, 1 failed"),
+    ("multi_step", "success", (1.9, 7.0), (150.0, 180.0), "succeeded"),
+    ("parallel_steps", "success", (0.0, 5.0), (100.0, 125.0), "Steps that overlapped"),
+    ("multi_task", "success", (0.0, 10.0), (500.0, 570.0), "succeeded"),
+    ("multi_node", "success", (0.0, 10.0), (400.0, 460.0), "1 other node"),
+    ("exclusive", "success", IDLE, SMALL, "whole nodes"),
+    ("het", "success success", IDLE, SMALL, "+1 (het) succeeded"),
+    ("cancel_pending", "cancelled", IDLE, SMALL, "before it started"),
+    ("array_cancel_pending", "cancelled", IDLE, SMALL, "5 cancelled"),
+];
+
+#[rustfmt::skip]
+const PLAIN_SUCCESSES: [&str; 16] = [
+    "success", "mem_per_cpu", "mem_zero", "highmem", "gpu_untyped", "gpu_typed", "pipe|name", "comma,name", "it's `quoted`", "new\nline",
+    "naïve_???", "=1+1", "esc\x1b[31mred", "tab\tand\x1fus", "no_time_limit", "interactive",
+];
+
+#[test]
+fn every_scenario_job_has_the_right_outcome_usage_and_verdict() {
+    let lab = Lab::slurm("abc123");
+    let jobs = lab.json("-a");
+    let truths: Vec<_> = SCENARIO
+        .iter()
+        .copied()
+        .chain(PLAIN_SUCCESSES.map(|name| (name, "success", IDLE, SMALL, "succeeded")))
+        .collect();
+    assert_truths(&lab, &jobs, &truths);
+    assert_eq!(lab.json(""), jobs[jobs.len() - 25..]);
+    assert_eq!(lab.json("-n 100"), jobs);
+    assert_eq!(lab.sh("SLURM_TIME_FORMAT=relative SACCT_FORMAT=State SLURM_BITSTR_LEN=4 jobstats"), lab.sh("jobstats"));
+    let names = |filter| {
+        lab.json(filter)
+            .iter()
+            .map(|job| job["name"].as_str().unwrap().to_owned())
+            .collect::<std::collections::BTreeSet<_>>()
+    };
+    assert!(names("-g").iter().eq(["gpu_typed", "gpu_untyped"]));
+    assert!(names("-m").iter().eq(["het", "highmem"]) && names("-p 'smf*'") == names("-m"));
+    assert_eq!(named(&jobs, "gpu_typed")[0]["gpus"], 2);
+}
+
+fn assert_last_25_equal_sql(lab: &mut Lab) {
+    for (user, uid) in [("heavy", 61003), ("lapsed", 61004), ("sweeper", 61005), ("nojobs", 61006)] {
+        for (flag, condition) in [("", ""), ("-f", "AND state <> 3")] {
+            let sql = format!(
+                "SELECT IF(id_array_job, id_array_task, id_job), time_end - time_start, \
+                 (SELECT SUM(user_sec) FROM lab_step_table s WHERE s.job_db_inx = j.job_db_inx) \
+                 FROM lab_job_table j WHERE id_user = {uid} {condition} ORDER BY time_end DESC, id_job DESC LIMIT 25"
+            );
+            let expected: Vec<_> =
+                succeed(&mut lab.control(&["sql", "-N", "-e", &sql])).lines().rev().map(str::to_owned).collect();
+            lab.user = user;
+            let row = |job: &Value| {
+                format!(
+                    "{}\t{}\t{}",
+                    job["task"].as_u64().map_or(job["id"].as_str().unwrap().into(), |task| task.to_string()),
+                    job["duration_s"],
+                    job["cpu_s"].as_f64().unwrap()
+                )
+            };
+            assert_eq!(lab.json(flag).iter().map(row).collect::<Vec<_>>(), expected, "{user} {flag}");
+            assert_eq!(expected.is_empty(), user == "nojobs");
+        }
+    }
+}
+
+#[test]
+fn the_last_25_of_a_long_history_are_those_that_sql_gives() {
+    let mut lab = Lab::slurm("heavy");
+    succeed(&mut lab.control(&["seed", "20000"]));
+    assert_last_25_equal_sql(&mut lab);
+}
+
+#[test]
+fn a_restricted_database_gives_the_same_and_a_stopped_one_is_an_error() {
+    static TURN: Mutex<()> = Mutex::new(());
+    let mut lab = Lab::join(true, "RESTRICTED_SLURM_LAB", "heavy", &TURN);
+    succeed(&mut lab.control(&["seed", "20000"]));
+    assert_says(&run(&mut lab.shell("sacct -S now-32days")).2, &["Too wide"]);
+    assert_last_25_equal_sql(&mut lab);
+
+    succeed(&mut lab.control(&["exec", "--", "sacctmgr", "-i", "shutdown"]));
+    let (_, out, err) = eventually("slurmdbd to stop", || {
+        Some(run(&mut lab.shell("jobstats -i csv"))).filter(|(status, ..)| *status == 1)
+    });
+    assert_eq!(out, "");
+    assert_says(&err, &["jobstats: sacct failed", "sacct: error"]);
+}
+
+#[test]
+fn unfinished_jobs_are_shown_with_their_reasons() {
+    let lab = Lab::slurm("xyz789");
+    let running =
+        lab.submit("-J runs -p gpu --gres gpu:2 -t 10 --mem 1G", "perl -e '$m = q(x); $m x= 100 << 20; sleep 600'");
+    let waiting = lab.submit("-J waits -p gpu --gres gpu:1 -t 10", "true");
+    let held = lab.submit("-J paused -H -t 10", "true");
+    let impossible = lab.submit("-J too_long -t 20-0", "true");
+    let array = lab.submit("-J sweep -t 10 -a 1-900%2", "[ $SLURM_ARRAY_TASK_ID != 1 ] || exit 3; sleep 600");
+    let failed = lab.submit("-J fails -t 10", "sleep 2; false");
+    let orphan = lab.submit(&format!("-J orphan -t 10 -d afterok:{failed}"), "true");
+    lab.active(&[
+        ("runs", "running", 1, ""),
+        ("sweep", "running", 2, ""),
+        ("sweep", "pending", 897, "JobArrayTaskLimit"),
+        ("waits", "pending", 1, "Resources"),
+        ("paused", "held", 1, "JobHeldUser"),
+        ("too_long", "held", 1, "PartitionTimeLimit"),
+        ("orphan", "held", 1, "DependencyNeverSatisfied"),
+    ]);
+    eventually("live usage", || {
+        (named(&lab.json("--active"), "runs")[0]["mem_used_bytes"].as_f64() > Some(100.0 * MIB)).then_some(())
+    });
+    eventually("an expected start", || named(&lab.json("--active"), "waits")[0]["expected_start"].as_str().map(drop));
+
+    let table = lab.sh("SQUEUE_STATES=CD SQUEUE_FORMAT=%i jobstats --active");
+    assert!(table.lines().all(|line| line.len() <= 120), "{table}");
+    assert_says(
+        &table,
+        &[
+            &format!("scontrol release {held}"),
+            &format!("scancel {orphan}"),
+            &format!("JobId={impossible} TimeLimit"),
+            "no action is needed",
+        ],
+    );
+    assert_eq!(lab.calls("--active"), lab.calls("--active --name runs"));
+    assert_says(&lab.sh(&format!("jobstats {running}")), &["is running", "Memory [##"]);
+    assert_says(&lab.sh(&format!("jobstats {held}")), &["is blocked", "scontrol release"]);
+    assert_says(&lab.sh(&format!("jobstats -j {waiting} 2>&1")), &["has not finished"]);
+    assert_says(&lab.sh(&format!("jobstats {array}")), &["900 tasks: 1 failed, 2 running, 897 waiting"]);
+
+    lab.sh(named(&lab.json("--active"), "paused")[0]["fix"].as_str().unwrap());
+    assert_eq!(lab.finished(&held, 1)[0]["outcome"], "success");
+    lab.sh("scancel -u xyz789");
+}
