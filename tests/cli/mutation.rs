@@ -30,10 +30,13 @@ const SPLICES: [&[u8]; 20] = [
     b"1e308",
 ];
 
+/// Where, how many bytes to take out, and what to put in.
+type Edit = (Index, usize, &'static [u8]);
+
 fn survives_mutation(samples: &[Vec<u8>]) {
     let edits = prop::collection::vec((any::<Index>(), 0..12usize, select(&SPLICES[..])), 1..6);
     let config = Config { cases: 150, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() };
-    let check = |(mut bytes, edits, view): (Vec<u8>, Vec<(Index, usize, &[u8])>, &str)| {
+    let check = |(mut bytes, edits, view): (Vec<u8>, Vec<Edit>, &str)| {
         for (place, removed, inserted) in edits {
             let start = place.index(bytes.len());
             bytes.splice(start..(start + removed).min(bytes.len()), inserted.iter().copied());

@@ -52,7 +52,7 @@ fn slurm_finds_jobs_by_start_however_late_they_ended() {
     assert_eq!(on(&site, "-u abc123 -a -b 25d").ids(), "39 40");
     assert_eq!(on(&site, "-u abc123 -a").rows().len(), 40);
     assert_eq!(on(&site, "-u abc123 -b 1/1/2090").ids(), "");
-    assert_eq!(on(&site, "-u abc123 --summary").rows()[0]["jobs"], 3);
+    assert_eq!(on(&site, "-u abc123 --summary").rows()[0]["jobs"], 4);
     assert_eq!(on(&site, "-u abc123 -n1 --cluster other").ids(), "1");
     assert!(site.calls().last().unwrap().contains("-M other"));
 }

@@ -1,0 +1,69 @@
+"""Timing commands with hyperfine, and printing them beside their peers."""
+
+import json
+import shlex
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Timed:
+    label: str
+    seconds: float
+
+
+def output(command: str) -> str:
+    return subprocess.run(shlex.split(command), check=True, capture_output=True, text=True).stdout
+
+
+def jobs(command: str) -> list[dict[str, Any]]:
+    return list(json.loads(output(f"{command} --json")))
+
+
+def timed(label: str, command: str, runs: int = 10) -> Timed:
+    """The median. A single run, for what takes minutes, has no warm-up."""
+    with tempfile.NamedTemporaryFile() as results:
+        options = ["--shell=none", f"--warmup={int(runs > 1)}", f"--runs={runs}", "--export-json", results.name]
+        subprocess.run(["hyperfine", *options, command], check=True, capture_output=True)
+        return Timed(label, json.load(results)["results"][0]["median"])
+
+
+def peak_mib(command: str) -> float:
+    run = subprocess.run(["time", "-f", "%M", *shlex.split(command)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    return int(run.stderr.split()[-1]) / 1024
+
+
+def own_peak_mib(command: str) -> float:
+    """Without the commands that it runs, which `time` would count. Sampled every millisecond."""
+    process = subprocess.Popen(shlex.split(command), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    peak = 0
+    while process.poll() is None:
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        peak = next((int(line.split()[1]) for line in status.splitlines() if line.startswith("VmHWM")), peak)
+        time.sleep(0.001)
+    return peak / 1024
+
+
+def agree(question: str, ours: list[str], theirs: list[str]) -> None:
+    if not ours or ours != theirs:
+        raise SystemExit(f"{question}: the answers differ:\n{ours[-30:]}\n{theirs[-30:]}")
+
+
+def heading(title: str) -> None:
+    print(f"\n{title}\n\n| Question | Time | Memory | Beside |\n|---|---|---|---|", flush=True)
+
+
+def row(ours: Timed, mib: float, *others: Timed) -> None:
+    def shown(seconds: float) -> str:
+        return f"{seconds * 1000:.1f} ms" if seconds < 0.1 else f"{seconds:.2f} s"
+
+    def beside(other: Timed) -> str:
+        ratio = other.seconds / ours.seconds
+        comparison = f"{ratio:.1f} times as fast as" if ratio >= 1 else f"{1 / ratio:.2f} times the time of"
+        return f"{comparison} {other.label} ({shown(other.seconds)})"
+
+    print(f"| {ours.label} | {shown(ours.seconds)} | {mib:.0f} MiB | {'; '.join(map(beside, others))} |", flush=True)
