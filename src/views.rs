@@ -137,7 +137,7 @@ impl Views<'_> {
                     Ok(())
                 })?;
                 make_way();
-                footnotes.lines(self.cx.config).into_iter().for_each(|line| console.explain(line));
+                footnotes.lines(self.cx.config, self.fit).into_iter().for_each(|line| console.explain(line));
                 table.write(self.cx.query, self.fit, out)
             }
         }

@@ -104,16 +104,14 @@ pub enum DateOrder {
     MonthFirst,
 }
 
-/// `2025-03-05T14:14:41`, `Wed Mar  5 14:14:41 2025` or `03/05/2025 14:14:41`. Only the last needs `order`.
+/// `2025-03-05T14:14:41`, `Wed Mar  5 14:14:41 2025`, `5 Mar 2025 14:14` or `03/05/2025 14:14:41`. Only the last needs `order`.
 pub fn date_time(text: &str, order: DateOrder, zone: Zone) -> Option<Timestamp> {
     let (date, rest) = if text.starts_with(char::is_alphabetic) {
         let [_, month, day, clock, year] = text.split_whitespace().collect::<Vec<_>>()[..] else { return None };
-        const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
-        let month = MONTHS.iter().position(|name| name.eq_ignore_ascii_case(month))?;
-        (calendar(year, month as u8 + 1, day).filter(|_| year.len() == 4)?, clock)
+        (calendar(year, month_named(month)?, day).filter(|_| year.len() == 4)?, clock)
     } else {
-        let (date, rest) = text.split_once(['T', ' '])?;
-        (numeric_date(date, order)?, rest.trim())
+        let (date, rest) = text.split_at(text[..text.find(':')?].rfind(['T', ' '])?);
+        (numeric_date(date.trim_end(), order)?, &rest[1..])
     };
     let (clock, offset) = rest.split_at(rest.find(['Z', '+', '-']).unwrap_or(rest.len()));
     let written = PrimitiveDateTime::new(date, time_of_day(clock.trim_end())?);
@@ -129,15 +127,21 @@ pub fn date_time(text: &str, order: DateOrder, zone: Zone) -> Option<Timestamp> 
 }
 
 fn numeric_date(text: &str, order: DateOrder) -> Option<Date> {
-    let mut parts = text.split(['-', '/', '.']);
+    let mut parts = text.split(['-', '/', '.', ' ']);
     let (first, second, third) = (parts.next()?, parts.next()?, parts.next()?);
     match order {
         _ if parts.next().is_some() => None,
         _ if first.len() == 4 => calendar(first, whole(second)?, third),
+        _ if let Some(month) = month_named(second) => calendar(third, month, first),
         // No country puts the month first with dots.
         DateOrder::MonthFirst if !text.contains('.') => calendar(third, whole(first)?, second),
         _ => calendar(third, whole(second)?, first),
     }
+}
+
+fn month_named(name: &str) -> Option<u8> {
+    const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+    (1..).zip(MONTHS).find(|(_, known)| known.eq_ignore_ascii_case(name)).map(|(number, _)| number)
 }
 
 fn calendar(year: &str, month: u8, day: &str) -> Option<Date> {

@@ -115,11 +115,11 @@ def slurm(jobstats: str, data: Path) -> None:
 
     heading(f"Slurm, {SEEDED:,} jobs")
     empty, dump = timed("an empty sacct call", "sacct -n -X -u nojobs", 20), timed("the dump", f"sacct -P -j {ARRAY}", 3)
-    measure("last 25 of heavy", "-u heavy", empty, peer("reportseff", "-u heavy", 5), peer("slurmpast", "-u heavy --plain", 3))
+    measure("last 25 of heavy", "-u heavy", empty, peer("reportseff", "-u heavy", 5), peer("slurmpast", "-u heavy --plain --no-cache", 3))
     measure("`-f -n 50` of heavy", "-u heavy -f -n 50", empty)
     measure("last 25 of lapsed", "-u lapsed", empty)
     measure("last 25 of sweeper", "-u sweeper", dump, peer("reportseff", "-u sweeper", 1), runs=5)
-    measure("summary of the array", str(ARRAY), dump, peer("slurmpast", "-u sweeper --plain", 1), runs=3)
+    measure("summary of the array", str(ARRAY), dump, peer("slurmpast", "-u sweeper --plain --no-cache", 1), runs=3)
 
 
 def in_lab(scheduler: str, data: Path) -> None:

@@ -104,6 +104,8 @@ fn a_spreadsheets_changes_are_undone() {
     assert_same(&text, resave(&|value| format!("\"{value}\"")), "all quoted");
     assert_same(&text, resave(&|value| cell(value, &|day, time| format!("{day}/03/2025 {time}"))), "day first");
     assert_same(&text, resave(&|value| cell(value, &|day, time| format!("3/{day}/25 {time}"))), "month first");
+    assert_same(&text, resave(&|value| cell(value, &|day, time| format!("{day}-Mar-25 {time}"))), "month by name");
+    assert_eq!(on_text("JobID,State,JobName\n1,FAILED,\"two\nlines\"\n", "").rows()[0]["name"], "two\nlines");
     assert_same(&text, text.lines().map(|line| format!("\"{line}\"\n")).collect::<String>(), "one column");
 }
 

@@ -133,6 +133,7 @@ fn fit_drops_the_least_needed_columns() {
     for width in [200, 120, 80, 40] {
         let table = legacy("--fit").env("COLUMNS", width.to_string()).ok().out;
         assert_fits(&table, width, 15);
+        assert_fits(&jobstats("--demo --fit").env("COLUMNS", width.to_string()).ok().err, width, 30);
         assert_says(&table, &["222228", "STATUS"]);
         assert_eq!(table.contains("SUBMITTED"), width == 200);
     }

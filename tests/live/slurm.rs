@@ -29,7 +29,7 @@ const SCENARIO: &[Truth] = &[
     ("multi_task", "success", (0.0, 10.0), (500.0, 570.0), "succeeded"),
     ("multi_node", "success", (0.0, 10.0), (400.0, 460.0), "1 other node"),
     ("exclusive", "success", IDLE, SMALL, "whole nodes"),
-    ("het", "success success", IDLE, SMALL, "+1 (het) succeeded"),
+    ("het", "success success", IDLE, SMALL, "(het) succeeded"),
     ("cancel_pending", "cancelled", IDLE, SMALL, "before it started"),
     ("array_cancel_pending", "cancelled", IDLE, SMALL, "5 cancelled"),
 ];

@@ -96,7 +96,7 @@ pub fn zsh() -> String {
                 &format!("  '({excluded}){}{spelling}{joiner}[{help}]{value}' \\\n", if repeats { "*" } else { "" });
         }
     }
-    text + "  '::job id: '\n"
+    text + "  '::job id:_guard \"[0-9]*\" \"job id\"'\n"
 }
 
 pub fn fish() -> String {

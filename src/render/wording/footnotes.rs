@@ -46,7 +46,8 @@ impl Footnotes {
         job.warnings().for_each(|warning| self.warnings.entry(warning).or_default().add(job));
     }
 
-    pub fn lines(self, config: &Config) -> Vec<String> {
+    /// With a `width`, long ones are wrapped at words.
+    pub fn lines(self, config: &Config, width: Option<usize>) -> Vec<String> {
         let has_failures = !self.endings.is_empty();
         // Endings that differ only in what the scheduler noted can read alike.
         let mut meanings: Vec<([String; 3], Seen)> = Vec::new();
@@ -66,6 +67,7 @@ impl Footnotes {
             seen.line(status, what, action)
         });
         let support = config.support.iter().filter(|_| has_failures).map(|support| format!("For help: {support}"));
-        of_endings.chain(of_warnings).chain(support).collect()
+        let wrapping = textwrap::Options::new(width.unwrap_or(usize::MAX)).subsequent_indent("    ").word_splitter(textwrap::WordSplitter::NoHyphenation);
+        of_endings.chain(of_warnings).chain(support).map(|line| textwrap::fill(&line, &wrapping)).collect()
     }
 }

@@ -52,9 +52,19 @@ impl Layout {
         let margin = text.bytes().take(self.margin).take_while(|byte| b"> ".contains(byte)).count();
         match &self.separator {
             // Quotes come from a spreadsheet: sacct writes a backtick for each one in a name.
-            Separator::Delimiter(delimiter) if delimiter.len() == 1 && text.contains('"') => self
-                .split_quoted(&text[margin..], delimiter, strictly)
-                .or_else(|_| self.split_delimited(&text[margin..], delimiter, strictly)),
+            Separator::Delimiter(delimiter) if delimiter.len() == 1 && text.contains('"') => {
+                let text = &text[margin..];
+                // Only a cell that begins with a quote is quoted; a command line can have some in the middle.
+                let opens_a_cell = text.starts_with('"') || text.contains(&format!("{delimiter}\""));
+                let as_written = || self.split_delimited(text, delimiter, strictly);
+                match self.split_quoted(text, delimiter, strictly) {
+                    Err(Misfit::Short) if opens_a_cell && !text.matches('"').count().is_multiple_of(2) => {
+                        Err(Misfit::Short)
+                    }
+                    Err(misfit) if opens_a_cell => as_written().map_err(|_| misfit),
+                    quoted => quoted.or_else(|_| as_written()),
+                }
+            }
             Separator::Delimiter(delimiter) => self.split_delimited(&text[margin..], delimiter, strictly),
             Separator::Spaces => self.split_words(&text[margin..]),
             Separator::Fixed(ranges) => {
