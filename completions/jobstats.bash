@@ -46,12 +46,13 @@ _jobstats() {
             -i|--export) excluded+=' --explain --failed-tasks --json ' ;;
             -j|--job) excluded+=' -u --user ' ;;
             -m|--highmem) excluded+=' -g --gpu -p --host ' ;;
+            -n|--last) excluded+=' --failed-tasks ' ;;
             -p|--host) excluded+=' -g --gpu -m --highmem ' ;;
-            -s|--successful) excluded+=' -f --failed --active ' ;;
+            -s|--successful) excluded+=' -f --failed --failed-tasks --active ' ;;
             -u|--user) excluded+=' -j --job --all-users ' ;;
             --explain) excluded+=' -i --export --summary --failed-tasks --columns --raw ' ;;
             --summary) excluded+=' --explain --failed-tasks --active --columns --raw ' ;;
-            --failed-tasks) excluded+=' -i --export --explain --summary --active --columns --raw ' ;;
+            --failed-tasks) excluded+=' -i --export -n --last -s --successful --explain --summary --active --columns --raw ' ;;
             --active) excluded+=' -f --failed -s --successful --summary --failed-tasks --columns ' ;;
             --exit-code) excluded+=' --generate --install-docs ' ;;
             --all-users) excluded+=' -u --user ' ;;

@@ -100,6 +100,14 @@ impl Query {
             && self.cluster.as_deref().is_none_or(|cluster| job.detail().cluster.as_deref() == Some(cluster))
     }
 
+    /// Whether there is a filter that no scheduler applies for us.
+    pub fn is_selective(&self) -> bool {
+        self.gpu
+            || self.highmem.is_some()
+            || self.end.is_some()
+            || [&self.host, &self.name, &self.queue].iter().any(|glob| glob.is_some())
+    }
+
     /// No job that ended before this can match.
     pub fn earliest_end(&self) -> Option<Timestamp> {
         self.begin.max(self.ended_after)

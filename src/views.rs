@@ -72,7 +72,8 @@ impl Views<'_> {
     fn note_absence(&self, found: &Found) {
         let (query, console) = (self.cx.query, self.cx.console);
         let whose = query.user.as_ref().map_or(String::new(), |user| format!(" for user {user}"));
-        let is_filtered = query.needs().any(|(_, option)| !matches!(option, "-u" | "--active"));
+        let is_filtered =
+            query.is_selective() || query.id.is_some() || query.begin.is_some() || query.succeeded.is_some();
         match (query.id, found.unfinished.first()) {
             (Some(id), Some(job)) if query.phase == Phase::Finished => {
                 console.warn(format_args!(
@@ -174,9 +175,7 @@ impl Views<'_> {
         } else if jobs.iter().all(|job| job.outcome().is_active()) {
             self.write_active(jobs, out)
         } else {
-            let mut summariser = Summariser::new(false);
-            jobs.into_iter().for_each(|job| summariser.push(job));
-            self.write_groups(&summariser.finish(), out)
+            self.write_groups(&summarise(jobs), out)
         }
     }
 
@@ -243,7 +242,11 @@ impl Views<'_> {
     }
 
     fn failed_tasks(&self, out: &mut dyn Write) -> Result<()> {
-        let groups = self.groups()?;
+        let jobs = self.collect()?;
+        if !jobs.is_empty() && jobs.iter().all(|job| job.outcome().is_active()) {
+            self.cx.console.warn("no task has finished yet");
+        }
+        let groups = summarise(jobs);
         self.note_uncounted(&groups);
         let group = match &groups[..] {
             [] => None,
@@ -253,7 +256,11 @@ impl Views<'_> {
                     "that job is not an array, so it has no tasks; `jobstats ID` says how it ended".into(),
                 ));
             }
-            _ => return Err(Error::Usage("several jobs have had that number; leave out -a to mean the newest".into())),
+            _ => {
+                return Err(Error::Usage(
+                    "several jobs have that number; leave out -a, or choose with --cluster".into(),
+                ));
+            }
         };
         let tasks = group.map(Group::failed_tasks).unwrap_or_default();
         if let Some(count @ 1..) = group.map(|group| group.count(Outcome::is_active)) {
@@ -275,4 +282,10 @@ impl Views<'_> {
         }
         .map_err(Error::Output)
     }
+}
+
+fn summarise(jobs: Vec<Job>) -> Vec<Group> {
+    let mut summariser = Summariser::new(false);
+    jobs.into_iter().for_each(|job| summariser.push(job));
+    summariser.finish()
 }

@@ -111,6 +111,8 @@ use Offer::{Choices, Examples, Nothing};
 /// No two flags of one set can be given together.
 const EXCLUSIVE: &[&[Name]] = &[
     &[Failed, Successful, Active],
+    &[FailedTasks, Successful],
+    &[FailedTasks, Last],
     &[Gpu, Highmem, Host],
     &[Job, User],
     &[User, AllUsers],

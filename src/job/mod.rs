@@ -1,5 +1,6 @@
 //! A job, the same from every scheduler. Whatever the record does not say is `None`.
 
+mod attempt;
 mod ending;
 mod id;
 mod step;
@@ -103,10 +104,18 @@ pub struct Usage {
     pub cpu: Option<Duration>,
     /// Peak resident memory.
     pub memory: Option<Bytes>,
+    /// Set where `memory` is worked out from one task's peak.
+    pub memory_bound: Option<Bound>,
     /// The peak of the figure that the memory limit is enforced on, comparable with the job's total request.
     pub limited_memory: Option<Bytes>,
     /// Of all the job's GPUs: 1 is fully busy.
     pub gpu: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bound {
+    AtLeast,
+    AtMost,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -218,6 +227,14 @@ impl Job {
         self.request.gpus.is_some_and(|gpus| gpus > 0)
     }
 
+    /// Also where the record lacks the count, but the queue's name suggests it.
+    pub fn may_have_gpus(&self) -> bool {
+        self.request.gpus.map_or_else(
+            || self.queue.as_ref().is_some_and(|queue| queue.to_lowercase().contains("gpu")),
+            |gpus| gpus > 0,
+        )
+    }
+
     pub fn spans_nodes(&self) -> bool {
         self.request.parallel || self.request.nodes.is_some_and(|nodes| nodes > 1)
     }
@@ -254,7 +271,10 @@ impl Job {
     }
 
     pub fn share_of_memory_limit(&self) -> Option<f64> {
-        // Across nodes the enforced figure is only an upper bound, which is no evidence.
+        // An upper bound is no evidence, short of a SIGKILL; across nodes the enforced figure is always one.
+        if self.usage.memory_bound == Some(Bound::AtMost) && self.ending.signal() != Some(9) {
+            return None;
+        }
         let peak = if self.spans_nodes() { self.usage.memory } else { self.memory_needed() };
         peak?.share_of(self.request.memory?)
     }

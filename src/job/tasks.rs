@@ -69,6 +69,11 @@ impl TaskSet {
         self.0.iter().map(|range| range.count()).sum()
     }
 
+    /// For sets whose ranges do not interleave, as in all that schedulers print.
+    pub fn contains(&self, task: u32) -> bool {
+        self.0[..self.0.partition_point(|range| range.first <= task)].last().is_some_and(|range| range.contains(task))
+    }
+
     /// The tasks from `low` to `high`, both included.
     pub fn within(&self, low: u32, high: u32) -> Self {
         self.0.iter().filter_map(|range| range.within(low, high)).collect()

@@ -2,7 +2,7 @@
 
 use super::LONG_ENOUGH;
 use super::findings::{is_near_memory_limit, is_near_time_limit};
-use crate::job::{Job, MemoryPer, Outcome, Request, Scheduler, Verdict, Warning};
+use crate::job::{Bound, Job, MemoryPer, Outcome, Request, Scheduler, Verdict, Warning};
 use crate::units::{Bytes, Seconds};
 
 /// From this many runs on, the largest seen is a good guide to the largest to come.
@@ -106,6 +106,8 @@ pub struct Evidence {
     /// The latest run's.
     request: Option<(Scheduler, Request)>,
     runs: u64,
+    /// Runs that failed or have not ended. The quickest finish first, so they alone would mislead.
+    unsettled: u64,
     /// How many runs have a figure that can be trusted.
     timed: u64,
     with_memory: u64,
@@ -115,13 +117,21 @@ pub struct Evidence {
     most_busy: f64,
     near_time_limit: bool,
     near_memory_limit: bool,
-    /// Its cores are spread over tasks, so no one number sets them.
-    has_several_tasks: bool,
+    /// Its cores feed a GPU, or are spread over steps so that no one number sets them.
+    has_fixed_cores: bool,
 }
 
 impl Evidence {
     pub fn add(&mut self, job: &Job) {
+        if Limit::reached_by(job).is_some() || job.outcome() == Outcome::Timeout {
+            return;
+        }
+        // A run that failed, or is still going, needed at least what it has used.
+        self.longest = self.longest.max(job.usage.wall);
+        self.largest = self.largest.max(job.memory_needed());
         if job.outcome() != Outcome::Success || job.has(Warning::StepFailed) {
+            let says_something = job.outcome().is_active() || job.usage.wall >= Some(LONG_ENOUGH);
+            self.unsettled += job.count().filter(|_| says_something).unwrap_or(0);
             return;
         }
         if self.request.as_ref().is_none_or(|(_, request)| *request != job.request) {
@@ -131,24 +141,22 @@ impl Evidence {
         let is_trusted = job.usage.wall >= Some(LONG_ENOUGH) && !job.has(Warning::CpuOverAllocation);
         self.runs += 1;
         self.timed += u64::from(is_trusted);
-        self.with_memory += u64::from(is_trusted && job.memory_needed().is_some());
+        self.with_memory +=
+            u64::from(is_trusted && job.memory_needed().is_some() && job.usage.memory_bound != Some(Bound::AtLeast));
         self.with_cpu += u64::from(is_trusted && job.usage.cpu.is_some());
-        self.longest = self.longest.max(job.usage.wall);
-        self.largest = self.largest.max(job.memory_needed());
         self.most_busy =
             self.most_busy.max(job.busy_cores().filter(|_| job.usage.wall >= Some(LONG_ENOUGH)).unwrap_or(0.0));
         self.near_time_limit |= is_near_time_limit(job);
         self.near_memory_limit |= is_near_memory_limit(job);
-        self.has_several_tasks |= job.detail().steps.iter().any(|step| !step.is_script());
+        self.has_fixed_cores |= job.may_have_gpus() || job.detail().steps.iter().any(|step| !step.is_script());
     }
 
     /// `None` when there is little to gain, or too little to go on.
     pub fn advice(&self) -> Option<Advice> {
         let (scheduler, old) = self.request.as_ref()?;
         let mut advice = Advice::unchanged(*scheduler, old);
-        let (is_many, is_sound) = (self.runs >= MANY_RUNS, |count: u64| count * 2 >= self.runs);
-        let has_fixed_cores =
-            old.exclusive || old.parallel || old.nodes > Some(1) || old.gpus > Some(0) || self.has_several_tasks;
+        let (is_many, is_sound) = (self.runs >= MANY_RUNS, |count: u64| count * 2 >= self.runs + self.unsettled);
+        let has_fixed_cores = old.exclusive || old.parallel || old.nodes > Some(1) || self.has_fixed_cores;
         // With a request for each core, fewer cores would silently mean less memory.
         if !has_fixed_cores && is_sound(self.with_cpu) && is_sound(self.with_memory) {
             let enough = if self.most_busy <= 1.05 { 1 } else { (self.most_busy * MARGIN).ceil() as u32 };

@@ -33,6 +33,8 @@ pub enum Finding {
     NearMemoryLimit,
     /// The limit applies to a figure well above MEM U.
     LimitSeesMore,
+    /// MEM U is worked out from one task's peak.
+    MemoryIsBound,
     CpuOverAllocation,
     NotGathered,
     TooShort,
@@ -52,7 +54,11 @@ impl Explanation {
     pub fn of_each(jobs: Vec<Job>, read_log: impl Fn(&Job) -> Option<LogTail>) -> impl Iterator<Item = Self> {
         let (mut stories, mut open) = (Vec::<Vec<Job>>::new(), HashMap::<_, usize>::new());
         for job in jobs.into_iter().rev() {
-            let key = job.id.clone().filter(|id| id.part != Part::UnknownTasks).map(|id| (id, job.user.clone()));
+            let key = job
+                .id
+                .clone()
+                .filter(|id| id.part != Part::UnknownTasks)
+                .map(|id| (id, job.user.clone(), job.detail().cluster.clone()));
             let is_same_job =
                 |later: &Job| job.finished_at().is_none_or(|ended| Some(ended.plus(ID_LIFETIME)) >= later.submitted);
             match key
@@ -98,11 +104,18 @@ pub fn is_near_memory_limit(job: &Job) -> bool {
     job.share_of_memory_limit() >= Some(NEAR_LIMIT)
 }
 
+pub fn seems_to_have_hung(job: &Job) -> bool {
+    job.outcome() == Outcome::Timeout && job.usage.wall >= Some(LONG_ENOUGH) && is_idle(job)
+}
+
+fn is_idle(job: &Job) -> bool {
+    job.busy_cores().is_some_and(|busy| busy < IDLE_CORES) && job.usage.gpu.is_none_or(|gpu| gpu < IDLE_GPU)
+}
+
 fn findings(job: &Job, log: Option<&LogTail>) -> Vec<Finding> {
     let (outcome, usage, busy) = (job.outcome(), &job.usage, job.busy_cores());
     let (cores, nodes) = (f64::from(job.request.cores.unwrap_or(1)), f64::from(job.request.nodes.unwrap_or(1)));
     let is_long = usage.wall >= Some(LONG_ENOUGH);
-    let is_idle = busy.is_some_and(|busy| busy < IDLE_CORES) && usage.gpu.is_none_or(|gpu| gpu < IDLE_GPU);
     let went_well = matches!(outcome, Outcome::Success | Outcome::Running);
 
     let log_text = log.map(|log| log.lines.concat().to_lowercase()).unwrap_or_default();
@@ -117,12 +130,12 @@ fn findings(job: &Job, log: Option<&LogTail>) -> Vec<Finding> {
         .iter()
         .any(|step| !step.is_script() && (step.nodes > Some(1) || step.host.as_deref() != job.short_host()));
     let is_on_one_node =
-        nodes > 1.0 && !spreads_work && !is_idle && busy.is_some_and(|busy| busy <= cores / nodes * 1.05);
+        nodes > 1.0 && !spreads_work && !is_idle(job) && busy.is_some_and(|busy| busy <= cores / nodes * 1.05);
     let limit_sees_more = !job.spans_nodes()
         && usage.limited_memory.zip(usage.memory).and_then(|(limited, resident)| limited.share_of(resident))
             > Some(1.5);
     [
-        (outcome == Outcome::Timeout && is_long && is_idle, Finding::Hang),
+        (seems_to_have_hung(job), Finding::Hang),
         (outcome == Outcome::Timeout && is_long && busy > Some(0.25), Finding::StillWorking),
         (is_unexplained && log_blames_memory && !log_blames_gpu, Finding::LogBlamesMemory),
         (is_unexplained && log_blames_gpu, Finding::LogBlamesGpuMemory),
@@ -134,12 +147,16 @@ fn findings(job: &Job, log: Option<&LogTail>) -> Vec<Finding> {
             outcome == Outcome::OutOfMemory && job.share_of_memory_limit().is_some_and(|share| share < NEAR_LIMIT),
             Finding::PeakMissed,
         ),
-        (is_long && cores > 1.0 && !job.has_gpus() && busy.is_some_and(|busy| SERIAL.contains(&busy)), Finding::Serial),
+        (
+            is_long && cores > 1.0 && !job.may_have_gpus() && busy.is_some_and(|busy| SERIAL.contains(&busy)),
+            Finding::Serial,
+        ),
         (is_long && is_on_one_node, Finding::OneNode),
         (is_long && job.has_gpus() && usage.gpu.is_some_and(|gpu| gpu < IDLE_GPU), Finding::IdleGpu),
         (went_well && is_near_time_limit(job), Finding::NearTimeLimit),
         ((went_well || outcome == Outcome::Error) && is_near_memory_limit(job), Finding::NearMemoryLimit),
         (limit_sees_more && usage.limited_memory > Some(crate::units::Bytes::MIB.times(100)), Finding::LimitSeesMore),
+        (usage.memory_bound.is_some(), Finding::MemoryIsBound),
         (job.has(Warning::CpuOverAllocation), Finding::CpuOverAllocation),
         (is_long && (usage.cpu.is_none() || usage.memory.is_none()), Finding::NotGathered),
         (usage.wall.is_some() && !is_long && !outcome.is_active(), Finding::TooShort),

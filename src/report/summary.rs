@@ -11,12 +11,14 @@ use crate::text::Text;
 const SWEEP_INTERVAL: u64 = 1 << 14;
 
 type Owner = Option<Text>;
+/// A job's number, owner and cluster.
+type Key = (u64, Owner, Option<Text>);
 
 #[derive(Default)]
 pub struct Summariser {
     by_user: bool,
     /// Arrays and failed jobs, which a later record may yet change.
-    open: HashMap<(u64, Owner), Open>,
+    open: HashMap<Key, Open>,
     /// By owner and pattern of name.
     named: HashMap<(Owner, Option<Text>), Tally>,
     arrays: Vec<Group>,
@@ -44,7 +46,9 @@ impl Summariser {
             let stale: Vec<_> = self.open.extract_if(|_, open| is_stale(open, job.ended)).collect();
             self.close_all(stale);
         }
-        let Some(key) = job.number().map(|number| (number, job.user.clone())) else { return self.count(&job) };
+        let Some(key) = job.number().map(|number| (number, job.user.clone(), job.detail().cluster.clone())) else {
+            return self.count(&job);
+        };
         if self.open.get(&key).is_some_and(|open| is_stale(open, job.submitted)) {
             let older = self.open.remove_entry(&key);
             self.close_all(older.into_iter().collect());
@@ -70,9 +74,9 @@ impl Summariser {
         groups
     }
 
-    fn close_all(&mut self, mut closing: Vec<((u64, Owner), Open)>) {
-        closing.sort_by_key(|((number, _), open)| (open.latest, *number));
-        for ((number, _), open) in closing {
+    fn close_all(&mut self, mut closing: Vec<(Key, Open)>) {
+        closing.sort_by_key(|((number, ..), open)| (open.latest, *number));
+        for ((number, ..), open) in closing {
             let has_history = open.jobs.iter().any(|job| !job.outcome().is_active());
             let jobs = last_attempts(open.jobs);
             match jobs.first() {
@@ -131,7 +135,7 @@ fn last_attempts(mut jobs: Vec<Job>) -> Vec<Job> {
             job.outcome(),
             Outcome::Requeued | Outcome::LaunchFailure | Outcome::Preempted | Outcome::NodeFailure
         ) || job.ending.verdict.is_some();
-        can_be_retried && job.task().is_some_and(|task| !queued.within(task, task).is_empty())
+        can_be_retried && job.task().is_some_and(|task| queued.contains(task))
     };
     let mut indexes = 0..;
     jobs.retain(|job| {

@@ -148,7 +148,13 @@ impl Tally {
     }
 
     pub fn add(&mut self, job: &Job) {
-        let Some(count) = job.count() else { return self.group.has_uncounted = true };
+        let Some(count) = job.count() else {
+            self.group.has_uncounted = true;
+            return;
+        };
+        if !self.is_mixed {
+            self.evidence.add(job);
+        }
         *self.group.outcomes.entry(job.outcome()).or_default() += count;
         if job.outcome().is_active() {
             return;
@@ -162,7 +168,6 @@ impl Tally {
         if self.is_mixed {
             return;
         }
-        self.evidence.add(job);
         if let Some(host) = job.short_host().filter(|_| job.outcome() != Outcome::Cancelled) {
             let runs = self.hosts.entry(host.into()).or_default();
             runs.all += 1;
@@ -226,8 +231,10 @@ impl Tally {
             tasks.extend(id.tasks().ranges());
         }
         let advice = Limit::reached_by(job).filter(|_| !self.is_mixed).and_then(|limit| Advice::after_kill(job, limit));
-        failure.advice =
-            [failure.advice.take(), advice].into_iter().flatten().max_by_key(|advice| (advice.time, advice.memory));
+        failure.advice = [failure.advice.take(), advice]
+            .into_iter()
+            .flatten()
+            .max_by_key(|advice| (advice.time.filter(|_| advice.time != advice.old.time), advice.memory));
     }
 }
 

@@ -1,6 +1,6 @@
 //! From what a source hands over to exactly the jobs that were asked for.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::hash::BuildHasher;
 
 use foldhash::HashSet;
@@ -28,8 +28,15 @@ impl Source {
             sink(job)
         };
         if let Some(id) = cx.query.id {
-            let (mut jobs, others): (Vec<_>, Vec<_>) =
-                self.records_of(id, cx)?.into_iter().partition(|job| cx.query.matches(job));
+            let records = self.records_of(id, cx)?;
+            // A report is about how each task stands now, so its filters go by the last attempt.
+            let by_last: HashMap<_, _> = records
+                .iter()
+                .filter(|_| cx.query.phase == Phase::Any)
+                .map(|job| (job.id.clone(), cx.query.matches(job)))
+                .collect();
+            let is_wanted = |job: &Job| by_last.get(&job.id).copied().unwrap_or_else(|| cx.query.matches(job));
+            let (mut jobs, others): (Vec<_>, Vec<_>) = records.into_iter().partition(is_wanted);
             found.unfinished = others.into_iter().filter(|job| job.outcome().is_active()).collect();
             jobs.drain(..jobs.len().saturating_sub(cx.query.limit.unwrap_or(usize::MAX)));
             let mut unsorted = &mut jobs[..];
@@ -168,7 +175,7 @@ impl Repeats {
     pub fn is_new(&mut self, job: &Job) -> bool {
         // With no time on them, equal records are as likely to be equal attempts.
         let Some(time) = job.started.or(job.submitted).filter(|_| job.id.is_some()) else { return true };
-        let attempt = FixedState::default().hash_one((&job.id, time, job.ending.status, job.request.memory));
+        let attempt = FixedState::default().hash_one((&job.id, time, &job.host, job.ending, job.request.memory));
         if self.recent.len() == Self::REMEMBERED {
             std::mem::swap(&mut self.recent, &mut self.older);
             self.recent.clear();

@@ -83,11 +83,11 @@ fn memory_is_sized_from_what_the_limit_is_enforced_on() {
     assert_has(&advice(with_vmem("m_mem_free=64G")), json!({ "directives": ["#$ -l m_mem_free=1400M"] }));
     let steps = |second_start| {
         let rows = format!(
-            "1|COMPLETED|64G|{START}|{end}|\n1.0|COMPLETED||{START}|{}|5G\n1.1|COMPLETED||{second_start}|{end}|5G\n",
+            "1|COMPLETED|64G|{START}|{end}||\n1.0|COMPLETED||{START}|{}|5G|1\n1.1|COMPLETED||{second_start}|{end}|5G|1\n",
             START + 600,
             end = START + 1200
         );
-        advice(format!("JobID|State|ReqMem|Start|End|MaxRSS\n{rows}"))
+        advice(format!("JobID|State|ReqMem|Start|End|MaxRSS|NTasks\n{rows}"))
     };
     assert_has(&steps(START + 599), json!({ "directives": ["#SBATCH --mem=13G"] }));
     assert_has(&steps(START + 600), json!({ "directives": ["#SBATCH --mem=6656M"] }));
@@ -113,4 +113,38 @@ fn fewer_slots_keep_the_memory_and_a_gpu_job_keeps_its_cores() {
     let serial = Record { slots: 8, environment: "smp", requests: "h_rt=3600,h_vmem=512M", ..RECORD };
     assert_has(&advice(serial.line()), json!({ "cores": 1, "directives": ["#$ -l h_vmem=4G", "#$ -pe smp 1"] }));
     assert_eq!(advice(Record { requests: "gpu=1,h_rt=3600,h_vmem=512M", ..serial }.line()), Value::Null);
+}
+
+#[test]
+fn the_quick_tasks_that_finish_first_cut_nothing_for_the_rest() {
+    let array = |others: &str, count| {
+        let rows: String = (2..2 + count).map(|task| format!("9_{task}|{others}|09:00:00|24:00:00\n")).collect();
+        advice(format!("JobID|State|Elapsed|Timelimit\n9_1|COMPLETED|00:05:00|24:00:00\n{rows}"))
+    };
+    for others in ["RUNNING", "FAILED"] {
+        assert_eq!(array(others, 8), Value::Null);
+        assert_has(&array(others, 1), json!({ "directives": ["#SBATCH --time=13:30:00"] }));
+    }
+}
+
+#[test]
+fn memory_worked_out_from_one_task_is_only_a_bound() {
+    let report = |state: &str, step: &str| {
+        let text = format!(
+            "JobID|State|ExitCode|Elapsed|NCPUS|ReqMem|MaxRSS|NTasks\n5|{state}|01:00:00|32|64G||\n5.0|{state}|01:00:00|32||{step}\n"
+        );
+        on_text(text, "5").ok().out
+    };
+    let (at_least, at_most) = (report("COMPLETED|0:0", "1G|"), report("COMPLETED|0:0", "20G|32"));
+    assert_says(&at_least, &["only one task's"]);
+    assert_says(&at_most, &["upper bound"]);
+    assert!(![at_least, at_most, report("FAILED|0:11", "4G|32")].concat().contains("#SBATCH"));
+    let without_cores = advice("JobID|State|ReqMem|MaxRSS\n5|OUT_OF_MEMORY|4Gc|\n5.batch|OUT_OF_MEMORY||50G\n");
+    assert_has(&without_cores, json!({ "directives": ["#SBATCH --mem=100G"] }));
+}
+
+#[test]
+fn of_several_memory_kills_the_largest_counts() {
+    let text = "JobID|JobName|State|Timelimit|ReqMem\n1|a|OUT_OF_MEMORY|10:00:00|4G\n2|a|OUT_OF_MEMORY|02:00:00|64G\n";
+    assert_has(&advice(text), json!({ "mem_bytes": 128 * GIB }));
 }

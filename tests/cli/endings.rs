@@ -17,6 +17,7 @@ fn each_distinct_ending_gets_one_line_in_the_schedulers_terms() {
         &on_fixture("gridengine/accounting", "-a").ok().err,
         &["1 (3 jobs, last 14.4)", "h_vmem", "h_rt", "(failed 26)", "SIGBUS"],
     );
+    assert_says(&on_fixture("demo/accounting", "-j 3107563").ok().err, &["look for a hang before raising h_rt"]);
     assert_says(
         &on_fixture("cases/torque.log", "").ok().err,
         &["-11 (1 job, 302): ran out of time", "-l walltime", "SIGTERM"],

@@ -79,7 +79,7 @@ fn the_default_limit_is_announced_where_it_could_mislead() {
 
 #[test]
 fn conflicts_name_both_flags() {
-    let pairs = "-f -s;-g -m;-g -p=x;-m -p=x;-j=1 -u=x;-u=x --all-users;--demo --file=x;-f --active;-s --active;--explain --summary;\
+    let pairs = "-f -s;-s --failed-tasks;-n=1 --failed-tasks;-g -m;-g -p=x;-m -p=x;-j=1 -u=x;-u=x --all-users;--demo --file=x;-f --active;-s --active;--explain --summary;\
         --explain --failed-tasks;--summary --failed-tasks;--active --summary;--active --failed-tasks;--columns=id --explain;--columns=id --summary;\
         --columns=id --failed-tasks;--columns=id --active;--columns=id --json;--columns=id --raw;--raw --explain;--raw --summary;--raw --failed-tasks;\
         --raw --json;-i=csv --json;-i=csv --explain;-i=csv --failed-tasks;--generate=man --exit-code=1;--generate=man --install-docs=x;\

@@ -204,3 +204,25 @@ fn several_files_are_merged_by_end_time() {
     assert_eq!(done.ids(), "1 2 3 4");
     assert_says(&done.err, &["notes.txt"]);
 }
+
+#[test]
+fn a_late_record_at_the_very_end_hides_nothing() {
+    let mut records = log(1..=1000);
+    // The last block of 256 KiB then holds just the late record.
+    records += &format!("#{}\n", " ".repeat(256 * 1024 - records.len()));
+    records += &Record { id: 5000, end: START - 30 * 86_400, ..RECORD }.line();
+    for (arguments, count) in [("-a -b 1/3/25 --json", 1000), ("-b 1/3/25 --json", 25)] {
+        assert_eq!(in_file(&records, arguments).rows().len(), count);
+    }
+    assert_says(&in_file(log(1..=1) + "\0\0\0", "").err, &["skipped 1"]);
+}
+
+#[test]
+fn deleting_a_pbs_array_cancels_only_the_tasks_that_it_ended() {
+    let task = read("cases/openpbs.log").lines().nth(2).unwrap().replace("Exit_status=1", "Exit_status=271");
+    let outcome = |time| {
+        on_text(format!("03/06/2025 {time};D;313[].head;requestor=abc123@login1\n{task}\n"), "").rows()[0]["outcome"]
+            .clone()
+    };
+    assert_eq!([outcome("09:48:40"), outcome("20:00:00")], ["cancelled", "killed"]);
+}

@@ -305,3 +305,36 @@ fn endless_input_without_a_newline_is_refused_in_bounded_memory() {
     assert_eq!(output.status.code(), Some(1));
     assert_says(&String::from_utf8_lossy(&output.stderr), &["without the end of a record"]);
 }
+
+#[test]
+fn an_attempt_is_one_row_across_files_and_forms_of_id() {
+    let folder = Folder::new();
+    let running = folder.write("20250302", "JobID|JobName|State\n7|fit|RUNNING\n");
+    let ended = folder.write("20250301", "JobID|State\n7|TIMEOUT\n");
+    for (one, other) in [(&running, &ended), (&ended, &running)] {
+        let both = |view| jobstats(view).arg("--file").arg(one).arg("--file").arg(other).rows();
+        assert_eq!((both("").len(), both("--active").len()), (1, 0));
+        assert_has(&both("-j 7")[0], json!({ "name": "fit", "outcome": "timeout" }));
+    }
+    assert_eq!(jobstats("--file").arg(folder.path()).ids(), "7");
+    let text = "JobID|State\n9_[1-2]|PENDING\nJobIDRaw|State\n10|FAILED\nJobID|JobIDRaw|State\n9_1|10|FAILED\n";
+    assert_eq!(on_text(text, "").ids(), "9.1");
+    assert_eq!(on_text(text, "--active").rows()[0]["tasks"], "2");
+}
+
+#[test]
+fn step_0_that_a_spreadsheet_made_a_number_is_still_a_step() {
+    let jobs = on_text(
+        "JobID,JobName,State,ExitCode\n5,fit,COMPLETED,0:00\n5.batch,batch,COMPLETED,0:00\n5,python,FAILED,1:00\n",
+        "",
+    )
+    .rows();
+    assert_eq!(jobs.len(), 1);
+    assert_has(&jobs[0], json!({ "outcome": "success", "warnings": ["step_failed"] }));
+}
+
+#[test]
+fn a_filter_on_a_column_that_was_cut_says_so() {
+    assert_says(&on_fixture("slurm/fixed-width.txt", "-g --quiet").ok().err, &["cuts AllocTRES short"]);
+    assert_says(&on_fixture("cases/slurm-fixed-width.txt", "--name variant_calling").ok().err, &["cuts JobName short"]);
+}

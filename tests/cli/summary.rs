@@ -134,3 +134,17 @@ fn without_an_id_the_most_wasteful_group_comes_first() {
             .starts_with("USER,JOBS,FAILED,CORE-H,WASTED,EFF,MEM R,MEM U,LONGEST\nabc123,")
     );
 }
+
+#[test]
+fn filters_on_an_array_go_by_each_tasks_last_attempt() {
+    let text = "JobID|State\n7_1|REQUEUED\n7_2|FAILED\n7_1|COMPLETED\n";
+    assert_eq!(on_text(text, "-j 7 -f --failed-tasks").ok().out, "2\n");
+    assert_says(&on_text("JobID|State\n7_1|RUNNING\n", "-j 7 --failed-tasks").ok().err, &["no task has finished"]);
+}
+
+#[test]
+fn one_number_on_two_clusters_is_two_jobs() {
+    let text = "JobID|Cluster|State\n5_1|a|FAILED\n5_1|b|COMPLETED\n";
+    assert_eq!((on_text(text, "--summary").rows().len(), on_text(text, "--explain").rows().len()), (2, 2));
+    assert_says(&on_text(text, "-j 5 --failed-tasks").done().err, &["--cluster"]);
+}

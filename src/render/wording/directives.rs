@@ -87,6 +87,8 @@ pub fn caveats(advice: &Advice) -> Vec<String> {
         (advice.memory < old.memory && wording.limits_virtual_memory()).then(|| {
             format!("{resource} also caps address space, which the record may not show: a program that maps far more than it uses (Java, CUDA, Go) can fail with less. Try one job first.")
         }),
+        (changes_memory && wording.memory_per == MemoryPer::Node && old.nodes.is_none()).then(|| "This is for one node, as the record lacks NNodes; divide it among several.".into()),
+        (advice.memory > old.memory && old.exclusive).then(|| "It had whole nodes: if none is this large, it needs high-memory nodes, or more of them.".into()),
         (advice.cores != old.cores).then(|| "The cores are sized on average use; a job that works in parallel bursts will take longer.".into()),
     ]
     .into_iter()

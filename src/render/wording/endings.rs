@@ -114,7 +114,7 @@ fn built_in(ending: Ending, scheduler: Option<Scheduler>) -> (String, &'static s
         }
         (_, Some(Verdict::BootFail)) => ("could not run: its node failed to boot", ASK_SUPPORT),
         (_, Some(Verdict::Deadline)) => {
-            ("could not finish before its deadline", "set a later --deadline, or a shorter {time}")
+            ("could not finish before its deadline", "set a later --deadline, or lower {time}")
         }
         _ if let Some(entry) = of_pbs => entry,
         (Outcome::Timeout, _) => return (format!("{likely}ran out of time{by_signal}"), "ask for more with {time}"),

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use super::endings::{self, Terms};
 use crate::config::Config;
 use crate::job::{Ending, Job, JobId, Scheduler, Warning};
+use crate::report::findings::seems_to_have_hung;
 use crate::text::counted;
 
 #[derive(Default)]
 pub struct Footnotes {
-    endings: BTreeMap<(Ending, Scheduler), (Terms, Seen)>,
+    /// The flag marks a likely hang.
+    endings: BTreeMap<(Ending, Scheduler, bool), (Terms, Seen)>,
     warnings: BTreeMap<Warning, Seen>,
 }
 
@@ -38,7 +40,7 @@ impl Footnotes {
     pub fn add(&mut self, job: &Job) {
         if job.outcome().is_failure() {
             self.endings
-                .entry((job.ending, job.scheduler))
+                .entry((job.ending, job.scheduler, seems_to_have_hung(job)))
                 .or_insert_with(|| (Terms::of(job), Seen::default()))
                 .1
                 .add(job);
@@ -51,8 +53,11 @@ impl Footnotes {
         let has_failures = !self.endings.is_empty();
         // Endings that differ only in what the scheduler noted can read alike.
         let mut meanings: Vec<([String; 3], Seen)> = Vec::new();
-        for ((ending, _), (terms, seen)) in self.endings {
-            let meaning = endings::meaning(ending, &terms, config);
+        for ((ending, _, has_hung), (terms, seen)) in self.endings {
+            let mut meaning = endings::meaning(ending, &terms, config);
+            if has_hung && !meaning.is_from_site {
+                meaning.action = format!("it was idle, so look for a hang before raising {}", terms.time);
+            }
             let words = [endings::status(ending), meaning.what, meaning.action];
             match meanings.iter_mut().find(|(known, _)| *known == words) {
                 Some((_, known)) => {
@@ -67,7 +72,9 @@ impl Footnotes {
             seen.line(status, what, action)
         });
         let support = config.support.iter().filter(|_| has_failures).map(|support| format!("For help: {support}"));
-        let wrapping = textwrap::Options::new(width.unwrap_or(usize::MAX)).subsequent_indent("    ").word_splitter(textwrap::WordSplitter::NoHyphenation);
+        let wrapping = textwrap::Options::new(width.unwrap_or(usize::MAX))
+            .subsequent_indent("    ")
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
         of_endings.chain(of_warnings).chain(support).map(|line| textwrap::fill(&line, &wrapping)).collect()
     }
 }

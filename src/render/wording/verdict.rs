@@ -3,7 +3,7 @@
 use super::endings::{self, Terms};
 use super::{capitalised, waiting};
 use crate::config::Config;
-use crate::job::{Job, Outcome, Scheduler, Step, Verdict, Warning};
+use crate::job::{Bound, Job, Outcome, Scheduler, Step, Verdict, Warning};
 use crate::render::figures::{amount, duration, or_unknown, percent, size};
 use crate::render::grid::shorten;
 use crate::report::findings::{Explanation, Finding};
@@ -168,6 +168,12 @@ pub fn finding(finding: Finding, job: &Job) -> String {
             or_unknown(job.usage.limited_memory, size),
             terms.memory
         ),
+        Finding::MemoryIsBound if job.usage.memory_bound == Some(Bound::AtMost) => {
+            "The memory figure is an upper bound: the largest task's peak, times the number of tasks.".into()
+        }
+        Finding::MemoryIsBound => {
+            "The memory figure may be only one task's, since the record lacks NTasks. No request is cut on it.".into()
+        }
         Finding::CpuOverAllocation => format!(
             "A CPU use of {} cannot be trusted: it ran more threads than it had cores, or the accounting is faulty. No request is cut on it.",
             or_unknown(job.cpu_efficiency(), percent)

@@ -102,6 +102,6 @@ impl Record<'_> {
         let was_killed = ending.signal().is_some() || matches!(self.failed, 17 | 37 | 44 | 46 | 52 | 100);
         let memory = if was_killed { resident.max(maxvmem) } else { resident.or(maxvmem) };
         let cpu = self.cpu.filter(|cpu| !cpu.is_zero() || memory.is_some());
-        Usage { wall: self.wall.map(Seconds::from), cpu, memory, limited_memory: maxvmem, gpu: None }
+        Usage { wall: self.wall.map(Seconds::from), cpu, memory, limited_memory: maxvmem, ..Usage::default() }
     }
 }

@@ -13,6 +13,8 @@ use crate::source::Context;
 use crate::source::damage::{Damage, LARGEST_RECORD, Place, TOO_LONG};
 
 const CLOCK_SAMPLES: usize = 6;
+/// A log's last block can be so short that it holds nothing but late records.
+const LEAST_FOR_CLOCK: usize = 32 * 1024;
 /// About as many records as a block can hold.
 const MOST_RESERVED: usize = 1024;
 
@@ -115,7 +117,7 @@ impl<'a> Scanner<'a> {
     /// The latest of several samples, since a node that reports late writes old times into a new block.
     fn clock(&self, block: &[u8]) -> Option<Timestamp> {
         let sample = |index| end_time(&block[line_at(block, block.len() * index / CLOCK_SAMPLES)], self.cx.config);
-        (0..CLOCK_SAMPLES).filter_map(sample).max()
+        (0..CLOCK_SAMPLES).filter(|_| block.len() >= LEAST_FOR_CLOCK).filter_map(sample).max()
     }
 }
 

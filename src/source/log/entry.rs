@@ -1,5 +1,6 @@
 //! One line of an accounting log, from any scheduler that keeps one.
 
+use crate::clock::Timestamp;
 use crate::config::Config;
 use crate::job::{Job, JobId};
 use crate::source::{gridengine, lines, pbs};
@@ -10,9 +11,15 @@ pub enum Entry {
     /// One task of a parallel job, and the task's name.
     Task(Job, Text),
     /// Somebody asked for a job to be deleted.
-    Deletion(JobId, Option<Text>),
+    Deletion(JobId, Deletion),
     /// A sound record that makes no row.
     Other,
+}
+
+pub struct Deletion {
+    pub by: Option<Text>,
+    /// The log gives this in the server's time zone, which may not be ours.
+    pub at: Option<Timestamp>,
 }
 
 pub enum Misread {
@@ -43,6 +50,8 @@ pub fn parse(line: &[u8], is_ended: bool, config: &Config) -> Result<Entry, Misr
         [] | [b'#', ..] => Err(Misread::Blank),
         [b'{', ..] => gridengine::json_record(line, config),
         [_, _, b'/', _, _, b'/', _, _, _, _, b' ', ..] => pbs::log_record(line, is_ended, config),
+        // As a crash leaves them.
+        [0, ..] => Err("it is NUL bytes".into()),
         _ => gridengine::colon_record(line, is_ended, config),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::entry::Entry;
+use super::entry::{Deletion, Entry};
 use crate::clock::Timestamp;
 use crate::job::{Ending, Job, JobId, Outcome, Part, Scheduler, Step, concurrent_peak};
 use crate::text::Text;
@@ -18,7 +18,7 @@ const SUMMED_UP: f64 = 0.75;
 #[derive(Default)]
 pub struct Fragments {
     tasks: HashMap<JobId, Vec<Step>>,
-    deletions: HashMap<JobId, Option<Text>>,
+    deletions: HashMap<JobId, Deletion>,
 }
 
 impl Fragments {
@@ -32,7 +32,7 @@ impl Fragments {
                         known.push(task);
                     }
                 }
-                Entry::Deletion(id, requestor) => drop(self.deletions.insert(id, requestor)),
+                Entry::Deletion(id, deletion) => drop(self.deletions.insert(id, deletion)),
                 Entry::Job(_) | Entry::Other => {}
             }
         }
@@ -74,10 +74,14 @@ impl Fragments {
 
     fn add_deletion(&mut self, job: &mut Job) -> Option<()> {
         let id = job.id.as_ref().filter(|_| may_have_been_deleted(job))?;
+        let is_within = |deletion: &Deletion, margin: Seconds| {
+            deletion.at.zip(job.ended).is_some_and(|(at, ended)| at.unix().abs_diff(ended.unix()) <= margin.0)
+        };
         // Deleting a whole array does not undo what its earlier tasks did by themselves.
         let whole_array = JobId { number: id.number, part: Part::UnknownTasks };
-        let of_array = || self.deletions.get(&whole_array).filter(|_| job.outcome() != Outcome::Error);
-        job.detail_mut().cancelled_by = self.deletions.get(id).or_else(of_array)?.clone();
+        let of_array = || self.deletions.get(&whole_array).filter(|deletion| is_within(deletion, KILL_DELAY));
+        let own = self.deletions.get(id).filter(|deletion| is_within(deletion, Seconds::DAY.times(2)));
+        job.detail_mut().cancelled_by = own.or_else(of_array)?.by.clone();
         job.ending = Ending::new(Outcome::Cancelled, job.ending.status);
         Some(())
     }

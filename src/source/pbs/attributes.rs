@@ -93,12 +93,14 @@ impl Attributes<'_> {
         if job.started.is_some() || wall > Some(Seconds(0)) {
             let memory = |key| self.get(key).and_then(resources::size);
             let limited_memory = memory("resources_used.vmem").filter(|_| job.request.wording.limits_virtual_memory());
+            // PBS does not see ranks that were started through ssh.
+            let is_gathered = |cpu: &std::time::Duration| !cpu.is_zero() || !job.spans_nodes();
             job.usage = Usage {
                 wall,
-                cpu: self.get("resources_used.cput").and_then(span),
+                cpu: self.get("resources_used.cput").and_then(span).filter(is_gathered),
                 memory: memory("resources_used.mem"),
                 limited_memory,
-                gpu: None,
+                ..Usage::default()
             };
         }
         match self.get("job_state") {

@@ -50,7 +50,10 @@ pub fn describe_unfinished(job: &mut Job, state: &str, attributes: &Attributes, 
     let depend = attributes.get("depend").filter(|depend| depend.contains("after"));
     let has_waiting_tasks = matches!(job.id.as_ref().map(|id| &id.part), Some(crate::job::Part::Tasks(_)));
     let reason = match state {
-        "R" | "E" | "B" if !has_waiting_tasks => return job.ending = Ending::new(Outcome::Running, None),
+        "R" | "E" | "B" if !has_waiting_tasks => {
+            job.ending = Ending::new(Outcome::Running, None);
+            return;
+        }
         "S" | "U" => Reason::Suspended,
         "T" => Reason::Starting,
         "W" => Reason::BeginTime,

@@ -4,12 +4,12 @@ use super::attributes::{Attributes, parse_id};
 use crate::config::Config;
 use crate::job::{Ending, Outcome, Part};
 use crate::source::damage::{CUT_OFF, quoted};
-use crate::source::log::entry::{Entry, Misread};
-use crate::source::values::{Zone, span, whole};
+use crate::source::log::entry::{Deletion, Entry, Misread};
+use crate::source::values::{DateOrder, Zone, date_time, span, whole};
 
 pub fn parse(line: &[u8], is_ended: bool, config: &Config) -> Result<Entry, Misread> {
     let line = String::from_utf8_lossy(line);
-    let [_, kind, id, text] = line.splitn(4, ';').collect::<Vec<_>>()[..] else {
+    let [stamp, kind, id, text] = line.splitn(4, ';').collect::<Vec<_>>()[..] else {
         return Err(if line.contains(';') { CUT_OFF.into() } else { Misread::Foreign });
     };
     // Torque's record of a rerun has no text; OpenPBS's describes the attempt.
@@ -19,7 +19,13 @@ pub fn parse(line: &[u8], is_ended: bool, config: &Config) -> Result<Entry, Misr
     let id = parse_id(id).ok_or_else(|| Misread::Damaged(format!("the job id is {}", quoted(id))))?;
     let attributes = pairs(text);
     if kind == "D" {
-        return Ok(Entry::Deletion(id, attributes.get("requestor").map(Into::into)));
+        return Ok(Entry::Deletion(
+            id,
+            Deletion {
+                by: attributes.get("requestor").map(Into::into),
+                at: date_time(stamp, DateOrder::MonthFirst, Zone::Local),
+            },
+        ));
     }
     if id.part == Part::UnknownTasks {
         return Ok(Entry::Other);

@@ -3,6 +3,7 @@
 mod diagnosis;
 mod json;
 
+use std::collections::HashMap;
 use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 
@@ -15,18 +16,18 @@ use super::lines::{Line, Lines};
 use super::log::entry::{self, Misread};
 use super::log::fold::Fragments;
 use super::pbs::QstatReader;
-use super::selection::Repeats;
 use super::slurm::SacctReader;
 use super::values::Zone;
 use super::{Context, Parsed, Sink, log, pbs};
 use crate::error::{Error, Result};
-use crate::job::Job;
+use crate::job::{Job, JobId, Part};
+use crate::text::counted;
 
 pub fn read(paths: &[PathBuf], cx: Context, sink: Sink) -> Result<()> {
     let is_in_one_folder =
         paths.len() > 1 && paths.iter().all(|path| path.parent() == paths[0].parent() && path.is_file());
     match (paths, log::in_order(paths)) {
-        (_, Some(series)) if is_in_one_folder => log::read_series(&series, cx, sink),
+        (_, Some(series)) if is_in_one_folder && is_series(&series, cx) => log::read_series(&series, cx, sink),
         ([path], _) => read_path(path, cx, sink),
         _ => merge(paths, cx, sink, |result| result),
     }
@@ -42,11 +43,11 @@ fn read_path(path: &Path, cx: Context, sink: Sink) -> Result<()> {
         };
     }
     let (files, series) = (log::files_in(path)?, log::series_in(path)?);
-    if !series.is_empty() {
-        files
-            .iter()
-            .filter(|file| !series.contains(file))
-            .for_each(|file| cx.console.trace(format_args!("{} is not one of the logs", file.display())));
+    if is_series(&series, cx) {
+        if files.len() > series.len() {
+            let others = counted((files.len() - series.len()) as u64, "other file");
+            cx.console.hint(format_args!("{} was read as a folder of logs, passing over {others}", path.display()));
+        }
         return log::read_series(&series, cx, sink);
     }
     // A folder may hold other things beside saved output.
@@ -83,6 +84,24 @@ fn interleave(mut lists: Vec<Vec<Job>>) -> Vec<Job> {
     if lists.len() <= 1 {
         return lists.pop().unwrap_or_default();
     }
+    let mut places: HashMap<JobId, Vec<(usize, usize)>> = HashMap::new();
+    for list in 0..lists.len() {
+        for job in std::mem::take(&mut lists[list]) {
+            let mut unplaced = Vec::new();
+            let known = job
+                .id
+                .clone()
+                .filter(|id| id.part != Part::UnknownTasks)
+                .map_or(&mut unplaced, |id| places.entry(id).or_default());
+            match known.iter().find(|&&(other, index)| other != list && lists[other][index].is_retold_by(&job)) {
+                Some(&(other, index)) => lists[other][index].update_from(job),
+                None => {
+                    known.push((list, lists[list].len()));
+                    lists[list].push(job);
+                }
+            }
+        }
+    }
     let with_latest_end = |jobs: Vec<Job>| {
         jobs.into_iter().scan(None, |latest, job| {
             *latest = job.finished_at().max(*latest);
@@ -91,8 +110,13 @@ fn interleave(mut lists: Vec<Vec<Job>>) -> Vec<Job> {
     };
     let mut jobs: Vec<_> = lists.into_iter().flat_map(with_latest_end).collect();
     jobs.sort_by_key(|(latest, _)| *latest);
-    let mut repeats = Repeats::default();
-    jobs.into_iter().map(|(_, job)| job).filter(|job| repeats.is_new(job)).collect()
+    jobs.into_iter().map(|(_, job)| job).collect()
+}
+
+/// Saved output can be named by its date too.
+fn is_series(newest_first: &[PathBuf], cx: Context) -> bool {
+    let head = |path: &PathBuf| Input::open(path).ok().map(|input| input.head).filter(|head| !head.is_empty());
+    newest_first.iter().find_map(head).is_some_and(|head| is_log(&head, cx))
 }
 
 /// A pure log can be read from its end; anything else is read line by line.
@@ -144,7 +168,7 @@ fn read_output(input: Input, cx: Context) -> Result<Vec<Job>> {
         _ if lacks_header => return Err(diagnosis::no_header(&name)),
         _ => return Err(unreadable(&name, &head, &damage)),
     }
-    jobs.retain(|job| cx.query.admits(job));
+    jobs.retain(|job| cx.query.concerns(job));
     Ok(jobs)
 }
 

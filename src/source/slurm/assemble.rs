@@ -1,6 +1,6 @@
 //! Putting rows together: each step with its attempt, and each attempt once, however often it was printed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::field::Field;
 use super::row::{Row, RowId, parse_id};
@@ -12,6 +12,7 @@ use crate::text::Text;
 
 type Key = (JobId, Option<Text>);
 
+const SCRIPT_STEPS: [&str; 3] = ["batch", "extern", "interactive"];
 /// Rows with no id are kept under this one.
 const NO_ID: JobId = JobId { number: 0, part: Part::UnknownTasks };
 /// How far back a record that may be a repeat is looked for.
@@ -66,40 +67,22 @@ impl<'a> Assembler<'a> {
         let field = if row.present.has(Field::JobId) { Field::JobId } else { Field::JobIdRaw };
         let written = row.text(field).map(|id| if row.cut.has(field) { id.trim_end_matches('+') } else { id });
         let last = self.last.map(|index| &self.jobs[index]);
-        let script_name = row.text(Field::JobName).filter(|name| matches!(*name, "batch" | "extern" | "interactive"));
+        let script_name = row.text(Field::JobName).filter(|name| SCRIPT_STEPS.contains(name));
         let cluster = row.text(Field::Cluster).map(Text::new);
         match written.and_then(parse_id).filter(|id| id.step.is_some() || !row.cut.has(field)) {
             Some(RowId { job, step: Some(step) }) => {
-                let known = ["batch", "extern", "interactive"]
-                    .into_iter()
-                    .find(|name| !step.is_empty() && name.starts_with(step.as_str()));
+                let known = SCRIPT_STEPS.into_iter().find(|name| !step.is_empty() && name.starts_with(step.as_str()));
                 let step = if row.cut.has(field) { known.or(script_name).unwrap_or("?").into() } else { step };
                 self.add_step(Some((job, cluster)), record::step(row, step));
             }
-            // A spreadsheet turns step 101.0 into 101.
             Some(RowId { job, .. })
-                if row.is_blank_like_a_step() == Some(true)
-                    && last.is_some_and(|last| {
-                        last.id.as_ref() == Some(&job)
-                            && last.user.is_some() | last.queue.is_some() | last.request.time.is_some()
-                    }) =>
+                if last.is_some_and(|last| last.id.as_ref() == Some(&job) && is_step_zero(row, last)) =>
             {
                 self.add_step(Some((job, cluster)), record::step(row, "0".into()));
             }
             Some(RowId { job, .. }) => self.add_job(row, Some(job)),
             None => {
-                let by_name = || {
-                    Some(
-                        script_name.is_some()
-                            || row.text(Field::MaxRss).is_some()
-                            || row.text(Field::JobName)? != last?.name.as_deref()? && continues(written?, last?),
-                    )
-                };
-                let is_step = row
-                    .is_blank_like_a_step()
-                    .or_else(by_name)
-                    .or((!last.zip(written).is_some_and(|(last, id)| continues(id, last))).then_some(false));
-                if is_step.ok_or("its JobID is cut too short to tell a job from a step; ask sacct for JobID%30")? {
+                if is_step(row, written, last)? {
                     self.add_step(None, record::step(row, script_name.unwrap_or("?").into()));
                 } else {
                     self.has_cut_ids |= written.is_some();
@@ -134,7 +117,7 @@ impl<'a> Assembler<'a> {
                 (id.part, job.usage.wall) = (Part::UnknownTasks, None);
             }
         }
-        (self.jobs, self.early.len())
+        (if self.output_start > 0 { reconcile(self.jobs) } else { self.jobs }, self.early.len())
     }
 
     fn add_job(&mut self, row: &Row, id: Option<JobId>) {
@@ -144,27 +127,21 @@ impl<'a> Assembler<'a> {
         let attempts =
             self.attempts.entry((job.id.clone().unwrap_or(NO_ID), job.detail().cluster.clone())).or_default();
         let is_same = |&index: &usize| {
-            let (known, is_of_this_output) =
-                (&self.jobs[index], index >= self.output_start || self.reprinted.contains(&index));
-            let times = [(known.submitted, job.submitted), (known.started, job.started), (known.ended, job.ended)];
-            let agree = times.map(|(known, new)| Some(known? == new?));
-            let is_surely_same = agree.contains(&Some(true)) && known.outcome() == job.outcome();
-            let has_moved_on =
-                known.outcome() == job.outcome() || !known.outcome().is_failure() || !job.outcome().is_failure();
-            // With no time to go by, two rows of one output are two attempts.
-            !agree.contains(&Some(false))
-                && match (has_own_id, is_of_this_output) {
-                    (true, true) => is_surely_same,
-                    (true, false) => has_moved_on,
-                    (false, true) => false,
-                    (false, false) => is_surely_same && known.name == job.name,
-                }
+            let known = &self.jobs[index];
+            let is_surely_same = known.has_times_of(&job) == Some(true) && known.outcome() == job.outcome();
+            match (has_own_id, index >= self.output_start || self.reprinted.contains(&index)) {
+                // With no time to go by, two rows of one output are two attempts.
+                (true, true) => is_surely_same,
+                (true, false) => known.is_retold_by(&job),
+                (false, true) => false,
+                (false, false) => is_surely_same && known.name == job.name,
+            }
         };
         let is_searched = has_own_id || self.output_start > 0;
         if let Some(index) =
             attempts.iter().rev().take(if is_searched { MOST_SEARCHED } else { 0 }).copied().find(is_same)
         {
-            merge(&mut self.jobs[index], job);
+            self.jobs[index].update_from(job);
             self.reprinted.insert(index);
             self.last = Some(index);
         } else {
@@ -208,6 +185,7 @@ impl<'a> Assembler<'a> {
                     memory: usage.memory.or(known.usage.memory),
                     limited_memory: usage.limited_memory.or(known.usage.limited_memory),
                     gpu: usage.gpu.or(known.usage.gpu),
+                    memory_bound: if usage.memory.is_some() { usage.memory_bound } else { known.usage.memory_bound },
                 };
                 if step.ending.outcome != Outcome::Unknown {
                     (known.ending, known.ended) = (step.ending, step.ended.or(known.ended));
@@ -218,40 +196,58 @@ impl<'a> Assembler<'a> {
     }
 }
 
-/// Whether an id that was cut short could be that of a step of `job`.
-fn continues(start: &str, job: &Job) -> bool {
-    job.id
-        .as_ref()
-        .is_some_and(|id| id.to_string().replace('.', "_").starts_with(start) || id.part == Part::UnknownTasks)
+/// A spreadsheet turns step 101.0 into 101, which then looks like another attempt of `job`.
+fn is_step_zero(row: &Row, job: &Job) -> bool {
+    let is_named_otherwise = row.text(Field::JobName) != job.name.as_deref() && !job.detail().steps.is_empty();
+    match row.is_blank_like_a_step() {
+        Some(is_blank) => is_blank && (job.user.is_some() || job.queue.is_some() || job.request.time.is_some()),
+        None => is_named_otherwise || (row.text(Field::MaxRss).is_some() && job.usage.memory.is_none()),
+    }
 }
 
-/// A later output knows better, where it knows at all.
-fn merge(known: &mut Job, mut later: Job) {
-    if later.outcome().is_active() && !known.outcome().is_active() && known.outcome() != Outcome::Unknown {
-        return;
+/// For a row with no id, or only the start of one.
+fn is_step(row: &Row, id_start: Option<&str>, last: Option<&Job>) -> Result<bool, &'static str> {
+    let name = row.text(Field::JobName);
+    if let Some(is_blank) = row.is_blank_like_a_step() {
+        return Ok(is_blank);
     }
-    macro_rules! keep_unless_given {
-        ($($($field:ident).+),+) => { $(later.$($field).+ = later.$($field).+.take().or(known.$($field).+.take());)+ };
+    if name.is_some_and(|name| SCRIPT_STEPS.contains(&name)) || row.text(Field::MaxRss).is_some() {
+        return Ok(true);
     }
-    // sacct's narrow columns cut names short.
-    for (later, known) in
-        [(&mut later.name, &known.name), (&mut later.user, &known.user), (&mut later.queue, &known.queue)]
-    {
-        later.take_if(|text| known.is_some() && text.ends_with('+'));
+    let could_be_of = |job: &&Job| {
+        let begins_alike = |(id, start): (&JobId, &str)| {
+            id.part == Part::UnknownTasks || id.to_string().replace('.', "_").starts_with(start)
+        };
+        job.id.as_ref().zip(id_start).is_some_and(begins_alike)
+    };
+    match (last.filter(could_be_of), name) {
+        (None, _) => Ok(false),
+        // An array's tasks share a name.
+        (Some(job), Some(_)) => Ok(name != job.name.as_deref()),
+        (Some(_), None) => Err("its JobID is cut too short to tell a job from a step; ask sacct for JobID%30"),
     }
-    keep_unless_given!(name, user, queue, host, submitted, started, ended);
-    keep_unless_given!(request.time, request.memory, request.cores, request.nodes, request.gpus);
-    keep_unless_given!(usage.wall, usage.cpu, usage.memory, usage.gpu);
-    if later.outcome() == Outcome::Unknown || (later.ending.status.is_none() && known.outcome().is_failure()) {
-        later.ending = known.ending;
+}
+
+/// Several outputs can show a task under its raw id and its own, or as waiting and then as started.
+fn reconcile(jobs: Vec<Job>) -> Vec<Job> {
+    let mut jobs: Vec<_> = jobs.into_iter().map(Some).collect();
+    let by_raw_id: HashMap<_, _> =
+        jobs.iter().flatten().enumerate().filter_map(|(index, job)| Some((job.detail().raw_id?, index))).collect();
+    let mut started_later: HashMap<_, BTreeSet<u32>> = HashMap::new();
+    for index in (0..jobs.len()).rev() {
+        let Some(mut job) = jobs[index].take() else { continue };
+        let plain_id = job.id.as_ref().filter(|id| id.part == Part::Whole);
+        let named_better = plain_id.and_then(|id| jobs[*by_raw_id.get(&id.number)?].as_mut());
+        if let Some(task) = named_better.filter(|task| task.is_retold_by(&job)) {
+            job.id.clone_from(&task.id);
+            task.update_from(job);
+            continue;
+        }
+        let started = started_later.entry(job.number()).or_default();
+        started.extend(job.task());
+        if !job.outcome().is_active() || job.drop_tasks(started) {
+            jobs[index] = Some(job);
+        }
     }
-    later.request.exclusive |= known.request.exclusive;
-    later.request.highmem |= known.request.highmem;
-    let (known_detail, detail) = (known.detail_mut(), later.detail_mut());
-    detail.steps = std::mem::take(&mut known_detail.steps);
-    detail.logs.append(&mut known_detail.logs);
-    detail.step_failed |= known_detail.step_failed;
-    detail.raw_id = detail.raw_id.or(known_detail.raw_id);
-    detail.cancelled_by = detail.cancelled_by.take().or(known_detail.cancelled_by.take());
-    *known = later;
+    jobs.into_iter().flatten().collect()
 }

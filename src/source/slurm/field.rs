@@ -186,6 +186,10 @@ impl Fields {
         self.0 |= 1 << field as u64;
     }
 
+    pub fn extend(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+
     pub fn has(self, field: Field) -> bool {
         self.0 >> field as u64 & 1 == 1
     }

@@ -41,6 +41,8 @@ pub struct Intake<'a> {
     assembler: Assembler<'a>,
     /// The fields of each output that had rows.
     outputs: Vec<Fields>,
+    /// The fields that a narrow column cut short in some job's row.
+    cut: Fields,
     is_new_output: bool,
     has_header: bool,
     date_order: Option<DateOrder>,
@@ -58,6 +60,7 @@ impl<'a> Intake<'a> {
             cx,
             assembler: Assembler::new(cx.config),
             outputs: Vec::new(),
+            cut: Fields::default(),
             is_new_output: true,
             has_header: false,
             date_order: None,
@@ -81,6 +84,9 @@ impl<'a> Intake<'a> {
     pub fn push(&mut self, fit: Fit, place: Place) {
         if std::mem::take(&mut self.is_new_output) {
             self.outputs.push(fit.row.present);
+        }
+        if !fit.row.text(JobId).is_some_and(|id| id.contains('.')) {
+            self.cut.extend(fit.row.cut);
         }
         match (fit.row.date_evidence(), self.date_order) {
             (DateEvidence::Only(order), Some(known)) if order != known => {
@@ -158,6 +164,16 @@ impl<'a> Intake<'a> {
                 Fact::Highmem => &[Partition, Constraints],
                 fact => WANTED.iter().find(|(given, _)| *given == Some(fact))?.1,
             };
+            if let Some(cut) = fields
+                .iter()
+                .find(|&&field| self.cut.has(field))
+                .filter(|_| !matches!(fact, Fact::Id | Fact::User | Fact::State))
+            {
+                self.cx.console.warn(format_args!(
+                    "{source} cuts {} short, so the filter may miss jobs; use sacct -P",
+                    cut.name()
+                ));
+            }
             let extra = if fact == Fact::Cluster { ",Cluster" } else { "" };
             self.outputs
                 .iter()

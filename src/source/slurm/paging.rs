@@ -20,11 +20,7 @@ pub fn history(cx: Context, sink: Sink) -> Result<()> {
     if let Some(id) = query.id {
         return by_id(id, &mut sacct)?.into_iter().try_for_each(sink);
     }
-    let has_own_filter = query.gpu
-        || query.highmem.is_some()
-        || query.end.is_some()
-        || [&query.host, &query.name, &query.queue].iter().any(|glob| glob.is_some());
-    let depth = if query.limit.is_none() && !has_own_filter { Depth::WithSteps } else { Depth::Outline };
+    let depth = if query.limit.is_none() && !query.is_selective() { Depth::WithSteps } else { Depth::Outline };
     let mut windows = Windows::new(cx, depth);
     // The master of a job on several nodes is known only from its steps.
     let any_host = Query { host: None, highmem: None, ..query.clone() };

@@ -95,7 +95,8 @@ fn request(row: &Row, hosts: Option<&str>, config: &Config) -> Request {
         highmem: row.text(Field::Constraints).is_some_and(|features| config.highmem.is_among(features)),
         ..Request::default()
     };
-    request.wording.memory_per = if asked.ends_with('c') { MemoryPer::Core } else { MemoryPer::Node };
+    request.wording.memory_per =
+        if asked.ends_with('c') && cores.is_some() { MemoryPer::Core } else { MemoryPer::Node };
     request
 }
 

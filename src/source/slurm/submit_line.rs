@@ -26,7 +26,7 @@ pub fn apply(row: &Row, job: &mut Job) {
     let options = options(row.whole_text(Field::SubmitLine).unwrap_or_default());
     let given = |names: &[&str]| options.iter().rfind(|(name, _)| names.contains(name)).map(|(_, value)| *value);
     job.request.exclusive |= given(&["--exclusive"]) == Some("");
-    if given(&["--mem-per-cpu"]).is_some() {
+    if given(&["--mem-per-cpu"]).is_some() && job.request.cores.is_some() {
         job.request.wording.memory_per = MemoryPer::Core;
     }
     if job.outcome() == Outcome::Success && !job.detail().step_failed {

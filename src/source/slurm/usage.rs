@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::field::Field;
 use super::row::{Row, span};
-use crate::job::{Job, Outcome, Step, Usage, concurrent_peak};
+use crate::job::{Bound, Job, Outcome, Step, Usage, concurrent_peak};
 use crate::source::values::{decimal, size};
 use crate::units::{Bytes, Seconds, ratio};
 
@@ -16,10 +16,13 @@ pub fn of_row(row: &Row) -> Usage {
     let (tasks, nodes) = (row.count(Field::Tasks).unwrap_or(1), row.count(Field::Nodes).unwrap_or(1));
     let total = |name| row.tres_value(Field::TresUsage, name);
     let every_task = |field| row.size(field).map(|each| each.times(tasks.into()));
-    let memory = total("mem")
-        .and_then(|text| size(text, Bytes::BYTE)?.nonzero())
-        .or(every_task(Field::AveRss))
-        .or(every_task(Field::MaxRss));
+    let in_tres = total("mem").and_then(|text| size(text, Bytes::BYTE)?.nonzero());
+    let memory = in_tres.or(every_task(Field::AveRss)).or(every_task(Field::MaxRss));
+    let memory_bound = match row.count(Field::Tasks) {
+        _ if in_tres.is_some() || memory.is_none() => None,
+        None => Some(Bound::AtLeast),
+        Some(tasks) => (tasks > 1 && row.size(Field::AveRss).is_none()).then_some(Bound::AtMost),
+    };
     // The limit holds on each node, and the fullest can have all the largest tasks.
     let fullest_node =
         if nodes > 1 { row.size(Field::MaxRss).map(|each| each.times(tasks.div_ceil(nodes).into())) } else { None };
@@ -37,6 +40,7 @@ pub fn of_row(row: &Row) -> Usage {
             .or_else(|| row.time(Field::End)?.since(row.time(Field::Start)?)),
         cpu,
         memory,
+        memory_bound,
         limited_memory: memory.map(|memory| memory.split(nodes)).max(fullest_node),
         // Slurm adds up the percentages of all of a step's GPUs.
         gpu: total("gres/gpuutil").and_then(decimal).map(|percent| percent / 100.0),
@@ -58,9 +62,16 @@ pub fn add_steps(job: &mut Job) {
             .memory
             .is_some_and(|memory| step.id != "extern" || memory > IDLE_CONTAINER.times(step.nodes.unwrap_or(1).into()))
     };
-    job.usage.limited_memory = None;
+    (job.usage.limited_memory, job.usage.memory_bound) = (None, None);
     if steps.iter().any(is_telling) {
         job.usage.memory = steps.iter().filter_map(|step| step.usage.memory).max();
+        // A script is one task, and so is any step on one core.
+        let may_have_tasks = |step: &&Step| !step.is_script() && job.request.cores != Some(1);
+        job.usage.memory_bound = steps
+            .iter()
+            .filter(may_have_tasks)
+            .max_by_key(|step| step.usage.memory)
+            .and_then(|step| step.usage.memory_bound);
         let on_one_node = concurrent_peak(&steps, |step| step.usage.limited_memory);
         job.usage.limited_memory = on_one_node.map(|peak| peak.times(job.request.nodes.unwrap_or(1).into()));
     }

@@ -46,7 +46,7 @@ impl<'a> Windows<'a> {
         // The controller's clock can be ahead of ours.
         let now = cx.now.plus(Seconds::HOUR);
         let top = query.end.map_or(now, |end| end.plus(LONGEST_USUAL_RUN).min(now));
-        let is_selective = query.needs().any(|(_, option)| !matches!(option, "-u" | "-s" | "-b" | "--cluster"));
+        let is_selective = query.is_selective() || query.succeeded == Some(false);
         let length = if query.user.is_none() { Seconds::HOUR.times(2) } else { Seconds::DAY };
         let length = if is_selective || query.limit.is_none_or(|limit| limit > 100) { length.times(4) } else { length };
         let floor = query.earliest_end().into_iter().fold(Timestamp::from_unix(DAWN), Timestamp::max);
