@@ -115,7 +115,8 @@ def slurm(jobstats: str, data: Path) -> None:
 
     heading(f"Slurm, {SEEDED:,} jobs")
     empty, dump = timed("an empty sacct call", "sacct -n -X -u nojobs", 20), timed("the dump", f"sacct -P -j {ARRAY}", 3)
-    measure("last 25 of heavy", "-u heavy", empty, peer("reportseff", "-u heavy", 5), peer("slurmpast", "-u heavy --plain --no-cache", 3))
+    peers = peer("reportseff", "-u heavy", 5), peer("slurmpast", "-u heavy --plain --no-cache", 3)
+    measure("last 25 of heavy", "-u heavy", empty, *peers)
     measure("`-f -n 50` of heavy", "-u heavy -f -n 50", empty)
     measure("last 25 of lapsed", "-u lapsed", empty)
     measure("last 25 of sweeper", "-u sweeper", dump, peer("reportseff", "-u sweeper", 1), runs=5)

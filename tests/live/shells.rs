@@ -147,3 +147,15 @@ fn slow_work_shows_progress_and_then_clears_it() {
     fs::write(terminal.home.path().join("go"), "").unwrap();
     assert!(!terminal.shows("\nfinished").contains("still reading"));
 }
+
+#[test]
+fn the_personal_configuration_is_laid_over_the_sites_key_by_key() {
+    let terminal = Terminal::new();
+    let script = r#"mount -t tmpfs tmpfs /etc
+        mkdir -p .config/jobstats
+        printf '[exit_codes]\n1 = "the site on 1"\n139 = "the site on 139"' >/etc/jobstats.toml
+        printf '[exit_codes]\n139 = "my own on 139"' >.config/jobstats/config.toml
+        jobstats --demo 2>&1"#;
+    let output = succeed(terminal.command("unshare").args(["--mount", "sh", "-ec", script]));
+    assert_says(&output, &["the site on 1 ", "my own on 139"]);
+}
