@@ -170,11 +170,10 @@ impl<'a> Walk<'a> {
     }
 
     fn release(&mut self, up_to: usize, sink: Sink) -> Result<()> {
-        while let Some((jobs, _)) = self.waiting.pop_front_if(|(_, position)| *position <= up_to) {
-            for mut job in jobs.into_iter().filter(|job| self.repeats.is_new(job)) {
-                self.fragments.complete(&mut job);
-                sink(job)?;
-            }
+        while let Some((mut jobs, _)) = self.waiting.pop_front_if(|(_, position)| *position <= up_to) {
+            jobs.retain(|job| self.repeats.is_new(job));
+            jobs.iter_mut().for_each(|job| self.fragments.complete(job));
+            jobs.into_iter().try_for_each(&mut *sink)?;
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ pub use diagnosis::unreadable;
 use super::damage::Place;
 use super::gridengine::QacctReader;
 use super::input::Input;
-use super::lines::{Line, Lines};
+use super::lines::{self, Line, Lines};
 use super::log::entry::{self, Misread};
 use super::log::fold::Fragments;
 use super::pbs::QstatReader;
@@ -123,7 +123,9 @@ fn is_series(newest_first: &[PathBuf], cx: Context) -> bool {
 fn is_log(head: &[u8], cx: Context) -> bool {
     let is_output =
         |line: &str| SacctReader::recognises(line) || QacctReader::recognises(line) || QstatReader::recognises(line);
-    log::recognises(head, cx) && !String::from_utf8_lossy(head).lines().any(is_output)
+    // Passing over the records, which are full of colons, keeps this quick.
+    let mut others = head.split(|&byte| byte == b'\n').filter(|line| memchr::memchr_iter(b':', line).nth(1).is_none());
+    log::recognises(head, cx) && !others.any(|line| is_output(String::from_utf8_lossy(lines::trim(line)).as_ref()))
 }
 
 /// Every reader sees every line and takes what is its own, so a ticket can hold any mixture, with prose between.
