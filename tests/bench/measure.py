@@ -24,12 +24,15 @@ def jobs(command: str) -> list[dict[str, Any]]:
     return list(json.loads(output(f"{command} --json")))
 
 
-def timed(label: str, command: str, runs: int = 10) -> Timed:
+def timed(label: str, command: str, runs: int = 10, statuses: tuple[int, ...] = (0,)) -> Timed:
     """The median. A single run, for what takes minutes, has no warm-up."""
     with tempfile.NamedTemporaryFile() as results:
         options = ["--shell=none", f"--warmup={int(runs > 1)}", f"--runs={runs}", "--export-json", results.name]
-        subprocess.run(["hyperfine", *options, command], check=True, capture_output=True)
-        return Timed(label, json.load(results)["results"][0]["median"])
+        subprocess.run(["hyperfine", "--ignore-failure", *options, command], check=True, capture_output=True)
+        (result,) = json.load(results)["results"]
+    if not set(result["exit_codes"]) <= set(statuses):
+        raise SystemExit(f"{command} exited with {result['exit_codes']}")
+    return Timed(label, result["median"])
 
 
 def peak_mib(command: str) -> float:

@@ -101,7 +101,8 @@ def slurm(jobstats: str, data: Path) -> None:
         return [line.split("|")[2].replace("_", ".") for line in sorted(lines)[-count:]]
 
     def peer(name: str, arguments: str, runs: int) -> Timed:
-        return timed(name, f"{data}/peers/bin/{name} {arguments}", runs)
+        # slurmpast exits with 1 when it finds a pattern of failures.
+        return timed(name, f"{data}/peers/bin/{name} {arguments}", runs, (0, 1) if name == "slurmpast" else (0,))
 
     for user in ("heavy", "lapsed", "sweeper"):
         agree(user, ids(f"{jobstats} -u {user}"), last_of(user, "CD,CA,F,OOM,TO", 25))
