@@ -191,7 +191,11 @@ impl<'a> Assembler<'a> {
                     (known.ending, known.ended) = (step.ending, step.ended.or(known.ended));
                 }
             }
-            None => steps.push(step),
+            None => {
+                // Most jobs have two steps, and a large array cannot afford room for four in each.
+                steps.reserve_exact(usize::from(steps.len() < 3));
+                steps.push(step);
+            }
         }
     }
 }
