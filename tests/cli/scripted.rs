@@ -58,6 +58,24 @@ fn slurm_finds_jobs_by_start_however_late_they_ended() {
 }
 
 #[test]
+fn a_step_that_ended_early_counts_by_every_route() {
+    let site = slurm();
+    let rows = std::fs::read_to_string(site.path().join("rows")).unwrap();
+    let start = rows.lines().nth(1).unwrap().split('|').nth(5).unwrap();
+    let step = format!("1.0|1.0||COMPLETED|{start}|{start}|{start}|0|1|ddy1|00:07.000|{}|solve\n", 5 * GIB);
+    site.write("rows", rows.replacen("\n2|2|", &format!("\n{step}2|2|"), 1));
+    for route in
+        ["-j 1", "-u abc123 -n 1", "-u abc123 -n 3", "-u abc123 -a", "-u abc123 -a -b 500d", "-u abc123 -e 385d"]
+    {
+        assert_has(
+            on(&site, route).rows().last().unwrap(),
+            json!({ "id": "1", "cpu_s": 57.0, "mem_used_bytes": 5 * GIB }),
+        );
+    }
+    assert_eq!(on(&site, "-u abc123 --summary").rows()[0]["mem_used_bytes"]["max"], 5 * GIB);
+}
+
+#[test]
 fn fields_that_an_old_slurm_lacks_are_done_without() {
     let done = on(&slurm(), "-j 7 --explain")
         .env("LACKS", "TRESUsageInTot SubmitLine Exclusive StdOut StdErr Constraints")

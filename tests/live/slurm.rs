@@ -25,6 +25,7 @@ const SCENARIO: &[Truth] = &[
     ("requeued", "requeued success", IDLE, SMALL, "Before that, 1 attempt"),
     ("array", "cancelled error success success success", IDLE, SMALL, "3 succeeded, 1 failed"),
     ("multi_step", "success", (1.9, 7.0), (150.0, 180.0), "succeeded"),
+    ("early_step", "success", (2.9, 4.0), SMALL, "succeeded"),
     ("parallel_steps", "success", (0.0, 5.0), (100.0, 125.0), "Steps that overlapped"),
     ("multi_task", "success", (0.0, 10.0), (500.0, 570.0), "succeeded"),
     ("multi_node", "success", (0.0, 10.0), (400.0, 460.0), "1 other node"),
@@ -64,6 +65,61 @@ fn every_scenario_job_has_the_right_outcome_usage_and_verdict() {
     assert_eq!(named(&jobs, "gpu_typed")[0]["gpus"], 2);
 }
 
+fn total(rows: &[Value], figure: impl Fn(&Value) -> Option<f64>) -> f64 {
+    rows.iter().filter_map(figure).sum()
+}
+
+#[track_caller]
+fn assert_summary_is_the_sum_of(rows: &[Value], groups: &[Value]) {
+    let reserved = total(rows, |job| Some(job["duration_s"].as_f64()? * job["cores"].as_f64()? / 3600.0));
+    let summed = total(groups, |group| group["core_hours"].as_f64());
+    assert!((reserved - summed).abs() < 1e-4 + reserved * 1e-6, "{reserved} core-hours in rows, {summed} in groups");
+}
+
+#[test]
+fn every_route_gives_the_same_figures() {
+    let lab = Lab::slurm("abc123");
+    let jobs = lab.json("-a");
+    for count in 1..=jobs.len() {
+        assert_eq!(lab.json(&format!("-n {count}")), jobs[jobs.len() - count..], "-n {count}");
+    }
+    for route in ["-a -b yesterday", "-a -e today", "-a --name '*'"] {
+        assert_eq!(lab.json(route), jobs, "{route}");
+    }
+    for job in &jobs {
+        assert!(lab.json(&format!("-j {}", job["id"].as_str().unwrap())).contains(job), "-j: {job}");
+    }
+    let fields = "JobID,JobIDRaw,User,Partition,State,ExitCode,DerivedExitCode,Submit,Start,End,Elapsed,Timelimit,\
+        AllocCPUS,NNodes,NTasks,ReqMem,ReqTRES,AllocTRES,TotalCPU,MaxRSS,TRESUsageInTot,NodeList,SubmitLine,JobName";
+    lab.sh(&format!("sacct -pD --delimiter='<>' --noconvert -S now-1day -E now -s CD,F,CA,TO,RQ -o {fields} >saved"));
+    assert_eq!(lab.json("-a --file saved"), jobs);
+
+    let is_not_requeued = |job: &&Value| job["name"] != "requeued";
+    let rows: Vec<_> = jobs.iter().filter(is_not_requeued).cloned().collect();
+    let groups: Vec<_> = lab.json("--summary").iter().filter(is_not_requeued).cloned().collect();
+    assert_summary_is_the_sum_of(&rows, &groups);
+}
+
+/// Gives each seeded job a step that ends in the job's first second.
+fn add_early_steps(lab: &Lab) {
+    let sql = "SET sql_mode = ''; INSERT INTO lab_step_table \
+        (job_db_inx, id_step, step_name, nodelist, nodes_alloc, task_cnt, state, time_start, time_end, user_sec, tres_alloc) \
+        SELECT job_db_inx, 0, 'early', nodelist, 1, 1, 3, time_start, time_start + 1, 1, tres_alloc \
+        FROM lab_job_table WHERE id_job > 1000000";
+    succeed(&mut lab.control(&["sql", "-e", sql]));
+}
+
+/// The history spans many windows, and some jobs cross their edges.
+fn assert_whole_history_equals_sql(lab: &mut Lab) {
+    let sql = "SELECT SUM(user_sec) FROM lab_step_table JOIN lab_job_table USING (job_db_inx) WHERE id_user = 61003";
+    let cpu_seconds: f64 = succeed(&mut lab.control(&["sql", "-N", "-e", sql])).trim().parse().unwrap();
+    lab.user = "heavy";
+    let rows = lab.json("-a -b 900d");
+    assert_eq!(total(&rows, |job| job["cpu_s"].as_f64()), cpu_seconds);
+    assert_summary_is_the_sum_of(&rows, &lab.json("--summary -b 900d"));
+    assert!(lab.json("-a -b 70d -e 50d").iter().all(|job| rows.contains(job)));
+}
+
 fn assert_last_25_equal_sql(lab: &mut Lab) {
     for (user, uid) in [("heavy", 61003), ("lapsed", 61004), ("sweeper", 61005), ("nojobs", 61006)] {
         for (flag, condition) in [("", ""), ("-f", "AND state <> 3")] {
@@ -93,7 +149,9 @@ fn assert_last_25_equal_sql(lab: &mut Lab) {
 fn the_last_25_of_a_long_history_are_those_that_sql_gives() {
     let mut lab = Lab::slurm("heavy");
     succeed(&mut lab.control(&["seed", "20000"]));
+    add_early_steps(&lab);
     assert_last_25_equal_sql(&mut lab);
+    assert_whole_history_equals_sql(&mut lab);
 }
 
 #[test]
@@ -101,8 +159,10 @@ fn a_restricted_database_gives_the_same_and_a_stopped_one_is_an_error() {
     static TURN: Mutex<()> = Mutex::new(());
     let mut lab = Lab::join(true, "RESTRICTED_SLURM_LAB", "heavy", &TURN);
     succeed(&mut lab.control(&["seed", "20000"]));
+    add_early_steps(&lab);
     assert_says(&run(&mut lab.shell("sacct -S now-32days")).2, &["Too wide"]);
     assert_last_25_equal_sql(&mut lab);
+    assert_whole_history_equals_sql(&mut lab);
 
     succeed(&mut lab.control(&["exec", "--", "sacctmgr", "-i", "shutdown"]));
     let (_, out, err) = eventually("slurmdbd to stop", || {

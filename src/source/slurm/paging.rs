@@ -4,9 +4,11 @@
 //! are enough jobs; steps are then fetched for just those.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::RangeInclusive;
 
 use super::sacct::{Depth, Sacct, ended_between, exact_id};
-use super::windows::Windows;
+use super::windows::{Window, Windows};
+use crate::clock::Timestamp;
 use crate::error::Result;
 use crate::job::{Job, JobId};
 use crate::query::{Query, Selector};
@@ -38,18 +40,33 @@ pub fn history(cx: Context, sink: Sink) -> Result<()> {
     loop {
         let wanted = query.limit.map_or(usize::MAX, |limit| limit - chosen.len());
         if candidates.len() < wanted
-            && let Some(jobs) = windows.next(&mut sacct)?
+            && let Some(Window { mut jobs, span }) = windows.next(&mut sacct)?
         {
-            candidates.extend(jobs.into_iter().rev().filter(may_match));
+            jobs.retain(may_match);
+            if depth == Depth::WithSteps {
+                let crossing_an_edge = jobs.iter_mut().filter(|job| !lies_within(job, &span)).collect();
+                fetch_whole(crossing_an_edge, &mut sacct, query)?;
+            }
+            candidates.extend(jobs.into_iter().rev());
             continue;
         }
-        let batch: Vec<_> = candidates.drain(..wanted.min(candidates.len())).collect();
+        let mut batch: Vec<_> = candidates.drain(..wanted.min(candidates.len())).collect();
         if batch.is_empty() {
             return chosen.into_iter().rev().try_for_each(sink);
         }
         windows.pause();
-        let complete = if depth == Depth::WithSteps { batch } else { with_steps(batch, &mut sacct, query)? };
-        chosen.extend(complete.into_iter().filter(|job| query.matches(job)));
+        if depth == Depth::Outline {
+            fetch_whole(batch.iter_mut().collect(), &mut sacct, query)?;
+        }
+        chosen.extend(batch.into_iter().filter(|job| query.matches(job)));
+    }
+}
+
+fn lies_within(job: &Job, span: &RangeInclusive<Timestamp>) -> bool {
+    match (job.started, job.ended) {
+        (Some(started), Some(ended)) => span.contains(&started) && span.contains(&ended),
+        // It never ran, so it has no step to lose.
+        _ => true,
     }
 }
 
@@ -72,21 +89,24 @@ fn by_id(id: Selector, sacct: &mut Sacct) -> Result<Vec<Job>> {
     Ok(jobs)
 }
 
-/// Turns outlines, newest first, into whole jobs.
-fn with_steps(mut jobs: Vec<Job>, sacct: &mut Sacct, query: &Query) -> Result<Vec<Job>> {
+/// Replaces each job by its whole record, with all its steps.
+fn fetch_whole(mut jobs: Vec<&mut Job>, sacct: &mut Sacct, query: &Query) -> Result<()> {
     // Ids wrap and attempts share one, so the times are part of the key.
     let key = |job: &Job| (job.task(), job.id.as_ref().map(JobId::without_task), job.submitted, job.started, job.ended);
     for batch in jobs.chunks_mut(IDS_A_CALL) {
-        let ends = || batch.iter().filter_map(|job| job.ended);
-        let Some((oldest, newest)) = ends().min().zip(ends().max()) else { continue };
-        let ids = Vec::from_iter(batch.iter().filter_map(exact_id).collect::<BTreeSet<_>>()).join(",");
-        // The end times let the database use an index; by id alone, a task costs a search of every job.
+        // The times let the database use an index; by id alone, a task costs a search of every job.
+        // They filter steps too, so they must reach back to the first start.
+        let times = || batch.iter().flat_map(|job| [job.started, job.ended]).flatten();
+        let Some((oldest, newest)) = times().min().zip(times().max()) else { continue };
+        let ids = Vec::from_iter(batch.iter().filter_map(|job| exact_id(job)).collect::<BTreeSet<_>>()).join(",");
         let selection = [vec!["-j".into(), ids], ended_between(oldest, newest.plus(Seconds(1)), query)].concat();
         let mut whole: HashMap<_, _> =
             sacct.ask(Depth::WithSteps, selection)?.into_iter().map(|job| (key(&job), job)).collect();
         for job in batch {
-            *job = whole.remove(&key(job)).unwrap_or_else(|| job.clone());
+            if let Some(found) = whole.remove(&key(job)) {
+                **job = found;
+            }
         }
     }
-    Ok(jobs)
+    Ok(())
 }

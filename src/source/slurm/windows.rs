@@ -1,6 +1,7 @@
 //! Spans of end times that cover Slurm's history, newest first, with no overlap.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 
 use super::sacct::{Call, Depth, Sacct, alive_between, ended_between};
 use crate::clock::Timestamp;
@@ -21,6 +22,12 @@ const MOST_WINDOWS: usize = 100;
 const LONGEST_USUAL_RUN: Seconds = Seconds::DAY.times(31);
 /// Slurm is younger than this.
 const DAWN: i64 = 1_000_000_000;
+
+/// The jobs that sacct found between two instants. It leaves out every step that lies outside them.
+pub struct Window {
+    pub jobs: Vec<Job>,
+    pub span: RangeInclusive<Timestamp>,
+}
 
 pub struct Windows<'a> {
     cx: Context<'a>,
@@ -64,11 +71,11 @@ impl<'a> Windows<'a> {
         }
     }
 
-    pub fn next(&mut self, sacct: &mut Sacct) -> Result<Option<Vec<Job>>> {
+    pub fn next(&mut self, sacct: &mut Sacct) -> Result<Option<Window>> {
         if std::mem::take(&mut self.owes_long_runs) {
             let mut jobs = sacct.ask(self.depth, alive_between(self.top, self.top.plus(Seconds(1)), self.cx.query))?;
             jobs.retain(|job| job.ended > Some(self.top));
-            return Ok(Some(jobs));
+            return Ok(Some(Window { jobs, span: self.top..=self.top }));
         }
         if self.longest.is_some() && self.answered >= MOST_WINDOWS && self.cx.query.earliest_end().is_none() {
             self.pause();
@@ -95,7 +102,7 @@ impl<'a> Windows<'a> {
                 if self.asked.is_empty() {
                     self.length = length.times((FULL_WINDOW / (jobs.len() as u64).max(1)).clamp(1, GROWTH));
                 }
-                Ok(Some(jobs))
+                Ok(Some(Window { jobs, span: top.minus(length)..=top }))
             }
         }
     }
