@@ -4,13 +4,10 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::json;
 
+use crate::sites::*;
 use crate::support::*;
 
 const DAY: u64 = 86_400;
-
-fn on(site: &Folder, arguments: &str) -> Run {
-    jobstats(arguments).env("PATH", site.path()).env("ROWS", site.path().join("rows"))
-}
 
 /// Jobs 1 to 40 ended every ten days up to now; job 1 ran throughout, and ended last.
 fn slurm() -> Folder {
@@ -172,18 +169,6 @@ fn qacct_is_asked_for_the_user_or_the_job() {
     assert_says(&on(&site, "-j 999").fails(1), &["no such job"]);
     assert_eq!(site.calls(), ["qacct -o abc123 -j", "qacct -j 14", "qacct -j 999"]);
 }
-
-fn pbs(version: &str, answer: &str) -> Folder {
-    let site = Folder::new();
-    site.script(
-        "qstat",
-        &format!("[ \"$1\" != --version ] || {{ {version}; exit; }}; [ \"$TZ\" = UTC ] || exit 9; {answer}"),
-    );
-    site
-}
-
-const OPENPBS: &str = "echo 'pbs_version = 22.05.11'";
-const TORQUE: &str = "echo 'Version: 6.1.3' >&2";
 
 #[test]
 fn openpbs_is_asked_for_its_history_in_utc() {

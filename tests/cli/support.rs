@@ -110,6 +110,16 @@ impl Done {
     }
 }
 
+/// Compares stdout, stderr and the exit status with `snapshots/NAME.snap`.
+#[track_caller]
+pub fn assert_screen(name: &str, done: &Done) {
+    let screen = format!("[stdout]\n{}[stderr]\n{}[status {}]", done.out, done.err, done.status);
+    let screen = screen.replace(&fixture(""), "").replace('\x1b', "\\e");
+    insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!(name, screen);
+    });
+}
+
 /// Line breaks and runs of spaces do not count.
 #[track_caller]
 pub fn assert_says(text: &str, pieces: &[&str]) {
