@@ -31,7 +31,7 @@ complete -c jobstats -l active -n 'not __fish_contains_opt -s f failed -s s succ
 complete -c jobstats -l exit-code -x -a '1 127 137 139 SIGBUS TIMEOUT OUT_OF_MEMORY' -n 'not __fish_contains_opt generate install-docs' -d 'Explain one exit code, such as 137, 0:9, SIGBUS or TIMEOUT'
 complete -c jobstats -l name -x -d 'Only jobs whose name matches'
 complete -c jobstats -l queue -x -d 'Only jobs whose queue or partition matches'
-complete -c jobstats -l cluster -x -d 'Jobs of this Slurm cluster'
+complete -c jobstats -l cluster -x -d 'Jobs of this cluster, where a site has several'
 complete -c jobstats -l all-users -n 'not __fish_contains_opt -s u user' -d 'Everyone\'s jobs, with a USER column'
 complete -c jobstats -l columns -x -a '(__jobstats_columns)' -n 'not __fish_contains_opt explain summary failed-tasks active raw json' -d 'Choose the columns, or add to them with +'
 complete -c jobstats -l fit -d 'Drop the least needed columns until the table fits the terminal'

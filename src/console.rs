@@ -26,7 +26,8 @@ struct State {
 impl Console {
     /// A note that the answer may be incomplete. Nothing silences it.
     pub fn warn(&self, message: impl Display) {
-        let (mut state, message) = (self.state(), format!("jobstats: {message}"));
+        let message = format!("jobstats: {message}");
+        let mut state = self.state();
         if !state.notes.contains(&message) {
             state.notes.push(message);
         }
@@ -60,9 +61,10 @@ impl Console {
         }
     }
 
-    /// Runs `work`, showing from its second second on that it is still going.
+    /// Runs `work`, and shows that it is still going once it has taken a second.
     pub fn with_progress<T>(&self, work: impl FnOnce() -> T) -> T {
-        let (started, (working, finished)) = (Instant::now(), mpsc::channel::<()>());
+        let started = Instant::now();
+        let (working, finished) = mpsc::channel::<()>();
         std::thread::scope(|scope| {
             // Without a thread to spare there is no progress, which is no reason to stop.
             let _ = std::thread::Builder::new().spawn_scoped(scope, move || {

@@ -1,10 +1,10 @@
 //! Which jobs the user asked for.
 
-use std::fmt;
-
 use crate::clock::Timestamp;
 use crate::config::Highmem;
-use crate::job::{Job, Outcome, Part, TaskRange};
+use crate::model::identity::{ID_LIFETIME, is_name_or_its_start};
+use crate::model::{Attempt, Outcome};
+use crate::selector::Selector;
 use crate::text::Glob;
 
 #[derive(Clone, Debug, Default)]
@@ -14,19 +14,20 @@ pub struct Query {
     /// With an id: older jobs that had the same number too.
     pub reused_ids: bool,
     pub user: Option<String>,
-    pub begin: Option<Timestamp>,
-    pub end: Option<Timestamp>,
+    pub cluster: Option<String>,
+    pub filters: Vec<Filter>,
+    /// What the site counts as high memory.
+    pub highmem: Highmem,
     /// Bounds a report that nothing else bounds.
     pub ended_after: Option<Timestamp>,
-    pub succeeded: Option<bool>,
-    pub gpu: bool,
-    pub highmem: Option<Highmem>,
-    pub host: Option<Glob>,
-    pub name: Option<Glob>,
-    pub queue: Option<Glob>,
-    pub cluster: Option<String>,
     /// Only this many: the last to finish.
     pub limit: Option<usize>,
+    /// Find out whether the limit leaves anything out.
+    pub looks_past_limit: bool,
+    /// The filters choose jobs by their last attempt, and the other attempts of those jobs are wanted too.
+    pub whole_jobs: bool,
+    /// The tasks of an array need not be handed over together, which saves holding them.
+    pub splits_arrays: bool,
     /// The report needs everything that can be known, even at the cost of more calls.
     pub in_depth: bool,
 }
@@ -39,7 +40,20 @@ pub enum Phase {
     Any,
 }
 
-/// Something that a filter needs and a record may lack.
+#[derive(Clone, Debug)]
+pub enum Filter {
+    StartedFrom(Timestamp),
+    StartedUntil(Timestamp),
+    Succeeded,
+    Failed,
+    Gpu,
+    Highmem,
+    Host(Glob),
+    Name(Glob),
+    Queue(Glob),
+}
+
+/// Something that a query needs and a record may lack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fact {
     Id,
@@ -54,153 +68,128 @@ pub enum Fact {
     Cluster,
 }
 
+impl Filter {
+    /// The earliest and the latest start that these filters let through.
+    pub fn start_bounds(filters: &[Self]) -> (Option<Timestamp>, Option<Timestamp>) {
+        let mut bounds = (None, None);
+        for filter in filters {
+            match filter {
+                Self::StartedFrom(first) => bounds.0 = Some(*first),
+                Self::StartedUntil(last) => bounds.1 = Some(*last),
+                _ => {}
+            }
+        }
+        bounds
+    }
+
+    /// What the filter needs to know, and the option that asks for it.
+    fn need(&self) -> (Fact, &'static str) {
+        match self {
+            Self::StartedFrom(_) => (Fact::Start, "-b"),
+            Self::StartedUntil(_) => (Fact::Start, "-e"),
+            Self::Succeeded => (Fact::State, "-s"),
+            Self::Failed => (Fact::State, "-f"),
+            Self::Gpu => (Fact::Gpus, "-g"),
+            Self::Highmem => (Fact::Highmem, "-m"),
+            Self::Host(_) => (Fact::Host, "-p"),
+            Self::Name(_) => (Fact::Name, "--name"),
+            Self::Queue(_) => (Fact::Queue, "--queue"),
+        }
+    }
+
+    fn passes(&self, attempt: &Attempt, highmem: &Highmem) -> bool {
+        let began = attempt.started.or(attempt.submitted);
+        match self {
+            Self::StartedFrom(first) => began.is_some_and(|began| began >= *first),
+            Self::StartedUntil(last) => began.is_some_and(|began| began <= *last),
+            Self::Succeeded => attempt.outcome() == Outcome::Success,
+            Self::Failed => attempt.outcome().is_failure(),
+            Self::Gpu => attempt.has_gpus(),
+            Self::Highmem => is_highmem(attempt, highmem),
+            Self::Host(pattern) => ran_on(attempt, pattern),
+            Self::Name(pattern) => attempt.name.as_ref().is_some_and(|name| pattern.matches(name)),
+            Self::Queue(pattern) => attempt.queue.as_ref().is_some_and(|queue| pattern.matches(queue)),
+        }
+    }
+}
+
 impl Query {
-    /// The last word on whether a job is shown.
-    pub fn matches(&self, job: &Job) -> bool {
-        let is = |pattern: &Option<Glob>, text: Option<&str>| {
-            pattern.as_ref().is_none_or(|glob| text.is_some_and(|text| glob.matches(text)))
-        };
-        let began = job.started.or(job.submitted);
-        let in_phase = match self.phase {
-            Phase::Finished => !job.outcome().is_active(),
-            Phase::Active => job.outcome().is_active(),
+    /// The last word on whether an attempt is shown, or the job that it is the last attempt of.
+    pub fn matches(&self, attempt: &Attempt) -> bool {
+        let is_in_phase = match self.phase {
+            Phase::Finished => !attempt.is_active(),
+            Phase::Active => attempt.is_active(),
             Phase::Any => true,
         };
-        in_phase
-            && self.concerns(job)
-            && self.begin.is_none_or(|begin| began >= Some(begin))
-            && self.end.is_none_or(|end| began.is_some_and(|began| began <= end))
-            && self.ended_after.is_none_or(|after| job.outcome().is_active() || job.finished_at() >= Some(after))
-            && self.succeeded.is_none_or(|wanted| {
-                if wanted { job.outcome() == Outcome::Success } else { job.outcome().is_failure() }
-            })
-            && (!self.gpu || job.has_gpus())
-            && self.highmem.as_ref().is_none_or(|site| is_highmem(job, site))
-            && self.host.as_ref().is_none_or(|glob| ran_on(job, glob))
-            && is(&self.name, job.name.as_deref())
-            && is(&self.queue, job.queue.as_deref())
+        let is_recent = |after| attempt.is_active() || attempt.finished_at().is_some_and(|ended| ended >= after);
+        is_in_phase
+            && self.is_in_scope(attempt)
+            && self.ended_after.is_none_or(is_recent)
+            && self.filters.iter().all(|filter| filter.passes(attempt, &self.highmem))
     }
 
-    /// Whether a source must hand the job over. For an id that is every record with the number, since which
-    /// of them belong to the newest job is decided before any filter.
-    pub fn admits(&self, job: &Job) -> bool {
-        if self.id.is_some() { self.concerns(job) } else { self.matches(job) }
-    }
-
-    /// The right number, owner and cluster: true alike for a job and for every record that is a part of it.
-    pub fn concerns(&self, job: &Job) -> bool {
-        // sacct ends a name that it had to cut with `+`.
-        let owned_by = |user: &str| {
-            job.user.as_deref().is_some_and(|owner| {
-                owner == user || owner.strip_suffix('+').is_some_and(|start| user.starts_with(start))
-            })
-        };
-        self.id.as_ref().is_none_or(|id| id.locates(job))
-            && self.user.as_deref().is_none_or(owned_by)
-            && self.cluster.as_deref().is_none_or(|cluster| job.detail().cluster.as_deref() == Some(cluster))
-    }
-
-    /// Whether there is a filter that no scheduler applies for us.
-    pub fn is_selective(&self) -> bool {
-        self.gpu
-            || self.highmem.is_some()
-            || self.end.is_some()
-            || [&self.host, &self.name, &self.queue].iter().any(|glob| glob.is_some())
-    }
-
-    /// No job that ended before this can match.
-    pub fn earliest_end(&self) -> Option<Timestamp> {
-        self.begin.max(self.ended_after)
-    }
-
-    /// What the filters in use need to know, each with the option that asks.
-    pub fn needs(&self) -> impl Iterator<Item = (Fact, &'static str)> {
-        [
-            (self.id.is_some(), Fact::Id, "-j"),
-            (self.user.is_some(), Fact::User, "-u"),
-            (self.begin.is_some(), Fact::Start, "-b"),
-            (self.end.is_some(), Fact::Start, "-e"),
-            (self.succeeded == Some(true), Fact::State, "-s"),
-            (self.succeeded == Some(false), Fact::State, "-f"),
-            (self.phase == Phase::Active, Fact::State, "--active"),
-            (self.gpu, Fact::Gpus, "-g"),
-            (self.highmem.is_some(), Fact::Highmem, "-m"),
-            (self.host.is_some(), Fact::Host, "-p"),
-            (self.name.is_some(), Fact::Name, "--name"),
-            (self.queue.is_some(), Fact::Queue, "--queue"),
-            (self.cluster.is_some(), Fact::Cluster, "--cluster"),
-        ]
-        .into_iter()
-        .filter_map(|(used, fact, option)| used.then_some((fact, option)))
-    }
-}
-
-fn ran_on(job: &Job, pattern: &Glob) -> bool {
-    [job.short_host(), job.host.as_deref()].into_iter().flatten().any(|host| pattern.matches(host))
-}
-
-fn is_highmem(job: &Job, site: &Highmem) -> bool {
-    let in_queue =
-        |queue: &str| site.queues.iter().any(|glob| glob.matches(queue) || glob.matches(&queue.to_lowercase()));
-    job.request.highmem || job.queue.as_deref().is_some_and(in_queue) || site.hosts.iter().any(|glob| ran_on(job, glob))
-}
-
-/// A job id as a user gives it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Selector {
-    pub number: u64,
-    pub tasks: Option<TaskRange>,
-    pub component: Option<u32>,
-}
-
-impl Selector {
-    /// `19`, `19.3`, `19.3-7`, `19_3`, `19_[3-7]`, `41+1`, `123.server` or `123[4].server`.
-    pub fn parse(text: &str) -> Option<Self> {
-        let (number, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
-        let whole = Self { number: number.parse().ok()?, tasks: None, component: None };
-        let with_tasks =
-            |tasks: &str| Some(Self { tasks: Some(TaskRange::parse(tasks).filter(|range| range.step == 1)?), ..whole });
-        let is_server = |rest: &str| {
-            rest.is_empty() || rest.strip_prefix('.').is_some_and(|name| name.starts_with(char::is_alphabetic))
-        };
-        if is_server(rest) {
-            Some(whole)
-        } else if let Some(offset) = rest.strip_prefix('+') {
-            Some(Self { component: Some(offset.parse().ok()?), ..whole })
-        } else if let Some(inside) = rest.strip_prefix("_[").or(rest.strip_prefix('[')) {
-            let (tasks, _) = inside.split_once(']').filter(|(_, after)| is_server(after))?;
-            if tasks.is_empty() { Some(whole) } else { with_tasks(tasks) }
+    /// Whether a source must hand the attempt over. Attempts are joined into jobs before any filter is applied.
+    pub fn must_fetch(&self, attempt: &Attempt) -> bool {
+        if self.whole_jobs || self.id.is_some() {
+            self.is_in_scope(attempt)
         } else {
-            with_tasks(rest.strip_prefix(['.', '_'])?)
+            self.matches(attempt)
         }
     }
 
-    fn locates(&self, job: &Job) -> bool {
-        let is_bare = self.tasks.is_none() && self.component.is_none();
-        job.number() == Some(self.number) || (is_bare && job.detail().raw_id == Some(self.number))
+    /// The right number, owner and cluster: true alike for every record of one job.
+    pub fn is_in_scope(&self, attempt: &Attempt) -> bool {
+        let is_owner = |user: &str| attempt.user.as_ref().is_some_and(|owner| is_name_or_its_start(owner, user));
+        self.id.is_none_or(|id| id.has_number_of(attempt))
+            && self.user.as_deref().is_none_or(is_owner)
+            && self
+                .cluster
+                .as_deref()
+                .is_none_or(|cluster| attempt.detail().cluster.as_deref() == Some(cluster))
     }
 
-    /// The part of a located record that was asked for, if any.
-    pub fn narrow(&self, mut job: Job) -> Option<Job> {
-        let wanted = match (&mut job.id.as_mut()?.part, self.tasks) {
-            (Part::Task(task), Some(range)) => range.contains(*task),
-            (Part::Tasks(tasks), Some(range)) => {
-                **tasks = tasks.within(range.first, range.last);
-                !tasks.is_empty()
-            }
-            (part, Some(_)) => *part == Part::UnknownTasks,
-            (part, None) => self.component.is_none_or(|offset| *part == Part::Component(offset)),
-        };
-        wanted.then_some(job)
+    /// No attempt that ended before this can match.
+    pub fn earliest_match(&self) -> Option<Timestamp> {
+        let (first_start, _) = Filter::start_bounds(&self.filters);
+        first_start.max(self.ended_after)
+    }
+
+    /// No attempt that ended before this must be fetched.
+    pub fn earliest_fetch(&self) -> Option<Timestamp> {
+        let earliest = self.earliest_match()?;
+        Some(if self.whole_jobs { earliest.minus(ID_LIFETIME) } else { earliest })
+    }
+
+    pub fn latest_start(&self) -> Option<Timestamp> {
+        Filter::start_bounds(&self.filters).1
+    }
+
+    /// What the query needs to know of each record, each with the option that asks.
+    pub fn needs(&self) -> impl Iterator<Item = (Fact, &'static str)> {
+        let of_scope = [
+            self.id.is_some().then_some((Fact::Id, "-j")),
+            self.user.is_some().then_some((Fact::User, "-u")),
+            self.cluster.is_some().then_some((Fact::Cluster, "--cluster")),
+            (self.phase == Phase::Active).then_some((Fact::State, "--active")),
+        ];
+        of_scope.into_iter().flatten().chain(self.filters.iter().map(Filter::need))
     }
 }
 
-impl fmt::Display for Selector {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.tasks, self.component) {
-            (Some(tasks), _) => write!(f, "{}.{tasks}", self.number),
-            (_, Some(offset)) => write!(f, "{}+{offset}", self.number),
-            _ => self.number.fmt(f),
-        }
-    }
+fn ran_on(attempt: &Attempt, pattern: &Glob) -> bool {
+    [attempt.short_host(), attempt.host.as_deref()]
+        .into_iter()
+        .flatten()
+        .any(|host| pattern.matches(host))
+}
+
+fn is_highmem(attempt: &Attempt, site: &Highmem) -> bool {
+    let is_highmem_queue = |queue: &str| {
+        site.queues
+            .iter()
+            .any(|pattern| pattern.matches(queue) || pattern.matches(&queue.to_lowercase()))
+    };
+    attempt.request.highmem
+        || attempt.queue.as_deref().is_some_and(is_highmem_queue)
+        || site.hosts.iter().any(|pattern| ran_on(attempt, pattern))
 }

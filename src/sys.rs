@@ -1,21 +1,17 @@
 //! What jobstats asks the operating system. The only `unsafe` code is here.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, OsString};
-use std::fs::{File, OpenOptions};
+use std::ffi::CStr;
+use std::fs::{self, File, OpenOptions};
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
-use std::{env, io, mem, ptr};
+use std::time::Duration;
+use std::{io, mem, ptr};
 
-/// An environment variable; an empty one counts as unset.
-pub fn variable(name: &str) -> Option<OsString> {
-    env::var_os(name).filter(|value| !value.is_empty())
-}
-
-pub fn current_user() -> Option<String> {
+pub fn uid() -> u32 {
     // SAFETY: getuid takes nothing and cannot fail.
-    let uid = unsafe { libc::getuid() };
-    user_name(uid).or_else(|| variable("USER").or_else(|| variable("LOGNAME"))?.into_string().ok())
+    unsafe { libc::getuid() }
 }
 
 pub fn user_name(uid: u32) -> Option<String> {
@@ -31,7 +27,7 @@ pub fn user_name(uid: u32) -> Option<String> {
     }
 }
 
-/// `$COLUMNS`, else the width of the terminal on any standard stream, so that `| less` fits too.
+/// The width of the terminal on any standard stream, so that `| less` fits too.
 pub fn terminal_width() -> Option<usize> {
     let measure = |descriptor| {
         let mut size = libc::winsize { ws_row: 0, ws_col: 0, ws_xpixel: 0, ws_ypixel: 0 };
@@ -39,8 +35,9 @@ pub fn terminal_width() -> Option<usize> {
         unsafe { libc::ioctl(descriptor, libc::TIOCGWINSZ, &mut size) };
         (size.ws_col > 0).then_some(usize::from(size.ws_col))
     };
-    let stated = variable("COLUMNS").and_then(|columns| columns.to_str()?.parse().ok()).filter(|&width| width > 0);
-    stated.or_else(|| [libc::STDOUT_FILENO, libc::STDERR_FILENO, libc::STDIN_FILENO].into_iter().find_map(measure))
+    [libc::STDOUT_FILENO, libc::STDERR_FILENO, libc::STDIN_FILENO]
+        .into_iter()
+        .find_map(measure)
 }
 
 /// Opens a regular file. A pipe or a device, which could block or never end, is refused.
@@ -52,4 +49,34 @@ pub fn open_regular(path: &Path) -> io::Result<File> {
     // The path can be replaced after that look, so do not wait on it, and look again.
     let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
     if file.metadata()?.is_file() { Ok(file) } else { Err(refuse()) }
+}
+
+/// Waits up to `timeout` for the pipes, and says which can be read without blocking.
+pub fn readable<const N: usize>(pipes: [Option<BorrowedFd>; N], timeout: Duration) -> [bool; N] {
+    // poll passes over a negative descriptor.
+    let watch = |pipe: Option<BorrowedFd>| libc::pollfd {
+        fd: pipe.map_or(-1, |pipe| pipe.as_raw_fd()),
+        events: libc::POLLIN,
+        revents: 0,
+    };
+    let mut watched = pipes.map(watch);
+    // SAFETY: poll is given N live entries. When it fails it marks none, which reads as a time-out.
+    unsafe { libc::poll(watched.as_mut_ptr(), N as libc::nfds_t, timeout.as_millis().try_into().unwrap_or(i32::MAX)) };
+    watched.map(|entry| entry.revents != 0)
+}
+
+/// Ends a child of ours that has not been waited for, and all that it started.
+///
+/// A process group of its own would be simpler, but Ctrl-C would then no longer reach the child.
+pub fn end_with_descendants(process: u32) {
+    let signal = |number| {
+        // SAFETY: kill touches no memory. The id cannot have been reused: the parent is us, or is stopped.
+        unsafe { libc::kill(process as libc::pid_t, number) };
+    };
+    signal(libc::SIGSTOP);
+    for thread in fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten() {
+        let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+        children.split_whitespace().flat_map(str::parse).for_each(end_with_descendants);
+    }
+    signal(libc::SIGKILL);
 }

@@ -8,6 +8,11 @@ use serde::Deserialize;
 /// A string that needs no allocation when short, as most names are.
 pub type Text = compact_str::CompactString;
 
+/// The one way from bytes to text. What is not UTF-8 becomes U+FFFD, and a byte-order mark is dropped.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode_with_bom_removal(bytes).0
+}
+
 /// A character that a terminal would obey, or that would reorder the text around it.
 pub fn is_hidden(c: char) -> bool {
     c.is_control()
@@ -45,6 +50,27 @@ pub fn shell_word(word: &str) -> Cow<'_, str> {
     }
 }
 
+/// Whether text from a record may be copied into a line that will be pasted.
+pub fn is_plain_word(text: &str) -> bool {
+    shell_word(text) == text
+}
+
+pub fn contains_any(text: &str, pieces: &[&str]) -> bool {
+    pieces.iter().any(|piece| text.contains(piece))
+}
+
+/// With a capital and a full stop.
+pub fn sentence(text: &str) -> String {
+    capitalised(text.trim_end_matches('.')) + "."
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters
+        .next()
+        .map_or(String::new(), |first| first.to_uppercase().chain(characters).collect())
+}
+
 /// `1 job`, `2 jobs`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -56,6 +82,11 @@ pub fn counted(count: u64, noun: &str) -> String {
 pub struct Glob(glob::Pattern);
 
 impl Glob {
+    /// For patterns that are known to be sound.
+    pub fn list(patterns: &[&str]) -> Vec<Self> {
+        patterns.iter().flat_map(|&pattern| Self::try_from(pattern.to_owned())).collect()
+    }
+
     pub fn matches(&self, text: &str) -> bool {
         self.0.matches(text)
     }
@@ -70,6 +101,8 @@ impl TryFrom<String> for Glob {
         while plain.contains("**") {
             plain = plain.replace("**", "*");
         }
-        glob::Pattern::new(&plain).map(Self).map_err(|error| format!("'{pattern}' is not a pattern: {}", error.msg))
+        glob::Pattern::new(&plain)
+            .map(Self)
+            .map_err(|error| format!("'{pattern}' is not a pattern: {}", error.msg))
     }
 }

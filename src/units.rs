@@ -13,8 +13,21 @@ impl Seconds {
         Self(self.0.saturating_mul(count))
     }
 
+    pub const fn minus(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+
     pub fn share_of(self, whole: Self) -> Option<f64> {
         ratio(self.0 as f64, whole.0 as f64)
+    }
+
+    pub fn hours(self) -> f64 {
+        self.0 as f64 / Self::HOUR.0 as f64
+    }
+
+    /// `01:30:00`, as every scheduler takes a time limit.
+    pub fn as_request(self) -> String {
+        format!("{:02}:{:02}:{:02}", self.0 / 3600, self.0 / 60 % 60, self.0 % 60)
     }
 }
 
@@ -48,6 +61,16 @@ impl Bytes {
 
     pub fn share_of(self, whole: Self) -> Option<f64> {
         ratio(self.0 as f64, whole.0 as f64)
+    }
+
+    /// Whole gibibytes where it is that, else mebibytes, rounded up: `4G` or `1700M`.
+    pub fn as_request(self) -> String {
+        let mebibytes = self.0.div_ceil(Self::MIB.0);
+        if mebibytes.is_multiple_of(1024) {
+            format!("{}G", mebibytes / 1024)
+        } else {
+            format!("{mebibytes}M")
+        }
     }
 
     /// Schedulers write 0 for memory that they did not measure.

@@ -1,5 +1,7 @@
 //! The flag table. The parser, `-h`, `--help`, the man page and the completions are all made from it.
 
+use crate::scheduler::Schedulers;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Name {
     All,
@@ -53,6 +55,26 @@ pub enum Offer {
     Files,
     Folders,
     Columns,
+    Schedulers,
+}
+
+impl Offer {
+    /// The only values that are allowed, if there is such a list.
+    pub fn choices(self) -> Option<Vec<&'static str>> {
+        match self {
+            Self::Choices(choices) => Some(choices.to_vec()),
+            Self::Schedulers => Some(Schedulers::names()),
+            _ => None,
+        }
+    }
+
+    /// What a shell is to offer, where that is a list of words.
+    pub fn words(self) -> String {
+        match self {
+            Self::Examples(examples) => examples.join(" "),
+            _ => self.choices().unwrap_or_default().join(" "),
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -91,7 +113,11 @@ impl Flag {
 
     /// `-n` and `--last`.
     pub fn spellings(&self) -> Vec<String> {
-        self.short.map(|letter| format!("-{letter}")).into_iter().chain([format!("--{}", self.long)]).collect()
+        self.short
+            .map(|letter| format!("-{letter}"))
+            .into_iter()
+            .chain([format!("--{}", self.long)])
+            .collect()
     }
 
     pub fn rivals(&self) -> impl Iterator<Item = &'static Flag> {
@@ -146,7 +172,8 @@ pub const SECTIONS: &[Section] = &[
         flag(Export, "export", "Write comma, tab or semicolon separated values").short('i')
             .takes("FORMAT", Choices(&["csv", "tsv", "ssv"])),
         flag(Job, "job", "Only this job, or these tasks of it, whoever ran it").short('j').takes("ID", Nothing)
-            .more("ID is 19, 19.3 or 19.3-7; Slurm's 19_3, 41+1 or raw id; or PBS's 123[4].server. There is no default \
+            .more("ID is 19, 19.3 or 19.3-7, or as the scheduler writes it: 19_3, 41+1, 123[4].server or a raw id. \
+                   There is no default \
                    limit, tasks come in numerical order and every attempt is shown. Numbers are reused, so the newest job \
                    is meant: a record is of an older one when its owner differs, or when it ended over 30 days before the \
                    newer one was submitted."),
@@ -167,18 +194,18 @@ pub const SECTIONS: &[Section] = &[
             .more("There is no default limit; when a live scheduler is asked and nothing else bounds the question, it \
                    covers the last 30 days. With --all-users the groups are users."),
         flag(FailedTasks, "failed-tasks", "With -j, list the tasks to rerun, as the scheduler takes them")
-            .more("These are the tasks whose last attempt failed. Slurm and Torque get one list; Grid Engine and OpenPBS, \
-                   which take one range at a time, get a range a line. With no failed task, and after an error, it prints \
-                   none: sbatch refuses that, but would run an empty --array= as a plain job."),
+            .more("These are the tasks whose last attempt failed: one list, or a range a line where the scheduler takes \
+                   one range at a time. With no failed task, and after an error, it prints none: a scheduler refuses \
+                   that, but may run an empty list as a plain job."),
         flag(Active, "active", "Show running, waiting and blocked jobs, and why they wait"),
         flag(ExitCode, "exit-code", "Explain one exit code, such as 137, 0:9, SIGBUS or TIMEOUT")
             .takes("CODE", Examples(&["1", "127", "137", "139", "SIGBUS", "TIMEOUT", "OUT_OF_MEMORY"]))
-            .more("It needs no scheduler. Grid Engine's failed codes are written failed:26."),
+            .more("It needs no scheduler. A code of the failed field is written failed:26."),
     ] },
     Section { title: "More filters", flags: &[
         flag(Named, "name", "Only jobs whose name matches").takes("PATTERN", Nothing),
         flag(Queue, "queue", "Only jobs whose queue or partition matches").takes("PATTERN", Nothing),
-        flag(Cluster, "cluster", "Jobs of this Slurm cluster").takes("NAME", Nothing),
+        flag(Cluster, "cluster", "Jobs of this cluster, where a site has several").takes("NAME", Nothing),
         flag(AllUsers, "all-users", "Everyone's jobs, with a USER column"),
     ] },
     Section { title: "Output", flags: &[
@@ -197,7 +224,7 @@ pub const SECTIONS: &[Section] = &[
             .more("It can be repeated. The form is recognised from the content, gzipped or not. All users are shown \
                    unless -u is given."),
         flag(Scheduler, "scheduler", "Ask this scheduler, not the first one found")
-            .takes("NAME", Choices(&["slurm", "gridengine", "pbs"])),
+            .takes("NAME", Offer::Schedulers),
         flag(Demo, "demo", "Read a built-in, invented history, as user abc123"),
     ] },
     Section { title: "About jobstats", flags: &[

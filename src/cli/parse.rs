@@ -1,20 +1,28 @@
 //! Words in, an `Invocation` out. Nothing is read or written here.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use lexopt::Arg;
-use time::Date;
 
+use super::dates;
 use super::docs::Document;
-use super::flags::{self, Flag, Name, Offer};
-use super::{Args, ColorChoice, Format, Invocation, View, dates};
-use crate::config::Family;
+use super::flags::{self, Flag, Name};
+use crate::clock::Timestamp;
 use crate::error::{Error, Result};
-use crate::query::Selector;
-use crate::render::ColumnChoice;
+use crate::query::Filter;
+use crate::selector::Selector;
 use crate::text::Glob;
+use crate::view::{ColorChoice, ColumnChoice, Format, Options, View};
 
 const ID_FORMS: &str = "a job id such as 19, 19.3 or 19.3-7";
+
+pub enum Invocation {
+    Print(Document),
+    InstallDocs(PathBuf),
+    ExitCode(String, Box<Options>),
+    Show(Box<Options>),
+}
 
 struct Given {
     flag: &'static Flag,
@@ -23,13 +31,14 @@ struct Given {
     value: OsString,
 }
 
-pub fn parse(words: impl IntoIterator<Item = OsString>, today: Date) -> Result<Invocation> {
-    read(lexopt::Parser::from_args(words), today)
+pub fn parse(words: impl IntoIterator<Item = OsString>, now: Timestamp) -> Result<Invocation> {
+    read(lexopt::Parser::from_args(words), now)
         .map_err(|message| Error::Usage(format!("{message} (see jobstats --help)")))
 }
 
-fn read(mut parser: lexopt::Parser, today: Date) -> std::result::Result<Invocation, String> {
-    let (mut given, mut operands) = (Vec::<Given>::new(), Vec::new());
+fn read(mut parser: lexopt::Parser, now: Timestamp) -> std::result::Result<Invocation, String> {
+    let mut given = Vec::<Given>::new();
+    let mut operands = Vec::new();
     while let Some(arg) = parser.next().map_err(|error| error.to_string())? {
         let spelling = match arg {
             Arg::Short(letter) => format!("-{letter}"),
@@ -59,97 +68,95 @@ fn read(mut parser: lexopt::Parser, today: Date) -> std::result::Result<Invocati
     }
 
     let last = |name| given.iter().rfind(|given| given.flag.name == name);
-    let mut args = Args::default();
+    let mut options = Options::default();
     for option in &given {
         if let Some(rival) = option.flag.rivals().find_map(|rival| last(rival.name)) {
             return Err(format!("{} and {} cannot be used together", option.spelling, rival.spelling));
         }
-        apply(&mut args, option, today).map_err(|cause| format!("{}: {cause}", option.spelling))?;
+        apply(&mut options, option, now).map_err(|cause| format!("{}: {cause}", option.spelling))?;
     }
     if last(Name::NoColor).is_some() {
-        args.color = ColorChoice::Never;
+        options.color = ColorChoice::Never;
     }
-    take_operands(&mut args, &operands)?;
-    check(&args)?;
+    take_operands(&mut options, &operands)?;
+    check(&options)?;
 
-    Ok(if let Some(document) = last(Name::Generate).and_then(|kind| Document::named(kind.value.to_str()?)) {
-        Invocation::Print(document)
-    } else if let Some(prefix) = last(Name::InstallDocs) {
-        Invocation::InstallDocs(prefix.value.clone().into())
-    } else if let Some(code) = last(Name::ExitCode) {
-        Invocation::ExitCode(code.value.to_string_lossy().into_owned(), Box::new(args))
-    } else {
-        Invocation::Show(Box::new(args))
-    })
+    Ok(
+        if let Some(document) = last(Name::Generate).and_then(|kind| Document::named(kind.value.to_str()?)) {
+            Invocation::Print(document)
+        } else if let Some(prefix) = last(Name::InstallDocs) {
+            Invocation::InstallDocs(prefix.value.clone().into())
+        } else if let Some(code) = last(Name::ExitCode) {
+            Invocation::ExitCode(code.value.to_string_lossy().into_owned(), Box::new(options))
+        } else {
+            Invocation::Show(Box::new(options))
+        },
+    )
 }
 
-fn apply(args: &mut Args, option: &Given, today: Date) -> std::result::Result<(), String> {
+fn apply(options: &mut Options, option: &Given, now: Timestamp) -> std::result::Result<(), String> {
     let text = &*option.value.to_string_lossy();
     let is_not = |expected: &str| format!("'{text}' is not {expected}");
-    let date =
-        || dates::parse(text, today).ok_or(is_not("a date; use DD/MM/YY, YYYY-MM-DD, today, yesterday, 7d or 2w"));
-    let glob = || Glob::try_from(text.to_owned()).map(Some);
-    if let Some((_, Offer::Choices(choices))) = option.flag.value
+    let date = || {
+        dates::parse(text, now.local().date())
+            .ok_or(is_not("a date; use DD/MM/YY, YYYY-MM-DD, today, yesterday, 7d or 2w"))
+    };
+    let glob = || Glob::try_from(text.to_owned());
+    if let Some(choices) = option.flag.value.and_then(|(_, offer)| offer.choices())
         && !choices.contains(&text)
     {
         return Err(is_not(&format!("one of {}", choices.join(", "))));
     }
     match option.flag.name {
-        Name::All => args.all = true,
-        Name::Begin => args.begin = Some(date()?),
-        Name::End => args.end = Some(date()?),
-        Name::Failed => args.succeeded = Some(false),
-        Name::Successful => args.succeeded = Some(true),
-        Name::Gpu => args.gpu = true,
-        Name::Highmem => args.highmem = true,
-        Name::Host => args.host = glob()?,
-        Name::Named => args.name = glob()?,
-        Name::Queue => args.queue = glob()?,
-        Name::Cluster => args.cluster = Some(text.into()),
-        Name::Job => args.id = Some(Selector::parse(text).ok_or(is_not(ID_FORMS))?),
+        Name::All => options.all = true,
+        Name::Begin => options.add_filter(Filter::StartedFrom(Timestamp::start_of(date()?))),
+        Name::End => options.add_filter(Filter::StartedUntil(Timestamp::end_of(date()?))),
+        Name::Failed => options.add_filter(Filter::Failed),
+        Name::Successful => options.add_filter(Filter::Succeeded),
+        Name::Gpu => options.add_filter(Filter::Gpu),
+        Name::Highmem => options.add_filter(Filter::Highmem),
+        Name::Host => options.add_filter(Filter::Host(glob()?)),
+        Name::Named => options.add_filter(Filter::Name(glob()?)),
+        Name::Queue => options.add_filter(Filter::Queue(glob()?)),
+        Name::Cluster => options.cluster = Some(text.into()),
+        Name::Job => options.id = Some(Selector::parse(text).ok_or(is_not(ID_FORMS))?),
         Name::Last => {
-            args.last = Some(text.parse().ok().filter(|&count| count > 0).ok_or(is_not("a whole number from 1 up"))?)
+            options.last = Some(text.parse().ok().filter(|&count| count > 0).ok_or(is_not("a whole number from 1 up"))?)
         }
         // Schedulers read a comma as a list, a star as everyone, and a leading dash as an option.
         Name::User if text.contains([',', '*']) || text.starts_with('-') => {
             return Err(is_not("one user's name; --all-users shows everyone"));
         }
-        Name::User => args.user = Some(text.into()),
-        Name::AllUsers => args.all_users = true,
-        Name::Explain => args.view = View::Explain,
-        Name::Summary => args.view = View::Summary,
-        Name::FailedTasks => args.view = View::FailedTasks,
-        Name::Active => args.active = true,
+        Name::User => options.user = Some(text.into()),
+        Name::AllUsers => options.all_users = true,
+        Name::Explain => options.view = View::Explain,
+        Name::Summary => options.view = View::Summary,
+        Name::FailedTasks => options.view = View::FailedTasks,
+        Name::Active => options.active = true,
         Name::Export => {
-            args.format = Format::Delimited(match text {
+            options.format = Format::Delimited(match text {
                 "csv" => b',',
                 "tsv" => b'\t',
                 _ => b';',
             });
         }
-        Name::Json => args.format = Format::Json,
-        Name::Raw => args.raw = true,
-        Name::Compact => args.compact = true,
-        Name::Columns => args.columns = Some(ColumnChoice::parse(text)?),
-        Name::Fit => args.fit = true,
+        Name::Json => options.format = Format::Json,
+        Name::Raw => options.raw = true,
+        Name::Compact => options.compact = true,
+        Name::Columns => options.columns = Some(ColumnChoice::parse(text)?),
+        Name::Fit => options.fit = true,
         Name::Color => {
-            args.color = match text {
+            options.color = match text {
                 "always" => ColorChoice::Always,
                 "never" => ColorChoice::Never,
                 _ => ColorChoice::Auto,
             };
         }
-        Name::Quiet => args.quiet = true,
-        Name::Verbose => args.verbose = true,
-        Name::File => args.files.push(option.value.clone().into()),
-        Name::Demo => args.demo = true,
-        Name::Scheduler => {
-            args.scheduler = Some(match text {
-                "slurm" => Family::Slurm,
-                "gridengine" => Family::GridEngine,
-                _ => Family::Pbs,
-            });
-        }
+        Name::Quiet => options.quiet = true,
+        Name::Verbose => options.verbose = true,
+        Name::File => options.files.push(option.value.clone().into()),
+        Name::Demo => options.demo = true,
+        Name::Scheduler => options.scheduler = Some(text.into()),
         // These are settled by the caller, once every flag is known.
         Name::NoColor
         | Name::Usage
@@ -162,32 +169,33 @@ fn apply(args: &mut Args, option: &Given, today: Date) -> std::result::Result<()
     Ok(())
 }
 
-fn take_operands(args: &mut Args, operands: &[String]) -> std::result::Result<(), String> {
+fn take_operands(options: &mut Options, operands: &[String]) -> std::result::Result<(), String> {
     for operand in operands {
         let id = Selector::parse(operand)
             .ok_or(format!("'{operand}' is not {ID_FORMS}; each file needs a --file of its own"))?;
-        if args.id.replace(id).is_some() {
+        if options.id.replace(id).is_some() {
             return Err("give one job id at a time".into());
         }
-        if args.user.is_some() {
+        if options.user.is_some() {
             return Err("a job id and -u cannot be used together".into());
         }
     }
-    let wants_rows = matches!(args.format, Format::Delimited(_)) || args.columns.is_some();
-    match args.view {
-        View::List if args.active => args.view = View::Active,
-        View::List if !operands.is_empty() && !wants_rows => args.view = View::Report,
+    let wants_rows = matches!(options.format, Format::Delimited(_)) || options.columns.is_some();
+    match options.view {
+        View::List if options.active => options.view = View::Active,
+        View::List if !operands.is_empty() && !wants_rows => options.view = View::Report,
         _ => {}
     }
     Ok(())
 }
 
-fn check(args: &Args) -> std::result::Result<(), &'static str> {
-    if args.begin.zip(args.end).is_some_and(|(begin, end)| begin > end) {
+fn check(options: &Options) -> std::result::Result<(), &'static str> {
+    let (first, last) = Filter::start_bounds(&options.filters);
+    if first.zip(last).is_some_and(|(first, last)| first > last) {
         Err("the date of -b is after the date of -e; dates are day first, DD/MM/YY")
-    } else if args.raw && args.format == Format::Text {
+    } else if options.raw && options.format == Format::Text {
         Err("--raw needs -i csv, -i tsv or -i ssv")
-    } else if args.view == View::FailedTasks && args.id.is_none() {
+    } else if options.view == View::FailedTasks && options.id.is_none() {
         Err("--failed-tasks needs the array's id: -j ID")
     } else {
         Ok(())

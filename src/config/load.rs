@@ -2,41 +2,83 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use toml::{Table, Value};
+use encoding_rs_io::DecodeReaderBytes;
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer, ValueDeserializer};
 
-use super::Config;
+use super::settings::Config;
 use crate::console::Console;
+use crate::environment::Environment;
 use crate::error::{Error, Result};
-use crate::sys::variable;
 
 const LARGEST_FILE: u64 = 1 << 20;
 
-pub fn load(console: &Console) -> Result<Config> {
-    let named = variable("JOBSTATS_CONFIG").map(PathBuf::from);
-    let mut settings = Table::new();
-    for path in named.clone().map_or_else(usual_files, |path| vec![path]) {
-        let text = match read(&path) {
-            Ok(text) => text,
-            Err(_) if named.is_none() && is_absent(&path) => continue,
-            Err(error) => {
-                return Err(Error::Usage(format!("cannot read the configuration {}: {error}", path.display())));
-            }
-        };
-        console.trace(format_args!("configuration from {}", path.display()));
-        overlay(&mut settings, parse(&path, &text)?);
-    }
-    settings.try_into().map_err(|error| Error::Usage(format!("configuration: {error}")))
+pub type SectionValue<'a> = ValueDeserializer<'a>;
+
+/// A scheduler's part of the configuration.
+pub trait Section {
+    /// As a user names the scheduler, and as the heading of its settings.
+    fn name(&self) -> &'static str;
+
+    /// Every command of it that jobstats runs. All are used only to read.
+    fn programs(&self) -> &'static [&'static str];
+
+    /// Takes the settings under its heading, in place of any before.
+    fn configure(&mut self, settings: SectionValue) -> std::result::Result<(), toml::de::Error>;
 }
 
-fn usual_files() -> Vec<PathBuf> {
-    let personal =
-        variable("XDG_CONFIG_HOME").map(PathBuf::from).or_else(|| Some(Path::new(&variable("HOME")?).join(".config")));
-    [Some("/etc/jobstats.toml".into()), personal.map(|folder| folder.join("jobstats/config.toml"))]
-        .into_iter()
-        .flatten()
-        .collect()
+/// What is wrong in a file, and at which bytes.
+struct Fault {
+    span: Option<Range<usize>>,
+    cause: String,
+}
+
+impl From<toml::de::Error> for Fault {
+    fn from(error: toml::de::Error) -> Self {
+        Self { span: error.span(), cause: error.message().into() }
+    }
+}
+
+pub fn load(sections: &mut [&mut dyn Section], environment: &Environment, console: &Console) -> Result<Config> {
+    let files = read_files(environment)?;
+    let mut merged = DeTable::new();
+    for (path, text) in &files {
+        console.trace(format_args!("configuration from {}", path.display()));
+        // Each file is checked by itself, while a fault can still be tied to its line.
+        let table = check(text, sections).map_err(|Fault { span, cause }| {
+            let before = span.map_or(0, |span| span.start);
+            let line = 1 + text.bytes().take(before).filter(|&byte| byte == b'\n').count();
+            let remedy = "`jobstats --generate config` shows every setting";
+            Error::Usage(format!("{}, line {line}: {cause}; {remedy}", path.display()))
+        })?;
+        overlay(&mut merged, table);
+    }
+    apply(merged, sections).map_err(|fault| Error::Usage(format!("configuration: {}", fault.cause)))
+}
+
+fn read_files(environment: &Environment) -> Result<Vec<(PathBuf, String)>> {
+    let paths = match environment.variable("JOBSTATS_CONFIG") {
+        Some(named) => vec![named.into()],
+        None => usual_files(environment),
+    };
+    let with_text = |path: PathBuf| match read(&path) {
+        Ok(text) => Ok((path, text)),
+        Err(error) => Err(Error::Usage(format!("cannot read the configuration {}: {error}", path.display()))),
+    };
+    paths.into_iter().map(with_text).collect()
+}
+
+fn usual_files(environment: &Environment) -> Vec<PathBuf> {
+    let in_home = || Some(Path::new(environment.variable("HOME")?).join(".config"));
+    let folder = environment.variable("XDG_CONFIG_HOME").map(PathBuf::from).or_else(in_home);
+    let mut paths = vec![PathBuf::from("/etc/jobstats.toml")];
+    paths.extend(folder.map(|folder| folder.join("jobstats/config.toml")));
+    paths.retain(|path| !is_absent(path));
+    paths
 }
 
 /// After `su`, HOME can be a folder that is closed to us: there is no file of ours in it.
@@ -47,25 +89,51 @@ fn is_absent(path: &Path) -> bool {
 }
 
 fn read(path: &Path) -> io::Result<String> {
-    let text = io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(File::open(path)?).take(LARGEST_FILE + 1))?;
-    if text.len() as u64 > LARGEST_FILE { Err(io::Error::other("it is over 1 MiB")) } else { Ok(text) }
+    let text = io::read_to_string(DecodeReaderBytes::new(File::open(path)?).take(LARGEST_FILE + 1))?;
+    if text.len() as u64 > LARGEST_FILE {
+        Err(io::Error::other("it is over 1 MiB"))
+    } else {
+        Ok(text)
+    }
 }
 
-/// Each file is checked by itself, while a fault can still be tied to its line.
-fn parse(path: &Path, text: &str) -> Result<Table> {
-    toml::from_str::<Config>(text).and_then(|_| text.parse()).map_err(|error| {
-        let before = error.span().map_or(0, |span| span.start);
-        let line = 1 + text.bytes().take(before).filter(|&byte| byte == b'\n').count();
-        let (path, cause) = (path.display(), error.message());
-        Error::Usage(format!("{path}, line {line}: {cause}; `jobstats --generate config` shows every setting"))
-    })
+fn check<'a>(text: &'a str, sections: &mut [&mut dyn Section]) -> std::result::Result<DeTable<'a>, Fault> {
+    let table = DeTable::parse(text)?.into_inner();
+    apply(table.clone(), sections)?;
+    Ok(table)
 }
 
-fn overlay(base: &mut Table, top: Table) {
-    for (key, value) in top {
-        match (base.get_mut(&key), value) {
-            (Some(Value::Table(below)), Value::Table(above)) => overlay(below, above),
-            (_, value) => drop(base.insert(key, value)),
+/// Gives each scheduler its own settings, and returns the rest.
+fn apply(mut table: DeTable, sections: &mut [&mut dyn Section]) -> std::result::Result<Config, Fault> {
+    for section in sections.iter_mut() {
+        if let Some(settings) = table.remove(section.name()) {
+            section.configure(settings.into())?;
+        }
+    }
+    let config = Config::deserialize(Deserializer::from(Spanned::new(0..0, table)))?;
+    if let Some(name) = &config.scheduler {
+        check_name(name.get_ref(), name.span(), sections.iter().map(|section| section.name()).collect())?;
+    }
+    for (name, path) in &config.commands {
+        check_name(name, path.span(), sections.iter().flat_map(|section| section.programs()).copied().collect())?;
+    }
+    Ok(config)
+}
+
+fn check_name(name: &str, span: Range<usize>, mut known: Vec<&str>) -> std::result::Result<(), Fault> {
+    if known.contains(&name) {
+        return Ok(());
+    }
+    known.sort_unstable();
+    known.dedup();
+    Err(Fault { span: Some(span), cause: format!("`{name}` is not one of {}", known.join(", ")) })
+}
+
+fn overlay<'a>(base: &mut DeTable<'a>, top: DeTable<'a>) {
+    for (key, mut value) in top {
+        match (base.get_mut(&key).map(Spanned::get_mut), value.get_mut()) {
+            (Some(DeValue::Table(below)), DeValue::Table(above)) => overlay(below, std::mem::take(above)),
+            _ => drop(base.insert(key, value)),
         }
     }
 }

@@ -8,7 +8,11 @@ const PBS: &str = "pbs/openpbs-active.qstat";
 fn three_groups_with_reasons_and_the_commands_that_mend_them() {
     let out = on_fixture(PBS, "--active").ok().out;
     assert_fits(&out, 120, 45);
-    assert!(["RUNNING JOBS", "WAITING JOBS", "BLOCKED JOBS"].map(|title| out.find(title).unwrap()).is_sorted());
+    assert!(
+        ["RUNNING JOBS", "WAITING JOBS", "BLOCKED JOBS"]
+            .map(|title| out.find(title).unwrap())
+            .is_sorted()
+    );
     assert_says(
         &out,
         &[
@@ -27,8 +31,10 @@ fn three_groups_with_reasons_and_the_commands_that_mend_them() {
 #[test]
 fn an_array_is_a_row_for_each_state() {
     let rows = on_fixture(PBS, "--active").rows();
-    let states: Vec<_> =
-        rows.iter().map(|row| format!("{} {} {}", row["id"], row["outcome"], row["count"]).replace('"', "")).collect();
+    let states: Vec<_> = rows
+        .iter()
+        .map(|row| format!("{} {} {}", row["id"], row["outcome"], row["count"]).replace('"', ""))
+        .collect();
     assert_eq!(
         states,
         [

@@ -77,7 +77,9 @@ fn a_request_that_was_nearly_passed_is_raised() {
 #[test]
 fn memory_is_sized_from_what_the_limit_is_enforced_on() {
     let with_vmem = |requests| {
-        Record { memory: GIB, requests, ..RECORD }.line().replace(&format!(":{GIB}:0:0"), &format!(":{}:0:0", 10 * GIB))
+        Record { memory: GIB, requests, ..RECORD }
+            .line()
+            .replace(&format!(":{GIB}:0:0"), &format!(":{}:0:0", 10 * GIB))
     };
     assert_has(&advice(with_vmem("h_vmem=64G")), json!({ "directives": ["#$ -l h_vmem=13G"] }));
     assert_has(&advice(with_vmem("m_mem_free=64G")), json!({ "directives": ["#$ -l m_mem_free=1400M"] }));
@@ -101,7 +103,10 @@ fn the_lines_are_in_each_schedulers_own_syntax() {
     assert_has(&slurm("8G|2|8"), json!({ "directives": ["#SBATCH --mem=8G"], "mem_bytes": 16 * GIB }));
     assert_has(&slurm("1Gc|2|8"), json!({ "directives": ["#SBATCH --mem-per-cpu=2G"] }));
     assert_has(&advice(read("pbs/torque.qstat")), json!({ "directives": ["#PBS -l walltime=02:15:00"] }));
-    assert_has(&advice(read("pbs/torque.qstat").replace("-11", "-10")), json!({ "directives": ["#PBS -l pmem=4gb"] }));
+    assert_has(
+        &advice(read("pbs/torque.qstat").replace("-11", "-10")),
+        json!({ "directives": ["#PBS -l pmem=4gb"] }),
+    );
     let killed = read("cases/openpbs.qstat")
         .replace("Exit_status = 0", "Exit_status = -27")
         .replace("1:ncpus=4:mem=8gb", "2:ncpus=2:mem=4gb:model=x");

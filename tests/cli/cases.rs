@@ -1,5 +1,8 @@
-//! `fixtures/cases/cases.toml`. A case runs `--file FILE ARGS --json` in its `tz`. `rows` are the jobs expected,
-//! in order, each with only the keys that matter, and "null" for null; `stderr` lists text that must be there.
+//! Each `cases.toml` under `fixtures/cases/`. A case runs `--file FILE ARGS` in its folder and its `tz`.
+//!
+//! `rows` are the objects expected with `--json`, in order, each with only the keys that matter: `a.b` is a nested
+//! key, "null" stands for null, `{min, max}` is a range and `{any}` a list of right values. `stdout` is the whole
+//! output. `stderr`, `says` and `never` list text that must be on stderr, anywhere, and nowhere.
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -11,48 +14,112 @@ struct Cases {
     case: Vec<Case>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 struct Case {
-    file: String,
+    /// One name, or several.
+    file: Value,
     about: String,
     tz: Option<String>,
-    #[serde(default)]
+    config: Option<String>,
     args: Vec<String>,
-    #[serde(default)]
     status: i32,
-    #[serde(default)]
+    stdout: Option<String>,
     stderr: Vec<String>,
+    says: Vec<String>,
+    never: Vec<String>,
     rows: Option<Vec<Map<String, Value>>>,
 }
 
-fn agrees(expected: &Value, actual: &Value) -> bool {
-    match (expected.as_f64(), actual.as_f64()) {
-        (Some(expected), Some(actual)) => (expected - actual).abs() <= expected.abs() * 1e-5,
+impl Case {
+    fn run(&self, folder: &str) -> Run {
+        let mut run = jobstats("").env("TZ", self.tz.as_deref().unwrap_or("UTC"));
+        run = run.env("JOBSTATS_CONFIG", self.config.as_deref().unwrap_or("/dev/null"));
+        for file in self.file.as_array().map_or(std::slice::from_ref(&self.file), Vec::as_slice) {
+            run = run.arg("--file").arg(file.as_str().unwrap());
+        }
+        run.command.args(&self.args).current_dir(fixture(folder));
+        run
+    }
+
+    fn faults(&self, folder: &str) -> Vec<String> {
+        let done = self.run(folder).done();
+        if done.status != self.status {
+            return vec![format!("exit status {}: {}", done.status, done.err)];
+        }
+        let plain = |text: &str| text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+        let both = format!("{}\n{}", done.out, done.err);
+        let mut faults = Vec::new();
+        for (pieces, text, is_wanted) in
+            [(&self.stderr, &done.err, true), (&self.says, &both, true), (&self.never, &both, false)]
+        {
+            let wrong = pieces.iter().filter(|piece| plain(text).contains(&plain(piece)) != is_wanted);
+            faults.extend(
+                wrong.map(|piece| format!("{piece:?} is {} in {text}", if is_wanted { "not" } else { "wrongly" })),
+            );
+        }
+        if self.stdout.as_ref().is_some_and(|stdout| *stdout != done.out) {
+            faults.push(format!("prints {:?}", done.out));
+        }
+        if let Some(expected) = &self.rows {
+            faults.extend(faults_in_rows(expected, &self.run(folder).arg("--json").done().rows()));
+        }
+        faults
+    }
+}
+
+fn faults_in_rows(expected: &[Map<String, Value>], actual: &[Value]) -> Vec<String> {
+    if expected.len() != actual.len() {
+        return vec![format!("{} rows, not {}", actual.len(), expected.len())];
+    }
+    let mut faults = Vec::new();
+    for (expected, actual) in expected.iter().zip(actual) {
+        for (key, value) in expected {
+            let found = key
+                .split('.')
+                .try_fold(actual, |object, part| if object.is_null() { Some(object) } else { object.get(part) });
+            if !found.is_some_and(|found| agrees(key, value, found)) {
+                faults.push(format!("{key} of {} is {found:?}, not {value}", actual["id"]));
+            }
+        }
+    }
+    faults
+}
+
+fn agrees(key: &str, expected: &Value, actual: &Value) -> bool {
+    let is_measured = ["_bytes", "_efficiency", "cpu_s", "_hours"].iter().any(|end| key.ends_with(end));
+    match (expected, actual.as_f64()) {
+        (Value::Object(_), _) if let Some(any) = expected["any"].as_array() => {
+            any.iter().any(|one| agrees(key, one, actual))
+        }
+        (Value::Object(_), Some(number)) => (expected["min"].as_f64().unwrap_or(f64::MIN)
+            ..=expected["max"].as_f64().unwrap_or(f64::MAX))
+            .contains(&number),
+        (Value::Number(_), Some(number)) => {
+            let expected = expected.as_f64().unwrap();
+            (expected - number).abs() <= if is_measured { expected.abs() * 0.005 } else { 0.0 }
+        }
         _ if expected == "null" => actual.is_null(),
         _ => expected == actual,
     }
 }
 
+#[track_caller]
+fn check(folder: &str, count: usize) {
+    let cases = toml::from_str::<Cases>(&read(&format!("{folder}/cases.toml"))).unwrap().case;
+    assert_eq!(cases.len(), count);
+    let of_case =
+        |case: &Case| Vec::from_iter(case.faults(folder).iter().map(|fault| format!("{}: {fault}", case.about)));
+    let faults: Vec<_> = cases.iter().flat_map(of_case).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
 #[test]
-fn every_case_gives_its_values() {
-    let cases = toml::from_str::<Cases>(&read("cases/cases.toml")).unwrap().case;
-    assert!(cases.len() >= 30);
-    for case in cases {
-        let done = on_fixture(&format!("cases/{}", case.file), &case.args.join(" "))
-            .arg("--json")
-            .env("TZ", case.tz.unwrap_or("UTC".into()))
-            .done();
-        assert_eq!(done.status, case.status, "{}: {}", case.about, done.err);
-        assert!(case.stderr.iter().all(|text| done.err.to_lowercase().contains(text)), "{}: {}", case.about, done.err);
-        let Some(rows) = case.rows else { continue };
-        assert_eq!(done.rows().len(), rows.len(), "{}", case.about);
-        for (expected, actual) in rows.iter().zip(done.rows()) {
-            assert!(
-                expected.iter().all(|(key, value)| agrees(value, &actual[key])),
-                "{}: {actual} is not {expected:?}",
-                case.about
-            );
-        }
-    }
+fn records() {
+    check("cases", 30);
+}
+
+#[test]
+fn history() {
+    check("cases/history", 6);
 }

@@ -14,7 +14,11 @@ fn the_sample_loads_and_shows_the_real_defaults() {
     assert_eq!(configured(&sample, run()).out, run().ok().out);
     let uncommented: Vec<_> = sample
         .lines()
-        .map(|line| line.strip_prefix('#').filter(|rest| rest.starts_with(char::is_alphanumeric)).unwrap_or(line))
+        .map(|line| {
+            line.strip_prefix('#')
+                .filter(|rest| rest.starts_with(char::is_alphanumeric))
+                .unwrap_or(line)
+        })
         .collect();
     assert!(uncommented.contains(&"memory_per_slot = true"));
     assert_eq!(configured(&uncommented.join("\n"), run()).out, run().ok().out);
@@ -62,15 +66,25 @@ fn the_personal_file_is_found_unless_one_is_named() {
 
 #[test]
 fn resource_names_are_the_sites() {
-    let record =
-        Record { slots: 4, environment: "ib", requests: "alone=TRUE,cards=2,fat=TRUE,ram=8G,runtime=600", ..RECORD }
-            .line();
+    let record = Record {
+        slots: 4,
+        environment: "ib",
+        requests: "alone=TRUE,cards=2,fat=TRUE,ram=8G,runtime=600",
+        ..RECORD
+    }
+    .line();
     let settings = "[gridengine]\nmemory_resources = ['ram']\ntime_resources = ['runtime']\ngpu_resources = ['cards']\nexclusive_resources = ['alone']\n\
                     memory_per_slot = false\nparallel_environments = ['i?']\n[highmem]\nresources = ['fat']";
     let job = &configured(settings, on_text(&record, "-m --json")).rows()[0];
-    assert_has(job, json!({ "mem_requested_bytes": 8 * GIB, "time_requested_s": 600, "gpus": 2, "exclusive": true }));
+    assert_has(
+        job,
+        json!({ "mem_requested_bytes": 8 * GIB, "time_requested_s": 600, "gpus": 2, "exclusive": true }),
+    );
     assert_says(&configured(settings, on_text(&record, "")).out, &["P 4"]);
-    assert_has(&on_text(&record, "").rows()[0], json!({ "mem_requested_bytes": null, "gpus": 0, "exclusive": false }));
+    assert_has(
+        &on_text(&record, "").rows()[0],
+        json!({ "mem_requested_bytes": null, "gpus": 0, "exclusive": false }),
+    );
 }
 
 #[test]
@@ -122,4 +136,16 @@ fn logs_and_commands_can_be_anywhere() {
 #[test]
 fn fit_from_the_configuration_leaves_pipes_alone() {
     assert_eq!(configured("fit = true", jobstats("--demo").env("COLUMNS", "80")).out, jobstats("--demo").ok().out);
+}
+
+#[test]
+fn a_file_with_every_setting_of_version_1_loads_and_takes_effect() {
+    let run = |arguments: &str| {
+        let mut run = jobstats(arguments).env("JOBSTATS_CONFIG", "version-1.toml");
+        run.command.current_dir(fixture("config"));
+        run
+    };
+    assert_screen("config_version_1", &run("-u abc123 -l -m --color always").done());
+    assert_says(&run("-u abc123 --scheduler slurm").fails(1), &["/opt/slurm/bin/sacct"]);
+    assert_says(&run("-u abc123 --scheduler pbs").fails(1), &["/shared/pbs/accounting"]);
 }

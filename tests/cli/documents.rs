@@ -48,16 +48,24 @@ fn long_help_and_version() {
 fn the_manual_names_every_column_and_key() {
     let manual = committed("man/jobstats.1");
     let columns = jobstats("--columns x").fails(2);
-    let columns =
-        columns.split("there are ").nth(1).unwrap().split(" (").next().unwrap().split(", ").map(str::to_owned);
+    let columns = columns
+        .split("there are ")
+        .nth(1)
+        .unwrap()
+        .split(" (")
+        .next()
+        .unwrap()
+        .split(", ")
+        .map(str::to_owned);
     let views = [
         jobstats("--demo"),
         jobstats("--demo --explain"),
         jobstats("--demo --summary"),
         on_fixture("pbs/torque.qstat", "--active"),
     ];
-    let keys =
-        views.into_iter().flat_map(|view| view.rows()[0].as_object().unwrap().keys().cloned().collect::<Vec<_>>());
+    let keys = views
+        .into_iter()
+        .flat_map(|view| view.rows()[0].as_object().unwrap().keys().cloned().collect::<Vec<_>>());
     for name in columns.chain(keys) {
         assert!(manual.contains(&name), "{name}");
     }

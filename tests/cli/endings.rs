@@ -35,11 +35,18 @@ fn exports_and_quiet_leave_the_lines_out() {
 
 #[test]
 fn status_0_always_means_success() {
-    for file in
-        ["slurm/parsable.txt", "slurm/sacct-22.05.json", "gridengine/accounting", "cases/torque.log", "demo/accounting"]
-    {
+    for file in [
+        "slurm/parsable.txt",
+        "slurm/sacct-22.05.json",
+        "gridengine/accounting",
+        "cases/torque.log",
+        "demo/accounting",
+    ] {
         assert!(
-            on_fixture(file, "-a").rows().iter().all(|job| (job["exit_status"] == 0) == (job["outcome"] == "success")),
+            on_fixture(file, "-a")
+                .rows()
+                .iter()
+                .all(|job| (job["exit_status"] == 0) == (job["outcome"] == "success")),
             "{file}"
         );
     }

@@ -6,7 +6,9 @@ use crate::support::*;
 /// name|State|ExitCode|TRESUsageInTot|NNodes.
 fn slurm(row: &str, steps: &[&str]) -> String {
     let step = |step: &&str| {
-        let [name, state, code, usage, nodes] = step.split('|').collect::<Vec<_>>()[..] else { panic!("{step}") };
+        let [name, state, code, usage, nodes] = step.split('|').collect::<Vec<_>>()[..] else {
+            panic!("{step}")
+        };
         format!("5.{name}|{name}|||{state}|{code}||||{usage}|{nodes}\n")
     };
     let text = format!(
@@ -66,7 +68,10 @@ fn wasted_hardware_is_noticed() {
         &slurm("COMPLETED|0:0|01:00:00|cpu=16,mem=4G|00:59:00", &[BATCH]),
         &["looks like serial code", "#SBATCH --cpus-per-task=1"],
     );
-    assert_says(&slurm("COMPLETED|0:0|01:00:00|cpu=16,mem=4G,node=4|03:55:00", &[BATCH]), &["only one of its 4 nodes"]);
+    assert_says(
+        &slurm("COMPLETED|0:0|01:00:00|cpu=16,mem=4G,node=4|03:55:00", &[BATCH]),
+        &["only one of its 4 nodes"],
+    );
     assert!(
         !slurm("COMPLETED|0:0|01:00:00|cpu=16,mem=4G,node=4|03:55:00", &[BATCH, "0|COMPLETED|0:0|mem=1G|4"])
             .contains("only one")
@@ -133,6 +138,12 @@ fn the_end_of_the_log_is_bounded_and_safe() {
     assert_fits(&with_log, 100, 30);
     folder.write("slurm-5.out", "in the usual place\n");
     assert_says(&report(""), &["| in the usual place"]);
-    assert!(std::process::Command::new("mkfifo").arg(folder.path().join("pipe")).status().unwrap().success());
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(folder.path().join("pipe"))
+            .status()
+            .unwrap()
+            .success()
+    );
     assert!(["pipe", "/dev/zero", "missing", "."].iter().all(|path| !report(path).contains("End of")));
 }

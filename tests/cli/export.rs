@@ -29,7 +29,10 @@ fn names_are_whole_quoted_and_never_formulas() {
 #[test]
 fn raw_output_is_plain_numbers_and_dates() {
     assert_eq!(
-        on_fixture("legacy/accounting", "-j 222224.1 -i csv --raw").env("TZ", "Europe/London").ok().out,
+        on_fixture("legacy/accounting", "-j 222224.1 -i csv --raw")
+            .env("TZ", "Europe/London")
+            .ok()
+            .out,
         "id,task,name,user,submitted,started,ended,time_requested_s,duration_s,cpu_s,mem_requested_bytes,mem_used_bytes,cores,nodes,gpus,\
          exclusive,queue,host,outcome,exit_status,cpu_efficiency,gpu_efficiency,warnings\n\
          222224,1,trim_job_1,abc123,2021-10-28 11:53:56,2021-10-28 14:27:58,2021-11-03 15:46:09,432000,4691,7224.14,64424509440,8622146560,2,1,0,\
@@ -40,7 +43,9 @@ fn raw_output_is_plain_numbers_and_dates() {
 
 #[test]
 fn json_has_one_object_a_line_and_null_for_unknown() {
-    let done = on_fixture("cases/gridengine-endings.accounting", "-j 204 --json").env("TZ", "America/St_Johns").ok();
+    let done = on_fixture("cases/gridengine-endings.accounting", "-j 204 --json")
+        .env("TZ", "America/St_Johns")
+        .ok();
     assert_eq!(done.out.lines().count(), 3);
     assert_eq!(
         done.rows(),

@@ -40,8 +40,10 @@ fn each_filter_selects_its_jobs_under_both_its_names() {
 fn dates_are_whole_local_days_by_start() {
     // 28 October 2021 in London runs from 1635375600 to 1635461999.
     let starts = [1_635_375_599, 1_635_375_600, 1_635_461_999, 1_635_462_000];
-    let records: String =
-        (1..).zip(starts).map(|(id, start)| Record { id, end: start + RECORD.wall, ..RECORD }.line()).collect();
+    let records: String = (1..)
+        .zip(starts)
+        .map(|(id, start)| Record { id, end: start + RECORD.wall, ..RECORD }.line())
+        .collect();
     assert_eq!(on_text(records, "-b 28/10/21 -e 28/10/21").env("TZ", "Europe/London").ids(), "2 3");
     assert_eq!(on_fixture("cases/gridengine-endings.accounting", "-b 5/3/2025 -e 5/3/2025 -j 204").ids(), "204");
 }
@@ -51,11 +53,15 @@ fn dates_can_be_relative() {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs();
     // A zone in which it is about noon, so that midnight cannot pass during the test.
     let zone = format!("<NOON>{}", (now / 3600 % 24) as i64 - 12);
-    let records: String =
-        [20, 10, 5, 1, 0].map(|days| Record { id: 100 + days, end: now - days * 86_400, ..RECORD }.line()).concat();
-    for (arguments, expected) in
-        [("-b today", "100"), ("-b yesterday", "101 100"), ("-b 7d", "105 101 100"), ("-b 2w -e 5d", "110 105")]
-    {
+    let records: String = [20, 10, 5, 1, 0]
+        .map(|days| Record { id: 100 + days, end: now - days * 86_400, ..RECORD }.line())
+        .concat();
+    for (arguments, expected) in [
+        ("-b today", "100"),
+        ("-b yesterday", "101 100"),
+        ("-b 7d", "105 101 100"),
+        ("-b 2w -e 5d", "110 105"),
+    ] {
         assert_eq!(on_text(&records, arguments).env("TZ", &zone).ids(), expected);
     }
 }
@@ -126,7 +132,11 @@ fn failures_to_read_or_write_are_status_1() {
     assert_says(&jobstats("--file /no/such/file").fails(1), &["/no/such/file", "No such file"]);
     assert_says(&jobstats("--demo -j 5").fails(1), &["no such job: 5"]);
     assert_says(&jobstats("--demo --cluster other").fails(1), &["--cluster", "cluster field"]);
-    let full = jobstats("--demo").command.stdout(std::fs::File::create("/dev/full").unwrap()).output().unwrap();
+    let full = jobstats("--demo")
+        .command
+        .stdout(std::fs::File::create("/dev/full").unwrap())
+        .output()
+        .unwrap();
     assert_eq!(full.status.code(), Some(1));
     assert_says(&String::from_utf8_lossy(&full.stderr), &["cannot write"]);
 }

@@ -52,14 +52,21 @@ fn sge_6_0_has_two_fields_fewer() {
 fn rotated_logs_are_opened_only_as_far_back_as_needed() {
     let cell = Folder::new();
     let day = |first: u64| {
-        (first..first + 30).map(|id| Record { id, end: START + id * 2880, ..RECORD }.line()).collect::<String>()
+        (first..first + 30)
+            .map(|id| Record { id, end: START + id * 2880, ..RECORD }.line())
+            .collect::<String>()
     };
     cell.write("default/common/accounting", day(200));
     cell.write("default/common/accounting.0.gz", gzip(day(170)));
     cell.write("default/common/accounting.2.gz", gzip(day(140)));
     cell.write("default/common/accounting.10.gz", b"\x1f\x8bbroken");
     let run = |arguments| {
-        jobstats(arguments).arg("-uabc123").arg("--verbose").arg("--json").env("SGE_ROOT", cell.path()).ok()
+        jobstats(arguments)
+            .arg("-uabc123")
+            .arg("--verbose")
+            .arg("--json")
+            .env("SGE_ROOT", cell.path())
+            .ok()
     };
     for (arguments, count, files) in [
         ("-n 30", 30, 1),
@@ -100,7 +107,14 @@ fn tasks_recorded_long_before_their_job_are_folded_in() {
         end: START + 400_000,
         ..RECORD
     };
-    let task = Record { parallel_task: "1.ddy2", host: "ddy2", wall: 100, cpu: 300, end: START + 200, ..master };
+    let task = Record {
+        parallel_task: "1.ddy2",
+        host: "ddy2",
+        wall: 100,
+        cpu: 300,
+        end: START + 200,
+        ..master
+    };
     let records = task.line() + &log(4..=6000) + &master.line();
     for arguments in ["-n 1", "-j 99999", "-a"] {
         assert_has(
@@ -123,9 +137,11 @@ fn damage_costs_only_its_own_record_and_is_reported_once() {
         overlong,
     ] {
         let records = log(1..=1) + &broken + &log(3..=3);
-        for done in
-            [in_file(&records, "--json"), in_file(&records, "-a --json --quiet"), on_text(&records, "--json").ok()]
-        {
+        for done in [
+            in_file(&records, "--json"),
+            in_file(&records, "-a --json --quiet"),
+            on_text(&records, "--json").ok(),
+        ] {
             assert_eq!(done.ids(), "1 3");
             assert_eq!(done.err.lines().count(), 1, "{}", done.err);
             assert_says(&done.err, &["skipped 1 damaged record", "line 2"]);
@@ -219,7 +235,11 @@ fn a_late_record_at_the_very_end_hides_nothing() {
 
 #[test]
 fn deleting_a_pbs_array_cancels_only_the_tasks_that_it_ended() {
-    let task = read("cases/openpbs.log").lines().nth(2).unwrap().replace("Exit_status=1", "Exit_status=271");
+    let task = read("cases/openpbs.log")
+        .lines()
+        .nth(2)
+        .unwrap()
+        .replace("Exit_status=1", "Exit_status=271");
     let outcome = |time| {
         on_text(format!("03/06/2025 {time};D;313[].head;requestor=abc123@login1\n{task}\n"), "").rows()[0]["outcome"]
             .clone()

@@ -35,7 +35,12 @@ type Edit = (Index, usize, &'static [u8]);
 
 fn survives_mutation(samples: &[Vec<u8>]) {
     let edits = prop::collection::vec((any::<Index>(), 0..12usize, select(&SPLICES[..])), 1..6);
-    let config = Config { cases: 150, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() };
+    let config = Config {
+        cases: 150,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    };
     let check = |(mut bytes, edits, view): (Vec<u8>, Vec<Edit>, &str)| {
         for (place, removed, inserted) in edits {
             let start = place.index(bytes.len());
@@ -49,7 +54,9 @@ fn survives_mutation(samples: &[Vec<u8>]) {
         );
         Ok(())
     };
-    TestRunner::new(config).run(&(select(samples.to_vec()), edits, select(&VIEWS[..])), check).unwrap();
+    TestRunner::new(config)
+        .run(&(select(samples.to_vec()), edits, select(&VIEWS[..])), check)
+        .unwrap();
 }
 
 fn fixtures(names: &[&str]) -> Vec<Vec<u8>> {

@@ -20,7 +20,9 @@ const FORMS: [&str; 11] = [
 ];
 
 fn named<'a>(jobs: &'a [Value], name: &str) -> &'a Value {
-    jobs.iter().find(|job| job["name"] == name).unwrap_or_else(|| panic!("no job is named {name:?}"))
+    jobs.iter()
+        .find(|job| job["name"] == name)
+        .unwrap_or_else(|| panic!("no job is named {name:?}"))
 }
 
 #[track_caller]
@@ -35,7 +37,10 @@ fn every_form_survives_the_ways_people_save_it() {
     for name in FORMS {
         let text = read(name);
         let utf16 = |unit: fn(u16) -> [u8; 2]| {
-            format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(unit).collect::<Vec<_>>()
+            format!("\u{feff}{}", text.replace('\n', "\r\n"))
+                .encode_utf16()
+                .flat_map(unit)
+                .collect::<Vec<_>>()
         };
         let changes = [
             ("CRLF", text.replace('\n', "\r\n").into_bytes()),
@@ -90,7 +95,9 @@ fn any_delimiter_and_any_letter_case_will_do() {
 fn a_spreadsheets_changes_are_undone() {
     let text = read("cases/slurm-steps.txt").replace("2025-03-0", "2025-03-2");
     let resave = |change: &dyn Fn(&str) -> String| {
-        text.lines().map(|line| line.split('|').map(change).collect::<Vec<_>>().join(",") + "\r\n").collect::<String>()
+        text.lines()
+            .map(|line| line.split('|').map(change).collect::<Vec<_>>().join(",") + "\r\n")
+            .collect::<String>()
     };
     let cell = |value: &str, date: &dyn Fn(&str, &str) -> String| match value
         .strip_prefix("2025-03-")
@@ -336,5 +343,8 @@ fn step_0_that_a_spreadsheet_made_a_number_is_still_a_step() {
 #[test]
 fn a_filter_on_a_column_that_was_cut_says_so() {
     assert_says(&on_fixture("slurm/fixed-width.txt", "-g --quiet").ok().err, &["cuts AllocTRES short"]);
-    assert_says(&on_fixture("cases/slurm-fixed-width.txt", "--name variant_calling").ok().err, &["cuts JobName short"]);
+    assert_says(
+        &on_fixture("cases/slurm-fixed-width.txt", "--name variant_calling").ok().err,
+        &["cuts JobName short"],
+    );
 }

@@ -61,9 +61,14 @@ fn a_step_that_ended_early_counts_by_every_route() {
     let start = rows.lines().nth(1).unwrap().split('|').nth(5).unwrap();
     let step = format!("1.0|1.0||COMPLETED|{start}|{start}|{start}|0|1|ddy1|00:07.000|{}|solve\n", 5 * GIB);
     site.write("rows", rows.replacen("\n2|2|", &format!("\n{step}2|2|"), 1));
-    for route in
-        ["-j 1", "-u abc123 -n 1", "-u abc123 -n 3", "-u abc123 -a", "-u abc123 -a -b 500d", "-u abc123 -e 385d"]
-    {
+    for route in [
+        "-j 1",
+        "-u abc123 -n 1",
+        "-u abc123 -n 3",
+        "-u abc123 -a",
+        "-u abc123 -a -b 500d",
+        "-u abc123 -e 385d",
+    ] {
         assert_has(
             on(&site, route).rows().last().unwrap(),
             json!({ "id": "1", "cpu_s": 57.0, "mem_used_bytes": 5 * GIB }),
@@ -121,9 +126,35 @@ fn a_silent_command_is_ended() {
     let site = Folder::new();
     site.script("sacct", "exec sleep 600");
     assert_says(
-        &on(&site, "-u abc123").env("JOBSTATS_CONFIG", site.write("site.toml", "timeout_s = 1")).fails(1),
+        &on(&site, "-u abc123")
+            .env("JOBSTATS_CONFIG", site.write("site.toml", "timeout_s = 1"))
+            .fails(1),
         &["sacct was silent for 1 s"],
     );
+}
+
+#[test]
+fn a_command_that_is_ended_takes_its_children_with_it() {
+    let site = Folder::new();
+    site.script("sacct", "sleep 600 & echo $! >\"${0%/*}/child\"; wait");
+    on(&site, "-u abc123")
+        .env("JOBSTATS_CONFIG", site.write("site.toml", "timeout_s = 1"))
+        .fails(1);
+    let child = std::fs::read_to_string(site.path().join("child")).unwrap();
+    let is_asleep =
+        || std::fs::read_to_string(format!("/proc/{}/stat", child.trim())).is_ok_and(|stat| stat.contains(") S "));
+    assert!(!is_asleep());
+}
+
+#[test]
+fn a_child_that_keeps_the_pipes_open_loses_neither_the_answer_nor_the_complaint() {
+    // It lives for as long as the test's folder does.
+    let linger = "(while [ -e \"$0\" ]; do sleep 0.1; done) &\n";
+    let site = slurm();
+    site.write("sacct.sh", format!("{linger}{}", read("scripted/sacct.sh")));
+    assert_eq!(on(&site, "-j 7").ids(), "7");
+    site.write("sacct.sh", format!("{linger}echo 'sacct: error: the database is away' >&2"));
+    assert_says(&on(&site, "-j 7").fails(1), &["the database is away"]);
 }
 
 #[test]
@@ -142,8 +173,11 @@ fn the_first_scheduler_present_is_used() {
     assert_says(&chosen(on(&site, "")), &["Slurm"]);
     site.script("qacct", "");
     site.write("default/common/accounting", log(1..=1));
-    let with_both =
-        |arguments| on(&site, arguments).env("SLURM_CONF", site.write("slurm.conf", "")).env("SGE_ROOT", site.path());
+    let with_both = |arguments| {
+        on(&site, arguments)
+            .env("SLURM_CONF", site.write("slurm.conf", ""))
+            .env("SGE_ROOT", site.path())
+    };
     assert_says(&chosen(with_both("")), &["Slurm"]);
     assert_says(&chosen(with_both("--scheduler gridengine")), &["default/common/accounting"]);
     assert_says(&chosen(on(&site, "--scheduler gridengine")), &["through qacct"]);

@@ -9,7 +9,10 @@ pub const OPENPBS: &str = "echo 'pbs_version = 22.05.11'";
 pub const TORQUE: &str = "echo 'Version: 6.1.3' >&2";
 
 pub fn on(site: &Folder, arguments: &str) -> Run {
-    jobstats(arguments).env("PATH", site.path()).env("ROWS", site.path().join("rows")).env("USER", "abc123")
+    jobstats(arguments)
+        .env("PATH", site.path())
+        .env("ROWS", site.path().join("rows"))
+        .env("USER", "abc123")
 }
 
 /// A qstat that says its version in this way, and otherwise runs `answer`.
@@ -23,7 +26,11 @@ pub fn pbs(version: &str, answer: &str) -> Folder {
 /// Slurm gives live usage only to a job's owner, so the jobs must be those of whoever runs the tests.
 fn me() -> String {
     let answer = Command::new("id").arg("-un").output().unwrap();
-    if answer.status.success() { String::from_utf8(answer.stdout).unwrap().trim().into() } else { "abc123".into() }
+    if answer.status.success() {
+        String::from_utf8(answer.stdout).unwrap().trim().into()
+    } else {
+        "abc123".into()
+    }
 }
 
 pub fn busy_slurm(arguments: &str) -> Done {

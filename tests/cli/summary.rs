@@ -65,7 +65,13 @@ fn ten_thousand_tasks_fit_on_one_screen() {
 #[test]
 fn failures_spread_evenly_blame_no_node() {
     let task = |task: u32| {
-        Record { task, host: &format!("n{}", task % 10), status: u32::from(task.is_multiple_of(7)), ..RECORD }.line()
+        Record {
+            task,
+            host: &format!("n{}", task % 10),
+            status: u32::from(task.is_multiple_of(7)),
+            ..RECORD
+        }
+        .line()
     };
     assert_has(&on_text((1..=500).map(task).collect::<String>(), "1").rows()[0], json!({ "suspect_host": null }));
 }

@@ -32,7 +32,11 @@ pub struct Done {
 /// `arguments` are split at spaces.
 pub fn jobstats(arguments: &str) -> Run {
     let mut command = Command::new(env!("CARGO_BIN_EXE_jobstats"));
-    command.env_clear().env("TZ", "UTC").env("PATH", "/nonexistent").env("JOBSTATS_CONFIG", "/dev/null");
+    command
+        .env_clear()
+        .env("TZ", "UTC")
+        .env("PATH", "/nonexistent")
+        .env("JOBSTATS_CONFIG", "/dev/null");
     command.args(arguments.split_whitespace());
     Run { command, input: Vec::new() }
 }
@@ -59,13 +63,22 @@ impl Run {
     }
 
     pub fn done(mut self) -> Done {
-        let mut child =
-            self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = self
+            .command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut stdin = child.stdin.take().unwrap();
         std::thread::spawn(move || stdin.write_all(&self.input));
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Done { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+        Done {
+            status: output.status.code().unwrap(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 
     #[track_caller]
@@ -175,7 +188,11 @@ impl Folder {
     }
 
     pub fn calls(&self) -> Vec<String> {
-        fs::read_to_string(self.path().join("calls")).unwrap_or_default().lines().map(Into::into).collect()
+        fs::read_to_string(self.path().join("calls"))
+            .unwrap_or_default()
+            .lines()
+            .map(Into::into)
+            .collect()
     }
 }
 

@@ -60,7 +60,12 @@ fn colour_marks_the_right_cells_and_changes_nothing_else() {
 #[test]
 fn colour_is_decided_by_flag_then_variables_then_terminal() {
     let has_colour = |arguments, variables: &[(&str, &str)]| {
-        variables.iter().fold(legacy(arguments), |run, (name, value)| run.env(name, value)).ok().out.contains('\x1b')
+        variables
+            .iter()
+            .fold(legacy(arguments), |run, (name, value)| run.env(name, value))
+            .ok()
+            .out
+            .contains('\x1b')
     };
     assert!(!has_colour("", &[]));
     assert!(has_colour("", &[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "")]));
@@ -90,9 +95,16 @@ fn columns_grow_and_stay_aligned_however_long_the_table() {
 #[test]
 fn hidden_characters_are_shown_in_every_view() {
     let record = Record { name: "a\x1b[2J\u{202e}", host: "h\x07", status: 1, ..RECORD }.line();
-    for view in
-        ["", "--explain", "--summary", "-i csv", "-i csv --raw", "--json", "--explain --json", "--summary -i tsv"]
-    {
+    for view in [
+        "",
+        "--explain",
+        "--summary",
+        "-i csv",
+        "-i csv --raw",
+        "--json",
+        "--explain --json",
+        "--summary -i tsv",
+    ] {
         let done = on_text(&record, view).ok();
         assert!(!(done.out + &done.err).contains(['\x1b', '\x07', '\u{202e}']), "{view}");
     }
@@ -103,7 +115,10 @@ fn hidden_characters_are_shown_in_every_view() {
 fn requested_memory_keeps_the_decimals_that_fit() {
     let requests =
         ["60G", "7.5G", "16000M", "6000M", "100M", "1K", "1536G", "99.99G"].map(|size| format!("h_vmem={size}"));
-    let records: String = (1..).zip(&requests).map(|(id, requests)| Record { id, requests, ..RECORD }.line()).collect();
+    let records: String = (1..)
+        .zip(&requests)
+        .map(|(id, requests)| Record { id, requests, ..RECORD }.line())
+        .collect();
     assert_eq!(
         on_text(records, "-i csv --columns mem_r").ok().out,
         "MEM R\n60G\n7.5G\n15.6G\n5.86G\n0.1G\n0.01G\n1536G\n100G\n"
@@ -113,14 +128,18 @@ fn requested_memory_keeps_the_decimals_that_fit() {
 #[test]
 fn times_have_the_offset_of_their_own_instant() {
     // The clocks went back at 01:00 UTC.
-    let records = [1_635_641_999, 1_635_642_000].map(|end| Record { id: end, end, ..RECORD }.line()).concat();
+    let records = [1_635_641_999, 1_635_642_000]
+        .map(|end| Record { id: end, end, ..RECORD }.line())
+        .concat();
     let rows = on_text(records, "").env("TZ", "Europe/London").rows();
     assert_eq!([&rows[0]["ended"], &rows[1]["ended"]], ["2021-10-31T01:59:59+01:00", "2021-10-31T01:00:00+00:00"]);
 }
 
 #[test]
 fn columns_can_be_chosen_or_added() {
-    let out = legacy("-n1 -i csv --columns outcome,id,wait,nodes,mem_eff,time_eff,gpu_eff,user").ok().out;
+    let out = legacy("-n1 -i csv --columns outcome,id,wait,nodes,mem_eff,time_eff,gpu_eff,user")
+        .ok()
+        .out;
     assert_eq!(
         out,
         "OUTCOME,JOB ID [TASK],WAIT,NODES,MEM EFF,TIME EFF,GPU EFF,USER\nsuccess,222228,-,1,8%,41%,-,abc123\n"

@@ -7,7 +7,12 @@ use crate::lab::*;
 /// The job's advice, as lines for its script.
 fn advised(lab: &Lab, id: &str) -> (Value, String) {
     let advice = lab.json(id)[0]["advice"].clone();
-    let lines: Vec<_> = advice["directives"].as_array().unwrap().iter().map(|line| line.as_str().unwrap()).collect();
+    let lines: Vec<_> = advice["directives"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|line| line.as_str().unwrap())
+        .collect();
     let report = lab.sh(&format!("jobstats {id}"));
     assert!(lines.iter().all(|line| report.lines().any(|shown| shown == *line)), "{report}");
     (advice.clone(), lines.join("\n"))
@@ -46,7 +51,10 @@ fn reruns_exactly_the_failed_tasks(lab: &Lab, array: &str, resubmit: &str) {
     let ids = lab.sh(&format!("printf '#!/bin/sh\\ntrue\\n' >job.sh; {}", resubmit.replace("ID", &id)));
     let sizes = if lab.is_slurm { vec![4] } else { vec![1, 3] };
     assert_eq!(ids.lines().count(), sizes.len());
-    let reruns = ids.lines().zip(sizes).flat_map(|(id, size)| lab.finished(id.split('.').next().unwrap(), size));
+    let reruns = ids
+        .lines()
+        .zip(sizes)
+        .flat_map(|(id, size)| lab.finished(id.split('.').next().unwrap(), size));
     assert_eq!(reruns.map(|task| task["task"].as_u64().unwrap()).collect::<Vec<_>>(), [2, 5, 6, 7]);
 }
 

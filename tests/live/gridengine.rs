@@ -118,7 +118,9 @@ fn unfinished_jobs_are_shown_with_their_reasons() {
     assert_says(&lab.sh(&format!("jobstats {broken}")), &["is blocked", "qmod -cj"]);
     assert_says(&lab.sh(&format!("jobstats -j {waiting} 2>&1")), &["has not finished"]);
     eventually("the array's count", || {
-        lab.sh(&format!("jobstats {array}")).contains("900 tasks: 1 failed, 2 running, 897 waiting").then_some(())
+        lab.sh(&format!("jobstats {array}"))
+            .contains("900 tasks: 1 failed, 2 running, 897 waiting")
+            .then_some(())
     });
 
     lab.sh(named(&lab.json("--active"), "paused")[0]["fix"].as_str().unwrap());

@@ -38,7 +38,9 @@ pub fn succeed(command: &mut Command) -> String {
 #[track_caller]
 pub fn assert_says(text: &str, pieces: &[&str]) {
     let flat = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    pieces.iter().for_each(|piece| assert!(flat.contains(piece), "{piece:?} is not in:\n{text}"));
+    pieces
+        .iter()
+        .for_each(|piece| assert!(flat.contains(piece), "{piece:?} is not in:\n{text}"));
 }
 
 #[track_caller]
@@ -73,19 +75,32 @@ impl Lab {
     }
 
     pub fn join(is_slurm: bool, variable: &str, user: &'static str, turn: &'static Mutex<()>) -> Self {
-        let folder =
-            env::var_os(variable).unwrap_or_else(|| panic!("{variable} must name a lab's folder; see .ci/run")).into();
-        let lab = Self { is_slurm, folder, user, _turn: turn.lock().unwrap_or_else(PoisonError::into_inner) };
+        let folder = env::var_os(variable)
+            .unwrap_or_else(|| panic!("{variable} must name a lab's folder; see .ci/run"))
+            .into();
+        let lab = Self {
+            is_slurm,
+            folder,
+            user,
+            _turn: turn.lock().unwrap_or_else(PoisonError::into_inner),
+        };
         // The lab's users may not be able to reach the checkout.
         fs::create_dir_all(lab.folder.join("tested")).unwrap();
-        succeed(Command::new("install").args(["-m", "755"]).arg(binary()).arg(lab.folder.join("tested/jobstats")));
+        succeed(
+            Command::new("install")
+                .args(["-m", "755"])
+                .arg(binary())
+                .arg(lab.folder.join("tested/jobstats")),
+        );
         lab
     }
 
     pub fn control(&self, arguments: &[&str]) -> Command {
         let script = if self.is_slurm { "slurm-lab" } else { "gridengine-lab" };
         let mut command = Command::new(format!("{}/tests/lab/{script}", env!("CARGO_MANIFEST_DIR")));
-        command.env_clear().env("PATH", format!("{}/tested:/usr/bin:/bin:/usr/sbin:/sbin", self.folder.display()));
+        command
+            .env_clear()
+            .env("PATH", format!("{}/tested:/usr/bin:/bin:/usr/sbin:/sbin", self.folder.display()));
         command.env("LAB_DIR", &self.folder).current_dir("/").args(arguments);
         command
     }
@@ -120,7 +135,11 @@ impl Lab {
             let jobs: Vec<Value> =
                 serde_json::from_str(&run(&mut self.shell(&format!("jobstats --json -j {id}"))).1).ok()?;
             // Slurm can record a job's end before that of its steps.
-            let report = if self.is_slurm { self.sh(&format!("sacct -nP -j {id} -o State")) } else { String::new() };
+            let report = if self.is_slurm {
+                self.sh(&format!("sacct -nP -j {id} -o State"))
+            } else {
+                String::new()
+            };
             (jobs.len() == rows && !report.contains("RUNNING")).then_some(jobs)
         })
     }
@@ -143,7 +162,10 @@ impl Lab {
     }
 
     pub fn calls(&self, arguments: &str) -> usize {
-        run(&mut self.shell(&format!("jobstats --verbose {arguments}"))).2.matches("jobstats: running ").count()
+        run(&mut self.shell(&format!("jobstats --verbose {arguments}")))
+            .2
+            .matches("jobstats: running ")
+            .count()
     }
 }
 

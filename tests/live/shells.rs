@@ -20,8 +20,12 @@ impl Terminal {
         std::os::unix::fs::symlink(binary(), home.path().join(".local/bin/jobstats")).unwrap();
         fs::write(home.path().join("my ticket.txt"), "").unwrap();
         let mut terminal = Self { home, report: String::new() };
-        terminal.report =
-            succeed(terminal.command("jobstats").arg("--install-docs").arg(terminal.home.path().join(".local")));
+        terminal.report = succeed(
+            terminal
+                .command("jobstats")
+                .arg("--install-docs")
+                .arg(terminal.home.path().join(".local")),
+        );
         terminal
     }
 
@@ -92,7 +96,9 @@ fn bash_completes() {
         .unwrap();
     terminal.open("200", "bash");
     terminal.shows("ready>");
-    COMPLETIONS.iter().for_each(|(typed, expected)| assert_eq!(terminal.complete(typed), *expected));
+    COMPLETIONS
+        .iter()
+        .for_each(|(typed, expected)| assert_eq!(terminal.complete(typed), *expected));
 }
 
 #[test]
@@ -102,7 +108,9 @@ fn zsh_completes_given_the_line_that_it_was_told_to_add() {
     fs::write(terminal.home.path().join(".zshrc"), format!("{line}\nbindkey -e; PS1='ready> '")).unwrap();
     terminal.open("200", "zsh");
     terminal.shows("ready>");
-    COMPLETIONS.iter().for_each(|(typed, expected)| assert_eq!(terminal.complete(typed), *expected));
+    COMPLETIONS
+        .iter()
+        .for_each(|(typed, expected)| assert_eq!(terminal.complete(typed), *expected));
 }
 
 #[test]
@@ -131,7 +139,11 @@ fn a_terminal_gets_colour_and_the_configured_fit() {
     fs::write(terminal.home.path().join(".config/jobstats/config.toml"), "fit = true").unwrap();
     terminal.open("80", "jobstats --demo -n 8; echo finished; sleep 600");
     assert_eq!(
-        terminal.shows("finished").lines().filter(|line| line.starts_with("| ") && line.ends_with(" |")).count(),
+        terminal
+            .shows("finished")
+            .lines()
+            .filter(|line| line.starts_with("| ") && line.ends_with(" |"))
+            .count(),
         9
     );
     assert_says(&terminal.tmux(&["capture-pane", "-pe"]), &["\x1b[31m139"]);

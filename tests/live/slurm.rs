@@ -53,7 +53,10 @@ fn every_scenario_job_has_the_right_outcome_usage_and_verdict() {
     assert_truths(&lab, &jobs, &truths);
     assert_eq!(lab.json(""), jobs[jobs.len() - 25..]);
     assert_eq!(lab.json("-n 100"), jobs);
-    assert_eq!(lab.sh("SLURM_TIME_FORMAT=relative SACCT_FORMAT=State SLURM_BITSTR_LEN=4 jobstats"), lab.sh("jobstats"));
+    assert_eq!(
+        lab.sh("SLURM_TIME_FORMAT=relative SACCT_FORMAT=State SLURM_BITSTR_LEN=4 jobstats"),
+        lab.sh("jobstats")
+    );
     let names = |filter| {
         lab.json(filter)
             .iter()
@@ -73,7 +76,10 @@ fn total(rows: &[Value], figure: impl Fn(&Value) -> Option<f64>) -> f64 {
 fn assert_summary_is_the_sum_of(rows: &[Value], groups: &[Value]) {
     let reserved = total(rows, |job| Some(job["duration_s"].as_f64()? * job["cores"].as_f64()? / 3600.0));
     let summed = total(groups, |group| group["core_hours"].as_f64());
-    assert!((reserved - summed).abs() < 1e-4 + reserved * 1e-6, "{reserved} core-hours in rows, {summed} in groups");
+    assert!(
+        (reserved - summed).abs() < 1e-4 + reserved * 1e-6,
+        "{reserved} core-hours in rows, {summed} in groups"
+    );
 }
 
 #[test]
@@ -91,13 +97,12 @@ fn every_route_gives_the_same_figures() {
     }
     let fields = "JobID,JobIDRaw,User,Partition,State,ExitCode,DerivedExitCode,Submit,Start,End,Elapsed,Timelimit,\
         AllocCPUS,NNodes,NTasks,ReqMem,ReqTRES,AllocTRES,TotalCPU,MaxRSS,TRESUsageInTot,NodeList,SubmitLine,JobName";
-    lab.sh(&format!("sacct -pD --delimiter='<>' --noconvert -S now-1day -E now -s CD,F,CA,TO,RQ -o {fields} >saved"));
+    lab.sh(&format!(
+        "sacct -pD --delimiter='<>' --noconvert -S now-1day -E now -s CD,F,CA,TO,RQ -o {fields} >saved"
+    ));
     assert_eq!(lab.json("-a --file saved"), jobs);
 
-    let is_not_requeued = |job: &&Value| job["name"] != "requeued";
-    let rows: Vec<_> = jobs.iter().filter(is_not_requeued).cloned().collect();
-    let groups: Vec<_> = lab.json("--summary").iter().filter(is_not_requeued).cloned().collect();
-    assert_summary_is_the_sum_of(&rows, &groups);
+    assert_summary_is_the_sum_of(&jobs, &lab.json("--summary"));
 }
 
 /// Gives each seeded job a step that ends in the job's first second.
@@ -128,8 +133,11 @@ fn assert_last_25_equal_sql(lab: &mut Lab) {
                  (SELECT SUM(user_sec) FROM lab_step_table s WHERE s.job_db_inx = j.job_db_inx) \
                  FROM lab_job_table j WHERE id_user = {uid} {condition} ORDER BY time_end DESC, id_job DESC LIMIT 25"
             );
-            let expected: Vec<_> =
-                succeed(&mut lab.control(&["sql", "-N", "-e", &sql])).lines().rev().map(str::to_owned).collect();
+            let expected: Vec<_> = succeed(&mut lab.control(&["sql", "-N", "-e", &sql]))
+                .lines()
+                .rev()
+                .map(str::to_owned)
+                .collect();
             lab.user = user;
             let row = |job: &Value| {
                 format!(
@@ -195,7 +203,9 @@ fn unfinished_jobs_are_shown_with_their_reasons() {
     eventually("live usage", || {
         (named(&lab.json("--active"), "runs")[0]["mem_used_bytes"].as_f64() > Some(100.0 * MIB)).then_some(())
     });
-    eventually("an expected start", || named(&lab.json("--active"), "waits")[0]["expected_start"].as_str().map(drop));
+    eventually("an expected start", || {
+        named(&lab.json("--active"), "waits")[0]["expected_start"].as_str().map(drop)
+    });
 
     let table = lab.sh("SQUEUE_STATES=CD SQUEUE_FORMAT=%i jobstats --active");
     assert!(table.lines().all(|line| line.len() <= 120), "{table}");

@@ -1,7 +1,7 @@
 //! Completion scripts for bash, zsh and fish.
 
 use crate::cli::flags::{self, Flag, Name, Offer};
-use crate::render::Column;
+use crate::view::Column;
 
 const NOTICE: &str = "# Made by `jobstats --generate`; do not edit.";
 
@@ -11,9 +11,12 @@ fn rival_spellings(flag: &Flag) -> Vec<String> {
 
 pub fn bash() -> String {
     let value_case = |flag: &Flag| {
-        let action = match flag.value?.1 {
+        let (_, offer) = flag.value?;
+        let action = match offer {
             Offer::Nothing => ":".into(),
-            Offer::Choices(words) | Offer::Examples(words) => format!("_jobstats_offer -W '{}'", words.join(" ")),
+            Offer::Choices(_) | Offer::Examples(_) | Offer::Schedulers => {
+                format!("_jobstats_offer -W '{}'", offer.words())
+            }
             Offer::Users => "_jobstats_offer -u".into(),
             Offer::Files => "compopt -o filenames 2>/dev/null; _jobstats_offer -f".into(),
             Offer::Folders => "compopt -o filenames 2>/dev/null; _jobstats_offer -d".into(),
@@ -75,7 +78,7 @@ pub fn zsh() -> String {
         let value = flag.value.map_or(String::new(), |(placeholder, offer)| {
             let action = match offer {
                 Offer::Nothing => " ".into(),
-                Offer::Choices(words) | Offer::Examples(words) => format!("({})", words.join(" ")),
+                Offer::Choices(_) | Offer::Examples(_) | Offer::Schedulers => format!("({})", offer.words()),
                 Offer::Users => "_users".into(),
                 Offer::Files => "_files".into(),
                 Offer::Folders => "_files -/".into(),
@@ -84,7 +87,9 @@ pub fn zsh() -> String {
             format!(":{placeholder}:{action}")
         });
         let repeats = flag.name == Name::File;
-        let excluded = [if repeats { Vec::new() } else { flag.spellings() }, rival_spellings(flag)].concat().join(" ");
+        let excluded = [if repeats { Vec::new() } else { flag.spellings() }, rival_spellings(flag)]
+            .concat()
+            .join(" ");
         let help = flag.help.replace('\'', r"'\''").replace(':', r"\:");
         for spelling in flag.spellings() {
             let joiner = match flag.value {
@@ -122,15 +127,20 @@ complete -c jobstats -f
         let value = match flag.value.map(|(_, offer)| offer) {
             None => String::new(),
             Some(Offer::Nothing) => " -x".into(),
-            Some(Offer::Choices(words) | Offer::Examples(words)) => format!(" -x -a '{}'", words.join(" ")),
+            Some(offer @ (Offer::Choices(_) | Offer::Examples(_) | Offer::Schedulers)) => {
+                format!(" -x -a '{}'", offer.words())
+            }
             Some(Offer::Users) => " -x -a '(__fish_complete_users)'".into(),
             Some(Offer::Files) => " -r -F".into(),
             Some(Offer::Folders) => " -x -a '(__fish_complete_directories)'".into(),
             Some(Offer::Columns) => " -x -a '(__jobstats_columns)'".into(),
         };
         let rivals = flag.rivals().map(|rival| names(rival, "-s ", "")).collect::<Vec<_>>().join(" ");
-        let condition =
-            if rivals.is_empty() { String::new() } else { format!(" -n 'not __fish_contains_opt {rivals}'") };
+        let condition = if rivals.is_empty() {
+            String::new()
+        } else {
+            format!(" -n 'not __fish_contains_opt {rivals}'")
+        };
         text += &format!(
             "complete -c jobstats {}{value}{condition} -d '{}'\n",
             names(flag, "-s ", "-l "),

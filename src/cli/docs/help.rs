@@ -1,7 +1,7 @@
 //! `-h` and `--help`.
 
 use crate::cli::flags::{self, Flag, Offer, SECTIONS};
-use crate::render::Column;
+use crate::view::Column;
 
 const SYNOPSIS: &str = r#"USAGE: jobstats [ -a ] [ -b BEGIN_DATE ] [ -c ] [ -e END_DATE ] [ -f | -s ] [ -g | -m | -p "NODE PATTERN" ]
                 [ -h ] [ -i csv|tsv|ssv ] [ -j JOB_NUMBER[.TID[-TID] ] | -u USER ] [ -l ] [ -n JOBS ]
@@ -19,8 +19,8 @@ const EXAMPLES: &str = "
 Examples:
   jobstats -f -n 50                 the last 50 that failed
   jobstats -a -b 7d -i csv          a week's jobs, for a spreadsheet
-  jobstats --file ticket.txt        output of sacct, qacct or qstat that somebody saved
-  sbatch --array=$(jobstats -j 19 --failed-tasks) job.sh
+  jobstats --file ticket.txt        the scheduler's output, as somebody saved it
+  jobstats -j 19 --failed-tasks     the tasks of an array to rerun
 
 `man jobstats` is the full reference.
 ";
@@ -28,7 +28,11 @@ Examples:
 pub fn usage() -> String {
     let line = |flag: &Flag| {
         let rivals: Vec<_> = flag.rivals().filter_map(|rival| Some(format!("-{}", rival.short?))).collect();
-        let conflict = if rivals.is_empty() { String::new() } else { format!("; not with {}", rivals.join(" or ")) };
+        let conflict = if rivals.is_empty() {
+            String::new()
+        } else {
+            format!("; not with {}", rivals.join(" or "))
+        };
         Some(format!(" -{} {}{conflict}\n", flag.short?, flag.help))
     };
     let options: String = flags::all().filter_map(line).collect();
@@ -45,11 +49,12 @@ pub fn full() -> String {
             let short = flag.short.map_or(String::new(), |letter| format!("-{letter},"));
             let long = format!("--{} {}", flag.long, flag.value.map_or("", |(placeholder, _)| placeholder));
             let values = match flag.value {
-                Some((_, Offer::Choices(choices))) => format!(": {}", choices.join(", ")),
+                Some((_, offer)) if let Some(choices) = offer.choices() => format!(": {}", choices.join(", ")),
                 Some((_, Offer::Columns)) => format!(": {}", Column::keys().join(", ")),
                 _ => String::new(),
             };
-            let (lead, hanging) = (format!("  {short:3} {long:22} "), " ".repeat(29));
+            let lead = format!("  {short:3} {long:22} ");
+            let hanging = " ".repeat(29);
             let wrapping = textwrap::Options::new(100).initial_indent(&lead).subsequent_indent(&hanging);
             text += &textwrap::fill(&format!("{}{values}", flag.help), wrapping);
             text.push('\n');

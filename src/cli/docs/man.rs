@@ -1,7 +1,8 @@
 //! The man page: `manual.roff`, with its lists filled in from the tables that the program itself uses.
 
 use crate::cli::flags::{Flag, SECTIONS};
-use crate::render::wording::catalogue;
+use crate::scheduler::Schedulers;
+use crate::view::exit_code;
 
 pub fn page() -> String {
     include_str!("manual.roff")
@@ -20,21 +21,29 @@ fn options() -> String {
 fn option(flag: &Flag) -> String {
     let spellings: Vec<_> = flag.spellings().iter().map(|spelling| format!("\\fB{}\\fR", escape(spelling))).collect();
     let value = match flag.value {
-        Some((_, crate::cli::flags::Offer::Choices(choices))) => format!(" \\fB{}\\fR", choices.join("\\fR|\\fB")),
+        Some((_, offer)) if let Some(choices) = offer.choices() => format!(" \\fB{}\\fR", choices.join("\\fR|\\fB")),
         Some((placeholder, _)) => format!(" \\fI{placeholder}\\fR"),
         None => String::new(),
     };
     let rivals: Vec<_> = flag.rivals().filter_map(|rival| rival.spellings().into_iter().next()).collect();
-    let conflict = if rivals.is_empty() { String::new() } else { format!("Not with {}.", rivals.join(", ")) };
-    format!(".TP\n{}{value}\n{}", spellings.join(", "), prose(&format!("{}. {} {conflict}", flag.help, flag.more)))
+    let conflict = if rivals.is_empty() {
+        String::new()
+    } else {
+        format!("Not with {}.", rivals.join(", "))
+    };
+    format!(
+        ".TP\n{}{value}\n{}",
+        spellings.join(", "),
+        prose(&format!("{}. {} {conflict}", flag.help, flag.more))
+    )
 }
 
 fn exit_codes() -> String {
     let mut text = String::new();
-    for (title, entries) in catalogue::for_manual() {
+    for (title, entries) in exit_code::tables(&Schedulers::all()) {
         text += &format!(".SS {title}\n");
-        for (code, meaning) in entries {
-            text += &format!(".TP\n\\fB{}\\fR\n{}", escape(&code), prose(&meaning));
+        for entry in entries {
+            text += &format!(".TP\n\\fB{}\\fR\n{}", escape(&entry.code), prose(&entry.sentences()));
         }
     }
     text

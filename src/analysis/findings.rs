@@ -1,0 +1,185 @@
+//! What is worth saying about one attempt, beyond how it ended. Each finding holds its evidence.
+
+use std::ops::RangeInclusive;
+
+use super::limits::{LONG_ENOUGH, Limit, NEAR_LIMIT};
+use crate::model::{Attempt, Bound, CPU_TOLERANCE, Outcome, OutputTail, Step, Warning};
+use crate::text::contains_any;
+use crate::units::Bytes;
+
+/// A job with fewer busy cores than this was doing nothing.
+const IDLE_CORES: f64 = 0.02;
+const IDLE_GPU: f64 = 0.05;
+/// A job with more busy cores than this was getting on with its work.
+const WORKING_CORES: f64 = 0.25;
+/// What one thread looks like, in busy cores.
+const SERIAL: RangeInclusive<f64> = 0.7..=CPU_TOLERANCE;
+/// The figure that the limit applies to is worth a word when it is this many times MEM U, and this large.
+const MUCH_MORE: f64 = 1.5;
+const NOTICEABLE: Bytes = Bytes::MIB.times(100);
+/// How a program tends to end when an allocation is refused: an error, an abort or a segmentation fault.
+const STATUSES_OF_REFUSAL: [i32; 3] = [1, 134, 139];
+const MEMORY_ERRORS: [&str; 7] = [
+    "out of memory",
+    "memoryerror",
+    "bad_alloc",
+    "cannot allocate",
+    "oom-kill",
+    "oom_kill",
+    "memory exhausted",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Finding {
+    /// A timeout with almost no CPU time.
+    Hang,
+    /// A timeout while it was still computing.
+    StillWorking {
+        busy_cores: f64,
+    },
+    OutputBlamesMemory,
+    OutputBlamesGpuMemory,
+    /// A program refused memory by an address-space limit just exits, with no peak to show for it.
+    MayHaveBeenRefusedMemory,
+    /// Killed for memory, with a recorded peak well below the limit.
+    PeakMissed,
+    Serial {
+        cores: u32,
+    },
+    OneNode {
+        nodes: u32,
+    },
+    IdleGpu {
+        busy: f64,
+    },
+    NearLimit {
+        limit: Limit,
+        share: f64,
+    },
+    /// The limit applies to a figure well above MEM U.
+    LimitSeesMore {
+        peak: Bytes,
+    },
+    /// MEM U is worked out from one task's peak.
+    MemoryIsBound(Bound),
+    CpuOverAllocation {
+        efficiency: f64,
+    },
+    NotGathered {
+        cpu: bool,
+        memory: bool,
+    },
+    TooShort,
+}
+
+pub fn findings(attempt: &Attempt, output: Option<&OutputTail>) -> Vec<Finding> {
+    let mut findings = Vec::from_iter(of_ending(attempt, output));
+    if attempt.ran_at_least(LONG_ENOUGH) {
+        findings.extend([serial(attempt), one_node(attempt), idle_gpu(attempt)].into_iter().flatten());
+    }
+    findings.extend([Limit::Time, Limit::Memory].into_iter().filter_map(|limit| near_limit(attempt, limit)));
+    findings.extend(limit_sees_more(attempt));
+    findings.extend(doubts_about_figures(attempt));
+    findings
+}
+
+pub fn seems_to_have_hung(attempt: &Attempt) -> bool {
+    attempt.outcome() == Outcome::Timeout && attempt.ran_at_least(LONG_ENOUGH) && is_idle(attempt)
+}
+
+/// The step that best explains a failure: one that ran out of memory, else the first to fail.
+pub fn failed_step(attempt: &Attempt) -> Option<&Step> {
+    let steps = &attempt.detail().steps;
+    let failed_by_itself =
+        |step: &&Step| !step.is_script && step.ending.outcome.is_failure() && step.ending.outcome != Outcome::Cancelled;
+    steps
+        .iter()
+        .find(|step| step.ending.outcome == Outcome::OutOfMemory)
+        .or_else(|| steps.iter().find(failed_by_itself))
+}
+
+fn is_idle(attempt: &Attempt) -> bool {
+    attempt.busy_cores().is_some_and(|busy| busy < IDLE_CORES) && attempt.usage.gpu.is_none_or(|gpu| gpu < IDLE_GPU)
+}
+
+fn of_ending(attempt: &Attempt, output: Option<&OutputTail>) -> Option<Finding> {
+    match attempt.outcome() {
+        Outcome::Timeout if seems_to_have_hung(attempt) => Some(Finding::Hang),
+        Outcome::Timeout if attempt.ran_at_least(LONG_ENOUGH) => {
+            let busy_cores = attempt.busy_cores().filter(|&busy| busy > WORKING_CORES)?;
+            Some(Finding::StillWorking { busy_cores })
+        }
+        Outcome::OutOfMemory => (attempt.share_of_memory_limit()? < NEAR_LIMIT).then_some(Finding::PeakMissed),
+        Outcome::Error | Outcome::Killed => output.and_then(blamed_by).or_else(|| refused_memory(attempt)),
+        _ => None,
+    }
+}
+
+fn blamed_by(output: &OutputTail) -> Option<Finding> {
+    let text = output.lines.concat().to_lowercase();
+    if !contains_any(&text, &MEMORY_ERRORS) {
+        None
+    } else if contains_any(&text, &["cuda", "hip out of"]) {
+        Some(Finding::OutputBlamesGpuMemory)
+    } else {
+        Some(Finding::OutputBlamesMemory)
+    }
+}
+
+fn refused_memory(attempt: &Attempt) -> Option<Finding> {
+    let ended_so = STATUSES_OF_REFUSAL.contains(&attempt.ending.status?);
+    (ended_so && attempt.request.syntax.limits_virtual_memory).then_some(Finding::MayHaveBeenRefusedMemory)
+}
+
+fn serial(attempt: &Attempt) -> Option<Finding> {
+    let cores = attempt.request.cores.filter(|&cores| cores > 1)?;
+    (!attempt.may_have_gpus() && SERIAL.contains(&attempt.busy_cores()?)).then_some(Finding::Serial { cores })
+}
+
+fn one_node(attempt: &Attempt) -> Option<Finding> {
+    let nodes = attempt.request.nodes.filter(|&nodes| nodes > 1)?;
+    let ran_elsewhere =
+        |step: &Step| step.nodes.is_some_and(|nodes| nodes > 1) || step.host.as_deref() != attempt.short_host();
+    let spread_its_work = attempt.detail().steps.iter().any(|step| !step.is_script && ran_elsewhere(step));
+    let cores_of_one = f64::from(attempt.request.cores?) / f64::from(nodes);
+    let fits_on_one = attempt.busy_cores()? <= cores_of_one * CPU_TOLERANCE;
+    (fits_on_one && !spread_its_work && !is_idle(attempt)).then_some(Finding::OneNode { nodes })
+}
+
+fn idle_gpu(attempt: &Attempt) -> Option<Finding> {
+    let busy = attempt.usage.gpu?;
+    (attempt.has_gpus() && busy < IDLE_GPU).then_some(Finding::IdleGpu { busy })
+}
+
+fn near_limit(attempt: &Attempt, limit: Limit) -> Option<Finding> {
+    let is_news = match attempt.outcome() {
+        Outcome::Success | Outcome::Running => true,
+        // A program that is short of memory can fail by itself.
+        Outcome::Error => limit == Limit::Memory,
+        _ => false,
+    };
+    let share = limit.share_used_by(attempt)?;
+    (is_news && share >= NEAR_LIMIT).then_some(Finding::NearLimit { limit, share })
+}
+
+fn limit_sees_more(attempt: &Attempt) -> Option<Finding> {
+    let peak = attempt.usage.limited_memory?;
+    let is_much_more = peak > NOTICEABLE && peak.share_of(attempt.usage.memory?)? > MUCH_MORE;
+    (is_much_more && !attempt.spans_nodes()).then_some(Finding::LimitSeesMore { peak })
+}
+
+fn doubts_about_figures(attempt: &Attempt) -> Vec<Finding> {
+    let usage = &attempt.usage;
+    let mut doubts = Vec::from_iter(usage.memory_bound.map(Finding::MemoryIsBound));
+    if attempt.has(Warning::CpuOverAllocation) {
+        doubts.extend(attempt.cpu_efficiency().map(|efficiency| Finding::CpuOverAllocation { efficiency }));
+    }
+    if attempt.ran_at_least(LONG_ENOUGH) {
+        if usage.cpu.is_none() || usage.memory.is_none() {
+            doubts.push(Finding::NotGathered { cpu: usage.cpu.is_none(), memory: usage.memory.is_none() });
+        }
+    } else if usage.wall.is_some() && !attempt.is_active() {
+        doubts.push(Finding::TooShort);
+    }
+    doubts
+}

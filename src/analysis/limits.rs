@@ -1,0 +1,56 @@
+//! How an attempt stood to its limits.
+
+use crate::model::{Attempt, OtherLimit, Outcome, SIGKILL, SIGTERM};
+use crate::units::Seconds;
+
+/// Usage is sampled, so a shorter run says little about what a job needs.
+pub const LONG_ENOUGH: Seconds = Seconds::MINUTE;
+/// A job that uses this share of a limit may well pass it next time.
+pub const NEAR_LIMIT: f64 = 0.9;
+/// Below this share, a limit is no likely cause of a kill.
+const FAR_FROM_LIMIT: f64 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Time,
+    Memory,
+}
+
+impl Limit {
+    /// The limit that killed the attempt, or one of its steps.
+    pub fn reached_by(attempt: &Attempt) -> Option<Self> {
+        let step_ran_out = || attempt.detail().steps.iter().any(|step| step.ending.outcome == Outcome::OutOfMemory);
+        match attempt.outcome() {
+            Outcome::Timeout if attempt.ending.limit.is_none() => Some(Self::Time),
+            Outcome::OutOfMemory => Some(Self::Memory),
+            outcome if !outcome.is_active() && step_ran_out() => Some(Self::Memory),
+            _ => None,
+        }
+    }
+
+    pub fn share_used_by(self, attempt: &Attempt) -> Option<f64> {
+        match self {
+            Self::Time => attempt.time_efficiency(),
+            Self::Memory => attempt.share_of_memory_limit(),
+        }
+    }
+
+    pub fn is_near(self, attempt: &Attempt) -> bool {
+        self.share_used_by(attempt).is_some_and(|share| share >= NEAR_LIMIT)
+    }
+}
+
+/// It ended by one of the signals that a scheduler enforces limits with.
+pub fn may_have_met_a_limit(attempt: &Attempt) -> bool {
+    let signal = attempt.ending.signal().or(attempt.dialect.possible_signal(attempt.ending));
+    matches!(signal, Some(SIGKILL | SIGTERM))
+}
+
+/// It was killed, but the figures rule out both its limits.
+pub fn was_killed_far_from_limits(attempt: &Attempt) -> bool {
+    let is_far = |limit: Limit| limit.share_used_by(attempt).is_some_and(|share| share < FAR_FROM_LIMIT);
+    matches!(attempt.ending.signal(), Some(SIGKILL | SIGTERM))
+        && attempt.ending.limit != Some(OtherLimit::Unnamed)
+        && is_far(Limit::Time)
+        && is_far(Limit::Memory)
+}

@@ -1,0 +1,12 @@
+//! From records to exactly what was asked for: attempts for tables and exports, and jobs for every report.
+
+mod by_id;
+mod files;
+mod join;
+mod merge;
+mod mixture;
+mod select;
+mod source;
+
+pub use select::{Found, attempts, jobs};
+pub use source::Source;

@@ -1,0 +1,69 @@
+//! Where records come from.
+
+use std::path::PathBuf;
+
+use super::files::Files;
+use crate::error::{Error, Result};
+use crate::input::log::Walk;
+use crate::input::open::Input;
+use crate::input::{Context, Sink};
+use crate::model::Attempt;
+use crate::query::Query;
+use crate::scheduler::Schedulers;
+use crate::scheduler::traits::Live;
+use crate::selector::Selector;
+
+const DEMO: &[u8] = include_bytes!("../../fixtures/demo/accounting");
+
+pub enum Source<'a> {
+    Demo(&'a Schedulers),
+    Saved(&'a Schedulers, &'a [PathBuf]),
+    Live(Box<dyn Live + 'a>),
+}
+
+impl Source<'_> {
+    /// Hands over, oldest first, what `Query::must_fetch` picks: with a limit, at least the last so many.
+    pub(super) fn recorded(&self, cx: Context, sink: Sink) -> Result<()> {
+        match self {
+            Self::Demo(schedulers) => {
+                Walk::new(schedulers.log_formats(), cx)?.one(Input::of_stream("the demo history", DEMO)?, sink)
+            }
+            Self::Saved(schedulers, paths) => Files::new(schedulers, cx).read(paths, sink),
+            Self::Live(scheduler) => scheduler.history(cx, sink),
+        }
+    }
+
+    /// Whether it can be asked again, and answers sooner when asked for less.
+    pub(super) fn can_read_part(&self, cx: Context) -> bool {
+        match self {
+            Self::Demo(_) => false,
+            Self::Saved(schedulers, paths) => Files::new(schedulers, cx).are_plain_logs(paths),
+            Self::Live(scheduler) => scheduler.can_read_part(),
+        }
+    }
+
+    /// The unfinished jobs that a live scheduler reports. Saved output has its own among the recorded ones.
+    pub(super) fn queued(&self, cx: Context) -> Option<Result<Vec<Attempt>>> {
+        match self {
+            Self::Demo(_) | Self::Saved(..) => None,
+            Self::Live(scheduler) => Some(scheduler.queue(cx)),
+        }
+    }
+
+    /// For when the queue only adds to an answer: its failure is a note.
+    pub(super) fn queued_if_possible(&self, cx: Context) -> Vec<Attempt> {
+        self.queued(cx).unwrap_or(Ok(Vec::new())).unwrap_or_else(|error| {
+            cx.console.warn(format_args!("unfinished jobs are not included: {error}"));
+            Vec::new()
+        })
+    }
+
+    pub(super) fn no_such_job(&self, id: Selector, query: &Query) -> Error {
+        let advice = match self {
+            Self::Demo(_) => "`jobstats --demo -a` lists the jobs of the demo",
+            Self::Saved(..) => "it is not in what --file names; leave out the id to see what is",
+            Self::Live(scheduler) => scheduler.why_no_such_job(query),
+        };
+        Error::Failed(format!("no such job: {id}; {advice}"))
+    }
+}

@@ -1,0 +1,176 @@
+//! Cutting a log into blocks of whole lines, and scanning them on a few threads.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::os::unix::fs::FileExt;
+use std::sync::mpsc;
+use std::thread;
+
+use memchr::{memchr, memchr_iter};
+
+use super::batch::{Batch, Scanner};
+use crate::input::damage::{LARGEST_RECORD, Place};
+use crate::input::lines::{self, NOT_TEXT};
+
+pub const BLOCK: usize = 256 * 1024;
+/// The kernel copies into a page-aligned buffer several times as fast as into any other.
+const PAGE: usize = 4096;
+/// Login nodes are shared.
+const MOST_THREADS: usize = 3;
+/// Most questions are answered before threads would pay for their start.
+const BLOCKS_WITHOUT_THREADS: usize = 12;
+/// Lines are counted quickly enough up to here.
+const FARTHEST_COUNTED: u64 = 64 << 20;
+
+/// A plain file. It is read with `pread`, since a mapped file that rotation cuts short kills its reader.
+pub struct Blocks<'a> {
+    file: &'a File,
+    scanner: &'a Scanner<'a>,
+    length: u64,
+    size: usize,
+}
+
+impl<'a> Blocks<'a> {
+    pub fn new(file: &'a File, scanner: &'a Scanner<'a>, size: usize) -> io::Result<Self> {
+        Ok(Self { file, scanner, length: file.metadata()?.len(), size })
+    }
+
+    pub fn count(&self) -> u64 {
+        self.length.div_ceil(self.size as u64)
+    }
+
+    /// Block `index` has the lines that follow each newline in it. So no block depends on another, and they
+    /// can be read in any order.
+    pub fn scan(&self, index: u64, buffer: &mut Vec<u8>) -> io::Result<Batch> {
+        let offset = index * self.size as u64;
+        let mut overrun = PAGE.min(self.size);
+        loop {
+            let wanted = self.size + overrun;
+            let bytes = self.read(offset, wanted, buffer)?;
+            let own = &bytes[..self.size.min(bytes.len())];
+            let start = if index == 0 { Some(0) } else { memchr(b'\n', own).map(|newline| newline + 1) };
+            let Some(start) = start else {
+                return Ok(Batch { size: own.len(), ..Batch::default() });
+            };
+            let end = match memchr(b'\n', &bytes[own.len()..]) {
+                Some(newline) => own.len() + newline + 1,
+                None if bytes.len() < wanted || overrun > LARGEST_RECORD => bytes.len(),
+                None => {
+                    overrun *= 8;
+                    continue;
+                }
+            };
+            return Ok(self.scanner.scan(&bytes[start..end], |at| Place::Byte(offset + (start + at) as u64)));
+        }
+    }
+
+    /// Gives `visit` each block's batch in the order of `indexes`, until it returns false.
+    pub fn each(
+        &self,
+        mut indexes: impl Iterator<Item = u64> + Clone + Send,
+        mut visit: impl FnMut(Batch) -> bool,
+    ) -> io::Result<()> {
+        let mut buffer = Vec::new();
+        for index in indexes.by_ref().take(BLOCKS_WITHOUT_THREADS) {
+            if !visit(self.scan(index, &mut buffer)?) {
+                return Ok(());
+            }
+        }
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let threads = cores.min(MOST_THREADS).min(indexes.size_hint().0);
+        thread::scope(|scope| {
+            let start_worker = |first| {
+                let (send, batches) = mpsc::sync_channel(8);
+                let mut share = indexes.clone().skip(first).step_by(threads);
+                let work = move || {
+                    let mut buffer = Vec::new();
+                    share.all(|index| send.send(self.scan(index, &mut buffer)).is_ok())
+                };
+                thread::Builder::new().spawn_scoped(scope, work).ok().map(|_| batches)
+            };
+            let workers: Vec<_> = (0..threads).map(start_worker).collect();
+            for (index, worker) in indexes.clone().zip(workers.iter().cycle()) {
+                // A limit on processes can deny us a thread; its share is then done here.
+                let batch = worker
+                    .as_ref()
+                    .and_then(|batches| batches.recv().ok())
+                    .unwrap_or_else(|| self.scan(index, &mut buffer));
+                if !visit(batch?) {
+                    break;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// A line number means more to a reader than an offset, where finding it is quick.
+    pub fn as_line(&self, place: Place) -> Place {
+        let Place::Byte(offset @ ..FARTHEST_COUNTED) = place else { return place };
+        let mut buffer = Vec::new();
+        let mut line = 1;
+        for from in (0..offset).step_by(BLOCK) {
+            let Ok(bytes) = self.read(from, BLOCK.min((offset - from) as usize), &mut buffer) else {
+                return place;
+            };
+            line += count_lines(bytes);
+        }
+        Place::Line(line)
+    }
+
+    fn read<'b>(&self, offset: u64, wanted: usize, buffer: &'b mut Vec<u8>) -> io::Result<&'b [u8]> {
+        if buffer.len() < wanted + PAGE {
+            *buffer = vec![0; wanted + PAGE];
+        }
+        let padding = buffer.as_ptr().addr().wrapping_neg() % PAGE;
+        let space = &mut buffer[padding..][..self.length.saturating_sub(offset).min(wanted as u64) as usize];
+        let mut filled = 0;
+        while filled < space.len() {
+            match self.file.read_at(&mut space[filled..], offset + filled as u64)? {
+                0 => break,
+                length => filled += length,
+            }
+        }
+        Ok(&space[..filled])
+    }
+}
+
+/// As `Blocks::each`, for a pipe or a compressed file, which can only be read forward.
+pub fn each_of_stream(
+    reader: impl Read,
+    scanner: &Scanner,
+    size: usize,
+    mut visit: impl FnMut(Batch) -> bool,
+) -> io::Result<()> {
+    let mut reader = BufReader::new(reader);
+    let mut block = Vec::with_capacity(size + PAGE);
+    let mut lines_before = 0;
+    loop {
+        block.clear();
+        let filled = fill(&mut reader, &mut block, size);
+        let line_at = |at: usize| Place::Line(lines_before + 1 + count_lines(&block[..at]));
+        let mut batch = scanner.scan(&block, line_at);
+        let is_last = block.is_empty() || filled.is_err();
+        filled.or_else(|error| batch.damage.survive(line_at(block.len()), error))?;
+        lines_before += count_lines(&block);
+        if !visit(batch) || is_last {
+            return Ok(());
+        }
+    }
+}
+
+fn count_lines(bytes: &[u8]) -> u64 {
+    memchr_iter(b'\n', bytes).count() as u64
+}
+
+/// Reads `size` bytes and the rest of the line. Of a line that is too long, only enough to show that is kept.
+fn fill(reader: &mut impl BufRead, block: &mut Vec<u8>, size: usize) -> io::Result<()> {
+    reader.by_ref().take(size as u64).read_to_end(block)?;
+    let overrun = reader.by_ref().take(LARGEST_RECORD as u64 + 1).read_until(b'\n', block)?;
+    if overrun > LARGEST_RECORD && !block.ends_with(b"\n") {
+        if reader.take(NOT_TEXT as u64).skip_until(b'\n')? == NOT_TEXT {
+            return Err(lines::not_text());
+        }
+        block.push(b'\n');
+    }
+    Ok(())
+}

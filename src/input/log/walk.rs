@@ -1,0 +1,234 @@
+//! Going through one log or a series of them, in the direction that suits the query.
+
+use std::collections::VecDeque;
+use std::io;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use super::batch::{Batch, Scanner};
+use super::blocks::{self, BLOCK, Blocks};
+use super::format::{self, AllFragments, Formats};
+use super::tail::{LAG, NEARBY, Tail};
+use crate::clock::Timestamp;
+use crate::error::{Error, Result};
+use crate::input::context::{Context, Sink};
+use crate::input::damage::Damage;
+use crate::input::open::{Body, Input};
+use crate::input::refusal;
+use crate::model::Attempt;
+use crate::model::identity::Repeats;
+
+pub struct Walk<'a> {
+    cx: Context<'a>,
+    formats: Formats<'a>,
+    pub block_size: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Direction {
+    Forward,
+    Backward,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(formats: Formats<'a>, cx: Context<'a>) -> Result<Self> {
+        cx.refuse_cluster("an accounting log")?;
+        Ok(Self { cx, formats, block_size: BLOCK })
+    }
+
+    pub fn one(&self, input: Input, sink: Sink) -> Result<()> {
+        if let Some(mut tail) = self.tail() {
+            self.backward(input, &mut tail)?;
+            return self.finish_tail(tail, sink);
+        }
+        let mut delay = Delay::new(self.formats.fragments());
+        self.forward(input, &mut delay, sink)?;
+        self.finish(delay, sink)
+    }
+
+    /// `logs` are newest first. Each is opened only if the query reaches back to it.
+    pub fn series(&self, logs: &[PathBuf], sink: Sink) -> Result<()> {
+        if let Some(mut tail) = self.tail() {
+            for (index, path) in logs.iter().enumerate() {
+                match Input::open(path).and_then(|input| self.backward(input, &mut tail)) {
+                    Ok(true) => {}
+                    Ok(false) => break,
+                    Err(error) => self.forgive_predecessor(index, error)?,
+                }
+            }
+            return self.finish_tail(tail, sink);
+        }
+        let mut delay = Delay::new(self.formats.fragments());
+        for (index, path) in logs.iter().enumerate().take(self.count_needed(logs)).rev() {
+            if let Err(error) = Input::open(path).and_then(|input| self.forward(input, &mut delay, sink)) {
+                self.forgive_predecessor(index, error)?;
+            }
+        }
+        self.finish(delay, sink)
+    }
+
+    fn tail(&self) -> Option<Tail<'a>> {
+        Tail::new(self.cx.query, self.formats.fragments())
+    }
+
+    /// An unreadable predecessor must not hide the newer jobs.
+    fn forgive_predecessor(&self, index: usize, error: Error) -> Result<()> {
+        if index == 0 || !matches!(error, Error::Failed(_)) {
+            return Err(error);
+        }
+        self.cx.console.warn(format_args!("some jobs may be missing: {error}"));
+        Ok(())
+    }
+
+    fn count_needed(&self, logs: &[PathBuf]) -> usize {
+        let Some(earliest) = self.cx.query.earliest_fetch() else { return logs.len() };
+        let began_earlier = |path: &PathBuf| {
+            let began = Input::open(path).ok().and_then(|input| self.opening_time(&input));
+            began.is_some_and(|began| began.plus(LAG) < earliest)
+        };
+        logs.iter().position(began_earlier).map_or(logs.len(), |index| index + 1)
+    }
+
+    fn opening_time(&self, input: &Input) -> Option<Timestamp> {
+        Scanner::new(&input.head, &self.formats, self.cx).opening_time(&input.head)
+    }
+
+    /// Returns whether the log before this one is wanted too.
+    fn backward(&self, input: Input, tail: &mut Tail) -> Result<bool> {
+        let began = self.opening_time(&input);
+        let mut wants_more = true;
+        if matches!(input.body, Body::Seekable(_)) {
+            self.scan(input, Direction::Backward, |batch| {
+                wants_more = tail.take(batch);
+                wants_more
+            })?;
+        } else {
+            let mut gatherer = tail.gatherer();
+            self.scan(input, Direction::Forward, |batch| {
+                gatherer.push(batch);
+                true
+            })?;
+            tail.take(gatherer.finish());
+        }
+        Ok(wants_more && tail.wants_before(began))
+    }
+
+    fn forward(&self, input: Input, delay: &mut Delay, sink: Sink) -> Result<()> {
+        let mut written = Ok(());
+        self.scan(input, Direction::Forward, |batch| {
+            written = delay.push(batch, sink);
+            written.is_ok()
+        })?;
+        written
+    }
+
+    fn finish_tail(&self, tail: Tail, sink: Sink) -> Result<()> {
+        let (attempts, mut fragments) = tail.finish();
+        let saw_every_attempt = self.cx.query.limit.is_some_and(|limit| attempts.len() < limit);
+        for mut attempt in attempts {
+            fragments.complete(&mut attempt);
+            sink(attempt)?;
+        }
+        if saw_every_attempt {
+            self.note_leftovers(&fragments);
+        }
+        Ok(())
+    }
+
+    fn finish(&self, mut delay: Delay, sink: Sink) -> Result<()> {
+        delay.release(usize::MAX, sink)?;
+        self.note_leftovers(&delay.fragments);
+        Ok(())
+    }
+
+    /// With a filter, fragments are also left over from attempts that were not asked for.
+    fn note_leftovers(&self, fragments: &AllFragments) {
+        let query = self.cx.query;
+        if query.needs().next().is_none() && query.ended_after.is_none() {
+            fragments.leftovers().for_each(|note| self.cx.console.hint(note));
+        }
+    }
+
+    /// Gives `visit` each block's batch until it returns false, and reports the damage met.
+    fn scan(&self, input: Input, direction: Direction, mut visit: impl FnMut(Batch) -> bool) -> Result<()> {
+        let Input { name, head, body } = input;
+        self.cx.console.trace(format_args!("reading {name} as an accounting log"));
+        let scanner = Scanner::new(&head, &self.formats, self.cx);
+        let mut damage = Damage::default();
+        let mut has_records = false;
+        let inspect = |mut batch: Batch| {
+            damage.absorb(std::mem::take(&mut batch.damage));
+            has_records |= batch.has_records;
+            visit(batch)
+        };
+        let failed = |error| Error::cannot_read(&name, error);
+        match body {
+            Body::Stream(reader) => {
+                blocks::each_of_stream(reader, &scanner, self.block_size, inspect).map_err(failed)?
+            }
+            Body::Seekable(file) => {
+                let blocks = Blocks::new(&file, &scanner, self.block_size).map_err(failed)?;
+                match direction {
+                    Direction::Backward => blocks.each((0..blocks.count()).rev(), inspect),
+                    Direction::Forward => self.needed_blocks(&blocks).and_then(|needed| blocks.each(needed, inspect)),
+                }
+                .map_err(failed)?;
+                damage.first = damage.first.map(|(place, cause)| (blocks.as_line(place), cause));
+            }
+        }
+        if !has_records && !format::is_blank(&head) && !self.formats.recognises(&head, self.cx.config) {
+            return Err(refusal::unreadable(&name, &head, &damage, &[], "an accounting log was expected"));
+        }
+        damage.report(&name, self.cx.console);
+        Ok(())
+    }
+
+    /// Steps back from the end in growing strides, to a block from before the query's earliest attempt.
+    fn needed_blocks(&self, blocks: &Blocks) -> io::Result<Range<u64>> {
+        let count = blocks.count();
+        let Some(earliest) = self.cx.query.earliest_fetch() else { return Ok(0..count) };
+        let mut first = count;
+        let mut buffer = Vec::new();
+        while first > 0 {
+            first = first.saturating_sub(1 + (count - first) / 4);
+            if blocks.scan(first, &mut buffer)?.clock.is_some_and(|time| time.plus(LAG) < earliest) {
+                break;
+            }
+        }
+        Ok(first..count)
+    }
+}
+
+/// Going forward, attempts wait here for fragments that are recorded after them.
+struct Delay {
+    fragments: AllFragments,
+    repeats: Repeats,
+    /// Each block's attempts, and where the block ends.
+    waiting: VecDeque<(Vec<Attempt>, usize)>,
+    bytes_read: usize,
+}
+
+impl Delay {
+    fn new(fragments: AllFragments) -> Self {
+        Self { fragments, repeats: Repeats::default(), waiting: VecDeque::new(), bytes_read: 0 }
+    }
+
+    fn push(&mut self, batch: Batch, sink: Sink) -> Result<()> {
+        self.fragments.learn(batch.fragments);
+        self.bytes_read += batch.size;
+        self.waiting.push_back((batch.attempts, self.bytes_read));
+        self.release(self.bytes_read.saturating_sub(NEARBY), sink)
+    }
+
+    fn release(&mut self, up_to: usize, sink: Sink) -> Result<()> {
+        while let Some((attempts, _)) = self.waiting.pop_front_if(|(_, end)| *end <= up_to) {
+            for mut attempt in attempts {
+                if self.repeats.is_new(&attempt) {
+                    self.fragments.complete(&mut attempt);
+                    sink(attempt)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

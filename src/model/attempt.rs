@@ -1,0 +1,274 @@
+//! One run of a job, or its wait for one.
+
+use std::collections::BTreeSet;
+
+use super::dialect::{Dialect, Terms};
+use super::ending::{Ending, Outcome, SIGKILL};
+use super::id::{JobId, Part};
+use super::request::Request;
+use super::step::Step;
+use super::usage::{Bound, CPU_TOLERANCE, Usage};
+use super::waiting::Waiting;
+use crate::clock::{self, Timestamp};
+use crate::text::Text;
+use crate::units::{Bytes, Seconds, ratio};
+
+/// A peak at this share of the limit explains a kill.
+const AT_MEMORY_LIMIT: f64 = 0.95;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attempt {
+    pub dialect: &'static dyn Dialect,
+    pub id: Option<JobId>,
+    pub name: Option<Text>,
+    pub user: Option<Text>,
+    pub queue: Option<Text>,
+    /// The master node, as recorded: it may be fully qualified.
+    pub host: Option<Text>,
+    pub submitted: Option<Timestamp>,
+    pub started: Option<Timestamp>,
+    pub ended: Option<Timestamp>,
+    pub request: Request,
+    pub usage: Usage,
+    pub ending: Ending,
+    /// Its place in finishing order, which `history` fills in. A log's own order counts for more than its times.
+    pub position: u64,
+    /// Boxed, because most records of a log have none.
+    pub detail: Option<Box<Detail>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Detail {
+    /// A number of its own, which some schedulers give to each task or component.
+    pub raw_id: Option<u64>,
+    pub cluster: Option<Text>,
+    pub steps: Vec<Step>,
+    /// A step failed, whether or not the steps are listed.
+    pub step_failed: bool,
+    pub cancelled_by: Option<Text>,
+    /// Where the job's output may be, the most telling first.
+    pub output_paths: Vec<String>,
+    pub waiting: Option<Waiting>,
+}
+
+static NO_DETAIL: Detail = Detail {
+    raw_id: None,
+    cluster: None,
+    steps: Vec::new(),
+    step_failed: false,
+    cancelled_by: None,
+    output_paths: Vec::new(),
+    waiting: None,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Warning {
+    StepFailed,
+    CpuOverAllocation,
+}
+
+impl Warning {
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::StepFailed => "step_failed",
+            Self::CpuOverAllocation => "cpu_over_allocation",
+        }
+    }
+}
+
+impl Attempt {
+    pub fn new(dialect: &'static dyn Dialect, id: Option<JobId>) -> Self {
+        Self {
+            dialect,
+            id,
+            name: None,
+            user: None,
+            queue: None,
+            host: None,
+            submitted: None,
+            started: None,
+            ended: None,
+            request: Request::default(),
+            usage: Usage::default(),
+            ending: Ending::default(),
+            position: 0,
+            detail: None,
+        }
+    }
+
+    pub fn detail(&self) -> &Detail {
+        self.detail.as_deref().unwrap_or(&NO_DETAIL)
+    }
+
+    pub fn detail_mut(&mut self) -> &mut Detail {
+        self.detail.get_or_insert_default()
+    }
+
+    pub fn terms(&self) -> Terms {
+        self.dialect.terms(&self.request.syntax)
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        self.ending.outcome
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.outcome().is_active()
+    }
+
+    pub fn number(&self) -> Option<u64> {
+        self.id.as_ref().map(|id| id.number)
+    }
+
+    pub fn part(&self) -> Option<&Part> {
+        self.id.as_ref().map(|id| &id.part)
+    }
+
+    pub fn task(&self) -> Option<u32> {
+        self.id.as_ref().and_then(JobId::task)
+    }
+
+    pub fn is_array(&self) -> bool {
+        self.id.as_ref().is_some_and(JobId::is_array)
+    }
+
+    /// The id, unless it fails to tell this job from others.
+    pub fn exact_id(&self) -> Option<&JobId> {
+        self.id.as_ref().filter(|id| id.part != Part::UnknownTasks)
+    }
+
+    /// How many jobs or tasks this record stands for, if it says.
+    pub fn count(&self) -> Option<u64> {
+        match self.part() {
+            Some(Part::Tasks(tasks)) => Some(tasks.count()),
+            // A task that ran has a record of its own, even if its number is lost.
+            Some(Part::UnknownTasks) if self.usage.wall.is_none() => None,
+            _ => Some(1),
+        }
+    }
+
+    /// Takes out of a shared record the tasks that have their own. Returns whether it still stands for any.
+    pub fn drop_tasks(&mut self, own: &BTreeSet<u32>) -> bool {
+        let Some(JobId { part: Part::Tasks(tasks), .. }) = &mut self.id else { return true };
+        **tasks = tasks.without(own);
+        !tasks.is_empty()
+    }
+
+    pub fn short_host(&self) -> Option<&str> {
+        let host = self.host.as_deref()?;
+        let is_address = host.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+        if is_address { Some(host) } else { host.split('.').next() }
+    }
+
+    pub fn has_gpus(&self) -> bool {
+        self.request.gpus.is_some_and(|gpus| gpus > 0)
+    }
+
+    /// Also where the record lacks the count, but the queue's name suggests it.
+    pub fn may_have_gpus(&self) -> bool {
+        match self.request.gpus {
+            Some(gpus) => gpus > 0,
+            None => self.queue.as_ref().is_some_and(|queue| queue.to_lowercase().contains("gpu")),
+        }
+    }
+
+    pub fn spans_nodes(&self) -> bool {
+        self.request.parallel || self.request.nodes.is_some_and(|nodes| nodes > 1)
+    }
+
+    /// The best guess at when it ended, for putting attempts in order.
+    pub fn finished_at(&self) -> Option<Timestamp> {
+        let from_start = || Some(self.started?.plus(self.usage.wall.unwrap_or_default()));
+        self.ended.or_else(from_start).or(self.submitted)
+    }
+
+    pub fn wait(&self) -> Option<Seconds> {
+        self.started?.since(self.submitted?)
+    }
+
+    /// As `wait`, and so far for a job that is still in the queue.
+    pub fn wait_until(&self, now: Timestamp) -> Option<Seconds> {
+        if self.started.is_none() && self.is_active() {
+            now.since(self.submitted?)
+        } else {
+            self.wait()
+        }
+    }
+
+    /// False where the duration is unknown.
+    pub fn ran_at_least(&self, time: Seconds) -> bool {
+        self.usage.wall.is_some_and(|wall| wall >= time)
+    }
+
+    /// How many cores were busy, on average.
+    pub fn busy_cores(&self) -> Option<f64> {
+        ratio(self.usage.cpu?.as_secs_f64(), self.usage.wall?.0 as f64)
+    }
+
+    pub fn cpu_efficiency(&self) -> Option<f64> {
+        ratio(self.usage.cpu?.as_secs_f64(), self.usage.wall?.0 as f64 * f64::from(self.request.cores?))
+    }
+
+    pub fn time_efficiency(&self) -> Option<f64> {
+        self.usage.wall?.share_of(self.request.time?)
+    }
+
+    pub fn memory_efficiency(&self) -> Option<f64> {
+        self.usage.memory?.share_of(self.request.memory?)
+    }
+
+    /// The memory that a request must cover.
+    pub fn memory_needed(&self) -> Option<Bytes> {
+        self.usage.limited_memory.max(self.usage.memory)
+    }
+
+    pub fn share_of_memory_limit(&self) -> Option<f64> {
+        // An upper bound is no evidence that the limit was reached, unless the job was also killed outright.
+        if self.usage.memory_bound == Some(Bound::AtMost) && self.ending.signal() != Some(SIGKILL) {
+            return None;
+        }
+        // Across nodes, the figure that the limit applies to is only ever an upper bound.
+        let peak = if self.spans_nodes() { self.usage.memory } else { self.memory_needed() };
+        peak?.share_of(self.request.memory?)
+    }
+
+    /// Turns a kill of unknown cause into a likely one, when the figures show a limit reached.
+    pub fn infer_limit(&mut self) {
+        if self.outcome() != Outcome::Killed {
+            return;
+        }
+        if self.time_efficiency().is_some_and(|share| share >= 1.0) {
+            self.ending = self.ending.likely(Outcome::Timeout);
+        } else if self.share_of_memory_limit().is_some_and(|share| share >= AT_MEMORY_LIMIT) {
+            self.ending = self.ending.likely(Outcome::OutOfMemory);
+        }
+    }
+
+    /// For an attempt whose times were read as local ones.
+    pub fn settle_repeated_hour(&mut self) {
+        clock::settle_repeated_hour(self.submitted, &mut self.started, &mut self.ended, self.usage.wall);
+    }
+
+    pub fn set_waiting(&mut self, waiting: Waiting) {
+        let outcome = if waiting.reason.blocks() { Outcome::Held } else { Outcome::Pending };
+        self.ending = Ending::new(outcome, None);
+        self.detail_mut().waiting = Some(waiting);
+    }
+
+    pub fn has(&self, warning: Warning) -> bool {
+        match warning {
+            Warning::StepFailed => self.outcome() == Outcome::Success && self.detail().step_failed,
+            Warning::CpuOverAllocation => {
+                // The wall clock is rounded down, which alone lifts a job of a few seconds above 100%.
+                let rounding = self.usage.wall.map_or(1.0, |wall| 1.0 + 1.0 / wall.0.max(1) as f64);
+                self.cpu_efficiency().is_some_and(|share| share > CPU_TOLERANCE.max(rounding))
+            }
+        }
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = Warning> {
+        [Warning::StepFailed, Warning::CpuOverAllocation]
+            .into_iter()
+            .filter(|&warning| self.has(warning))
+    }
+}

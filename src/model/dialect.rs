@@ -1,0 +1,129 @@
+//! What a scheduler's codes mean, and how its requests and commands are written. Each attempt carries its own.
+
+use std::fmt;
+
+use super::ending::Ending;
+use super::id::JobId;
+use super::request::{NewRequest, RequestSyntax};
+use super::tasks::TaskSet;
+use super::waiting::Reason;
+
+pub trait Dialect: Sync {
+    fn name(&self) -> &'static str;
+
+    /// What a user of this scheduler calls the parts of such a request.
+    fn terms(&self, syntax: &RequestSyntax) -> Terms;
+
+    /// What the memory limit is enforced on, where that is more than the memory shown as used.
+    fn memory_limit_sees(&self) -> MemoryMeasure;
+
+    /// `None` where the scheduler adds nothing to what the outcome and the exit status say anywhere.
+    fn meaning(&self, ending: Ending) -> Option<Meaning>;
+
+    /// Whether a job that has succeeded can never have another attempt.
+    fn success_is_final(&self) -> bool {
+        true
+    }
+
+    /// The signal that may have ended the job, where the exit status does not show it for certain.
+    fn possible_signal(&self, _ending: Ending) -> Option<i32> {
+        None
+    }
+
+    /// The ways to read a code that a user typed, given in capitals.
+    fn readings(&self, code: &str) -> Vec<Reading>;
+
+    /// For the manual.
+    fn code_table(&self) -> CodeTable;
+
+    /// A line of a job script for each thing that changes.
+    fn directives(&self, request: &NewRequest) -> Vec<Directive>;
+
+    /// The line that keeps a job off a node.
+    fn avoid(&self, _host: &str) -> Option<Directive> {
+        None
+    }
+
+    /// The arguments of the array option for these tasks: one list, or one range at a time.
+    fn array_arguments(&self, tasks: &TaskSet) -> Vec<String>;
+
+    /// The command that resubmits the tasks that `list_command` prints.
+    fn rerun(&self, list_command: &str) -> String;
+
+    /// The command that gets jobs going or removes them. Capitals stand for what only the user can choose.
+    fn fix(&self, stuck: &Stuck) -> Option<String>;
+}
+
+impl PartialEq for dyn Dialect {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl fmt::Debug for dyn Dialect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Terms {
+    pub memory: String,
+    pub time: String,
+    pub core: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemoryMeasure {
+    OverlappingSteps,
+    AddressSpace,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Meaning {
+    /// Completes "the job ...".
+    pub what: String,
+    /// `{memory}` and `{time}` stand for the terms of the request.
+    pub action: &'static str,
+    /// The scheduler's code as its own tools show it, where STATUS does not.
+    pub code: Option<String>,
+}
+
+impl Meaning {
+    pub fn new(what: impl Into<String>, action: &'static str) -> Self {
+        Self { what: what.into(), action, code: None }
+    }
+}
+
+pub struct Reading {
+    /// The code, with where it is written so.
+    pub label: String,
+    pub ending: Ending,
+}
+
+pub struct CodeTable {
+    pub title: &'static str,
+    pub rows: Vec<Reading>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Directive {
+    /// What makes the comment a directive.
+    pub marker: &'static str,
+    /// With its `=` or its space.
+    pub option: String,
+    pub value: String,
+}
+
+impl fmt::Display for Directive {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}{}", self.marker, self.option, self.value)
+    }
+}
+
+/// Jobs that wait for one reason.
+pub struct Stuck<'a> {
+    pub ids: Vec<&'a JobId>,
+    pub reason: Reason,
+    pub syntax: &'a RequestSyntax,
+}

@@ -1,0 +1,103 @@
+//! What a job asked for.
+
+use crate::text::Text;
+use crate::units::{Bytes, Seconds};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Request {
+    pub time: Option<Seconds>,
+    /// For the whole job.
+    pub memory: Option<Bytes>,
+    pub cores: Option<u32>,
+    pub nodes: Option<u32>,
+    pub gpus: Option<u32>,
+    pub exclusive: bool,
+    pub highmem: bool,
+    /// In a parallel environment that can span nodes.
+    pub parallel: bool,
+    pub syntax: RequestSyntax,
+}
+
+/// How the request was written, so that advice can be written the same way.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RequestSyntax {
+    pub memory_per: MemoryPer,
+    /// The memory limit is on address space, which can be far above the memory that is resident.
+    pub limits_virtual_memory: bool,
+    /// The names of the resources that set the limits, where a scheduler has several.
+    pub memory_resource: Option<Text>,
+    pub time_resource: Option<Text>,
+    /// How the cores were asked for, such as `smp` or `2:ncpus=4`.
+    pub layout: Option<Text>,
+}
+
+impl RequestSyntax {
+    /// This, with the gaps filled from another record of the same request.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            memory_per: self.memory_per.max(other.memory_per),
+            limits_virtual_memory: self.limits_virtual_memory || other.limits_virtual_memory,
+            memory_resource: self.memory_resource.or(other.memory_resource),
+            time_resource: self.time_resource.or(other.time_resource),
+            layout: self.layout.or(other.layout),
+        }
+    }
+}
+
+/// From the widest share, which is assumed, to the narrowest, which a record must show.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MemoryPer {
+    #[default]
+    Job,
+    Node,
+    Core,
+}
+
+/// A whole request for the next run, beside the last one.
+#[derive(Clone, Debug)]
+pub struct NewRequest {
+    pub old: Request,
+    pub time: Option<Seconds>,
+    pub memory: Option<Bytes>,
+    pub cores: Option<u32>,
+}
+
+impl NewRequest {
+    pub fn unchanged(old: &Request) -> Self {
+        Self { old: old.clone(), time: old.time, memory: old.memory, cores: old.cores }
+    }
+
+    pub fn changed_time(&self) -> Option<Seconds> {
+        if self.time == self.old.time { None } else { self.time }
+    }
+
+    pub fn changed_cores(&self) -> Option<u32> {
+        if self.cores == self.old.cores { None } else { self.cores }
+    }
+
+    /// Memory often follows the cores, so it is restated when they change.
+    pub fn changed_memory(&self) -> Option<Bytes> {
+        if self.memory == self.old.memory && self.changed_cores().is_none() {
+            None
+        } else {
+            self.memory
+        }
+    }
+
+    pub fn cuts_memory(&self) -> bool {
+        self.memory.zip(self.old.memory).is_some_and(|(new, old)| new < old)
+    }
+
+    /// Into how many equal shares the scheduler wants the memory split.
+    pub fn memory_shares(&self) -> u32 {
+        match self.old.syntax.memory_per {
+            MemoryPer::Core => self.cores.unwrap_or(1),
+            MemoryPer::Node => self.old.nodes.unwrap_or(1),
+            MemoryPer::Job => 1,
+        }
+    }
+
+    pub fn changed_memory_share(&self) -> Option<Bytes> {
+        Some(self.changed_memory()?.split(self.memory_shares()))
+    }
+}

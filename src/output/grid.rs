@@ -1,0 +1,153 @@
+//! The box that every table is drawn in.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use tabled::builder::Builder;
+use tabled::settings::object::Columns;
+use tabled::settings::{Alignment, Style};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::style::{Palette, Tone};
+
+/// tabled needs over a kilobyte a row, so it is given this many at a time.
+const BATCH: usize = 512;
+/// A space on each side of a cell, and the line after it.
+const FRAME: usize = 3;
+
+#[derive(Clone, Copy)]
+pub struct Heading {
+    pub title: &'static str,
+    /// The least width; a column grows to its widest cell.
+    pub width: usize,
+    /// The least needed column is the first to be dropped.
+    pub need: u8,
+    pub is_left: bool,
+}
+
+pub struct Grid {
+    headings: Vec<Heading>,
+    /// Indexes of the headings that are drawn.
+    shown: Vec<usize>,
+    /// All the cells end to end, which takes a fraction of the memory that a string for each would.
+    text: String,
+    cells: Vec<(u16, Tone)>,
+}
+
+impl Grid {
+    pub fn new(headings: impl IntoIterator<Item = Heading>) -> Self {
+        let headings: Vec<_> = headings
+            .into_iter()
+            .map(|heading| Heading { width: heading.width.max(heading.title.len()), ..heading })
+            .collect();
+        Self {
+            shown: (0..headings.len()).collect(),
+            headings,
+            text: String::new(),
+            cells: Vec::new(),
+        }
+    }
+
+    /// Cells are given row by row. The text must hold no control characters.
+    pub fn push(&mut self, text: &str, tone: Tone) {
+        let text = &text[..text.floor_char_boundary(1000)];
+        let column = self.cells.len() % self.headings.len();
+        self.headings[column].width =
+            self.headings[column].width.max(if text.is_ascii() { text.len() } else { text.width() });
+        self.text.push_str(text);
+        self.cells.push((text.len() as u16, tone));
+    }
+
+    pub fn width(&self) -> usize {
+        1 + self.shown.iter().map(|&index| self.headings[index].width + FRAME).sum::<usize>()
+    }
+
+    pub fn fit(&mut self, width: usize) {
+        while self.width() > width
+            && self.shown.len() > 1
+            && let Some(&least) = self.shown.iter().min_by_key(|&&index| self.headings[index].need)
+        {
+            self.shown.retain(|&index| index != least);
+        }
+    }
+
+    pub fn write(&self, palette: Palette, out: &mut dyn Write) -> io::Result<()> {
+        let shown = || self.shown.iter().map(|&index| self.headings[index]);
+        let edge = "-".repeat(self.width());
+        // An odd space goes to the left.
+        let centred = |Heading { title, width, .. }| {
+            let spare = width - title.len();
+            format!("{}{}{}", " ".repeat(spare.div_ceil(2)), palette.paint(title, Tone::Strong), " ".repeat(spare / 2))
+        };
+        let rule: String = shown().map(|heading| "-".repeat(heading.width + 2) + "+").collect();
+        writeln!(out, "{edge}\n{}\n+{rule}", self.draw(Builder::from_iter([shown().map(centred)])))?;
+
+        let mut rest = self.text.as_str();
+        for batch in self.cells.chunks(BATCH * self.headings.len()) {
+            let mut builder = Builder::with_capacity(BATCH, self.shown.len());
+            for (number, row) in batch.chunks(self.headings.len()).enumerate() {
+                let cells: Vec<_> = row
+                    .iter()
+                    .map(|&(length, tone)| {
+                        let text;
+                        (text, rest) = rest.split_at(length.into());
+                        (text, tone)
+                    })
+                    .collect();
+                builder.push_record(self.shown.iter().map(|&index| {
+                    let (text, tone) = cells[index];
+                    // Padding a batch's first row gives every batch the same widths.
+                    if number == 0 {
+                        pad(palette.paint(text, tone), text.width(), self.headings[index])
+                    } else {
+                        palette.paint(text, tone).into_owned()
+                    }
+                }));
+            }
+            writeln!(out, "{}", self.draw(builder))?;
+        }
+        writeln!(out, "{edge}")
+    }
+
+    fn draw(&self, rows: Builder) -> tabled::Table {
+        let mut table = rows.build();
+        table.with(Style::empty().left('|').vertical('|').right('|')).with(Alignment::right());
+        for (position, _) in self.shown.iter().enumerate().filter(|(_, index)| self.headings[**index].is_left) {
+            table.modify(Columns::one(position), Alignment::left());
+        }
+        table
+    }
+}
+
+fn pad(painted: Cow<str>, width: usize, heading: Heading) -> String {
+    let spare = " ".repeat(heading.width.saturating_sub(width));
+    if heading.is_left {
+        format!("{painted}{spare}")
+    } else {
+        format!("{spare}{painted}")
+    }
+}
+
+/// The start of `text` that fits in `width` cells.
+pub fn cut(text: &str, width: usize) -> &str {
+    let mut used = 0;
+    let overflows = |c: char| {
+        used += c.width().unwrap_or(0);
+        used > width
+    };
+    let mut end = text.find(overflows).unwrap_or(text.len());
+    // Some sequences are wider than the sum of their characters.
+    while !text.is_ascii() && text[..end].width() > width {
+        end = text.floor_char_boundary(end - 1);
+    }
+    &text[..end]
+}
+
+/// As `cut`, but showing that something is missing.
+pub fn shorten(text: &str, width: usize) -> Cow<'_, str> {
+    if cut(text, width).len() == text.len() {
+        text.into()
+    } else {
+        format!("{}...", cut(text, width.saturating_sub(3))).into()
+    }
+}

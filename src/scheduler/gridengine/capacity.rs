@@ -1,0 +1,169 @@
+//! Telling a request that no host can ever meet from one that only has to wait.
+//!
+//! Grid Engine words the two alike. So each queue instance's capacity is bounded from above, by what it offers
+//! now plus what its running jobs hold, and a request is called impossible only if it exceeds every bound.
+
+use std::collections::{BTreeSet, HashMap};
+
+use roxmltree::{Document, Node};
+
+use super::requests::{count, size, time};
+use super::settings::Settings;
+use super::xml::{self, hard_requests};
+use crate::error::Result;
+use crate::input::Context;
+use crate::model::{Attempt, Reason, Resource, Waiting};
+use crate::text::Text;
+
+type Listed<'a> = (Node<'a, 'a>, Attempt);
+
+pub fn mark_impossible(jobs: &mut [Listed], settings: &Settings, cx: Context) {
+    let is_unexplained = |job: &Attempt| {
+        job.detail()
+            .waiting
+            .as_ref()
+            .is_some_and(|waiting| matches!(waiting.reason, Reason::Resources | Reason::Other))
+    };
+    let waiting: Vec<_> = jobs.iter_mut().filter(|(_, job)| is_unexplained(job)).collect();
+    if !waiting.is_empty()
+        && let Err(error) = judge(waiting, settings, cx)
+    {
+        cx.console
+            .warn(format_args!("could not check whether the waiting jobs can ever start: {error}"));
+    }
+}
+
+fn judge(jobs: Vec<&mut Listed>, settings: &Settings, cx: Context) -> Result<()> {
+    let requested = jobs.iter().flat_map(|(node, _)| hard_requests(*node)).map(|(name, _)| name);
+    let names = Vec::from_iter(requested.chain(["slots"]).collect::<BTreeSet<_>>()).join(",");
+    let text = xml::ask(&["-F", &names, "-r", "-s", "r", "-u", "*", "-xml"], cx)?;
+    let document = xml::parse(&text)?;
+    let capacity = Capacity::of(&document, settings);
+
+    let mut environments = HashMap::new();
+    let mut obstacles = HashMap::new();
+    for (node, job) in jobs {
+        let on_one_host = match job.request.syntax.layout.clone() {
+            Some(name) => *environments.entry(name).or_insert_with_key(|name| keeps_to_one_host(name, cx)),
+            None => true,
+        };
+        let slots = job.request.cores.unwrap_or(1);
+        let obstacle = obstacles
+            .entry((hard_requests(*node), slots, on_one_host))
+            .or_insert_with_key(|(requests, ..)| capacity.obstacle(requests, slots, on_one_host));
+        if let Some((resource, request)) = obstacle {
+            job.set_waiting(Waiting::new(Reason::Impossible(*resource), Some(request)));
+        }
+    }
+    Ok(())
+}
+
+fn keeps_to_one_host(environment: &Text, cx: Context) -> bool {
+    xml::run("qconf", &["-sp", environment], cx).is_ok_and(|(settings, _)| settings.contains("$pe_slots"))
+}
+
+struct Capacity<'a> {
+    settings: &'a Settings,
+    instances: Vec<Node<'a, 'a>>,
+    running_by_host: HashMap<&'a str, Vec<Node<'a, 'a>>>,
+}
+
+impl<'a> Capacity<'a> {
+    fn of(document: &'a Document<'a>, settings: &'a Settings) -> Self {
+        let instances: Vec<_> = document.descendants().filter(|node| node.has_tag_name("Queue-List")).collect();
+        let mut running_by_host: HashMap<_, Vec<_>> = HashMap::new();
+        for &instance in &instances {
+            running_by_host
+                .entry(host(instance))
+                .or_default()
+                .extend(xml::children(instance, "job_list"));
+        }
+        Self { settings, instances, running_by_host }
+    }
+
+    /// The first request that leaves no queue instance to run in.
+    fn obstacle(&self, requests: &[(&str, &str)], slots: u32, on_one_host: bool) -> Option<(Resource, String)> {
+        if self.instances.is_empty() {
+            return None;
+        }
+        let mut possible = self.instances.clone();
+        for &(name, value) in requests {
+            let resource = self.kind_of(name);
+            let is_per_slot = on_one_host && resource == Resource::Memory && self.settings.memory_per_slot;
+            let copies = if is_per_slot { slots } else { 1 };
+            possible.retain(|&instance| self.may_give(instance, name, value, copies));
+            if possible.is_empty() {
+                let each = if copies > 1 { format!(" for each of {slots} slots") } else { String::new() };
+                return Some((resource, format!("{name}={value}{each}")));
+            }
+        }
+        let sizes = possible
+            .iter()
+            .map(|&instance| u64::from(xml::number(instance, "slots_total").unwrap_or(u32::MAX)));
+        let most = if on_one_host { sizes.max()? } else { sizes.sum() };
+        (u64::from(slots) > most).then(|| (Resource::Cores, format!("{slots} slots, where there are at most {most}")))
+    }
+
+    fn kind_of(&self, name: &str) -> Resource {
+        let is_among = |names: &[Text]| names.iter().any(|known| known == name);
+        if is_among(&self.settings.time_resources) {
+            Resource::Time
+        } else if is_among(&self.settings.memory_resources) {
+            Resource::Memory
+        } else if is_among(&self.settings.gpu_resources) {
+            Resource::Gpus
+        } else {
+            Resource::Other
+        }
+    }
+
+    fn amount(&self, name: &str, value: &str) -> Option<u64> {
+        match self.kind_of(name) {
+            Resource::Time => time(value).map(|seconds| seconds.0),
+            Resource::Memory => size(value).map(|bytes| bytes.0),
+            Resource::Gpus => count(value).map(u64::from),
+            _ => None,
+        }
+    }
+
+    /// Whatever cannot be judged counts as possible.
+    fn may_give(&self, instance: Node<'a, 'a>, name: &str, wanted: &str, copies: u32) -> bool {
+        let Some(offer) = xml::children(instance, "resource").find(|node| node.attribute("name") == Some(name)) else {
+            // A host that is down reports nothing, and a resource that no host has may be asked for as false.
+            let is_down = xml::text(instance, "state").is_some_and(|state| state.contains('u'));
+            return is_down || count(wanted) == Some(0);
+        };
+        let offered = offer.text().unwrap_or_default();
+        let Some((wanted, offered)) = self.amount(name, wanted).zip(self.amount(name, offered)) else {
+            return name != "arch" || wanted == offered || wanted.contains(['*', '?', '[', '|', '!', '&']);
+        };
+        match offer.attribute("type") {
+            Some("qf" | "hf" | "gf") => wanted <= offered,
+            Some("qc" | "hc") => self.held(instance, name).is_none_or(|held| {
+                // qstat rounds what it prints.
+                let free = offered.saturating_add(offered / 1000);
+                wanted.saturating_mul(copies.into()) <= free.saturating_add(held)
+            }),
+            _ => true,
+        }
+    }
+
+    /// How much of a consumable the host's running jobs hold. `None` if some of them are hidden from us.
+    fn held(&self, instance: Node<'a, 'a>, name: &str) -> Option<u64> {
+        let mut slots_seen = 0u64;
+        let mut held = 0u64;
+        for &job in self.running_by_host.get(host(instance)).into_iter().flatten() {
+            let slots = u64::from(xml::number(job, "slots").unwrap_or(1));
+            let request = hard_requests(job).into_iter().find(|(key, _)| *key == name);
+            let each = request.and_then(|(_, value)| self.amount(name, value));
+            slots_seen += slots;
+            held = held.saturating_add(each.unwrap_or(0).saturating_mul(slots));
+        }
+        let some_are_hidden = xml::number(instance, "slots_used").is_some_and(|used| u64::from(used) > slots_seen);
+        (!some_are_hidden).then_some(held)
+    }
+}
+
+fn host<'a>(instance: Node<'a, 'a>) -> &'a str {
+    xml::text(instance, "name").and_then(|name| name.rsplit('@').next()).unwrap_or_default()
+}

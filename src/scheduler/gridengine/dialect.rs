@@ -1,0 +1,134 @@
+//! Grid Engine's words, directives and commands.
+
+use super::codes::{self, Failed};
+use crate::model::dialect::{CodeTable, Directive, Meaning, MemoryMeasure, Reading, Stuck, Terms};
+use crate::model::{
+    Dialect, Ending, JobId, NewRequest, OtherLimit, Outcome, Reason, RequestSyntax, Resource, SchedulerCode, TaskRange,
+    TaskSet,
+};
+use crate::scheduler::shell::ASK_SUPPORT;
+use crate::text::is_plain_word;
+
+pub const GRID_ENGINE: &dyn Dialect = &GridEngine;
+
+struct GridEngine;
+
+impl Dialect for GridEngine {
+    fn name(&self) -> &'static str {
+        "Grid Engine"
+    }
+
+    fn terms(&self, syntax: &RequestSyntax) -> Terms {
+        Terms {
+            memory: syntax.memory_resource.as_deref().unwrap_or("h_vmem").into(),
+            time: syntax.time_resource.as_deref().unwrap_or("h_rt").into(),
+            core: "slot",
+        }
+    }
+
+    fn memory_limit_sees(&self) -> MemoryMeasure {
+        MemoryMeasure::AddressSpace
+    }
+
+    fn meaning(&self, ending: Ending) -> Option<Meaning> {
+        let SchedulerCode(code) = ending.code?;
+        let says_more_than_the_code = match ending.outcome {
+            Outcome::Cancelled | Outcome::Timeout | Outcome::OutOfMemory => true,
+            Outcome::Killed => {
+                ending.signal().is_some() && ending.limit != Some(OtherLimit::Unnamed) && is_a_kill(code)
+            }
+            _ => false,
+        };
+        if says_more_than_the_code {
+            return None;
+        }
+        let meaning = match codes::find(code) {
+            Some(row) => Meaning::new(row.what, row.action),
+            None => Meaning::new("failed for a reason of the scheduler's", ASK_SUPPORT),
+        };
+        Some(Meaning { code: Some(format!("failed {code}")), ..meaning })
+    }
+
+    fn readings(&self, code: &str) -> Vec<Reading> {
+        let number = match code.strip_prefix("FAILED") {
+            Some(rest) => rest.trim_start_matches([':', '=', ' ']).parse().ok(),
+            // Whoever types a bare 1 or 2 means an exit status.
+            None => code.parse().ok().filter(|&number| number > 2),
+        };
+        let reading = |number| {
+            let ending = ending_of(codes::find(number)?, number);
+            Some(Reading { label: format!("Grid Engine's failed {number}"), ending })
+        };
+        number.and_then(reading).into_iter().collect()
+    }
+
+    fn code_table(&self) -> CodeTable {
+        let reading = |row: &Failed| Reading {
+            label: row.codes.iter().map(u16::to_string).collect::<Vec<_>>().join(", "),
+            ending: ending_of(row, row.codes[0]),
+        };
+        CodeTable {
+            title: "Grid Engine failed codes",
+            rows: codes::TABLE.iter().map(reading).collect(),
+        }
+    }
+
+    fn directives(&self, request: &NewRequest) -> Vec<Directive> {
+        let syntax = &request.old.syntax;
+        let terms = self.terms(syntax);
+        let environment = syntax.layout.as_deref().filter(|name| is_plain_word(name)).unwrap_or("smp");
+        let time = request
+            .changed_time()
+            .map(|time| directive(format!("-l {}=", terms.time), time.as_request()));
+        let memory = request
+            .changed_memory_share()
+            .map(|share| directive(format!("-l {}=", terms.memory), share.as_request()));
+        let cores = request
+            .changed_cores()
+            .map(|cores| directive(format!("-pe {environment} "), cores.to_string()));
+        [time, memory, cores].into_iter().flatten().collect()
+    }
+
+    fn avoid(&self, host: &str) -> Option<Directive> {
+        Some(directive("-l h=".into(), format!("!{host}")))
+    }
+
+    fn array_arguments(&self, tasks: &TaskSet) -> Vec<String> {
+        tasks.ranges().iter().map(TaskRange::to_string).collect()
+    }
+
+    fn rerun(&self, list_command: &str) -> String {
+        format!("for tasks in $({list_command}); do qsub -t $tasks job.sh; done")
+    }
+
+    fn fix(&self, stuck: &Stuck) -> Option<String> {
+        let ids = stuck.ids.iter().copied().map(JobId::without_task).collect::<Vec<_>>().join(",");
+        let Terms { memory, time, .. } = self.terms(stuck.syntax);
+        Some(match stuck.reason {
+            Reason::UserHold => format!("qrls {ids}"),
+            Reason::AdminHold => format!("qrls -h os {ids}"),
+            Reason::ErrorState => format!("qmod -cj {ids}"),
+            Reason::Impossible(Resource::Cores) => format!("qalter -pe NAME SLOTS {ids}  # or: qdel {ids}"),
+            // qalter replaces the whole list.
+            Reason::Impossible(_) => {
+                format!("qalter -l {time}=TIME,{memory}=SIZE {ids}  # give every request anew; or: qdel {ids}")
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn is_a_kill(code: u16) -> bool {
+    codes::find(code).is_some_and(|row| row.outcome == Some(Outcome::Killed))
+}
+
+fn ending_of(row: &Failed, code: u16) -> Ending {
+    Ending {
+        code: Some(SchedulerCode(code)),
+        ..Ending::new(row.outcome.unwrap_or(Outcome::Error), None)
+    }
+}
+
+fn directive(option: String, value: String) -> Directive {
+    Directive { marker: "#$", option, value }
+}

@@ -1,0 +1,95 @@
+//! Grid Engine: SGE 6, Son of Grid Engine, Univa, Altair and Open Cluster Scheduler.
+
+mod capacity;
+mod codes;
+mod colon;
+mod details;
+mod dialect;
+mod jsonl;
+mod live;
+mod log;
+#[cfg(test)]
+mod log_tests;
+mod parallel;
+mod qacct;
+mod qstat;
+mod record;
+mod requests;
+mod settings;
+mod xml;
+
+use serde::Deserialize;
+
+use super::traits::{Live, Presence, Reader, SavedForms, Scheduler};
+use crate::config::{Section, SectionValue};
+use crate::error::Result;
+use crate::input::Context;
+use crate::input::log::LogFormat;
+use crate::input::refusal::UnreadForm;
+use crate::model::Dialect;
+
+const ONLY_LIVE: &str =
+    "is Grid Engine's qstat, which is read only live; use `jobstats --active`, or `qacct -j` once the job has ended";
+
+#[derive(Default)]
+pub struct GridEngine {
+    log: log::Log,
+}
+
+impl Section for GridEngine {
+    fn name(&self) -> &'static str {
+        "gridengine"
+    }
+
+    fn programs(&self) -> &'static [&'static str] {
+        &["qacct", "qconf", "qstat"]
+    }
+
+    fn configure(&mut self, settings: SectionValue) -> std::result::Result<(), toml::de::Error> {
+        self.log.settings = settings::Settings::deserialize(settings)?;
+        Ok(())
+    }
+}
+
+impl Scheduler for GridEngine {
+    fn dialects(&self) -> &'static [&'static dyn Dialect] {
+        &[dialect::GRID_ENGINE]
+    }
+
+    fn sample_settings(&self) -> Option<&'static str> {
+        Some(include_str!("sample.toml"))
+    }
+
+    fn detect(&self, cx: Context) -> Result<Presence> {
+        Ok(live::Cell::find(&self.log, cx)?.presence(cx))
+    }
+
+    fn connect(&self, cx: Context) -> Result<Box<dyn Live + '_>> {
+        Ok(Box::new(live::Cell::find(&self.log, cx)?))
+    }
+
+    fn saved_forms(&self) -> &'static SavedForms {
+        &SavedForms {
+            command: "`qacct -j`",
+            recognises: qacct::recognises,
+            json_keys: &[],
+            unread: &[
+                UnreadForm {
+                    marks: &["WALLCLOCK", "UTIME"],
+                    advice: "is qacct's total, which lists no jobs; use `qacct -j`, with -o USER or an id",
+                },
+                UnreadForm { marks: &["<job_info"], advice: ONLY_LIVE },
+                UnreadForm { marks: &["job-ID"], advice: ONLY_LIVE },
+                UnreadForm { marks: &["job_number:"], advice: ONLY_LIVE },
+            ],
+        }
+    }
+
+    fn reader<'a>(&'a self, cx: Context<'a>) -> Box<dyn Reader + 'a> {
+        Box::new(qacct::Qacct::new(&self.log.settings, cx))
+    }
+
+    fn log_format(&self) -> Option<&dyn LogFormat> {
+        Some(&self.log)
+    }
+}

@@ -1,0 +1,153 @@
+//! Unfinished jobs: `qstat -xml` lists them, and one `qstat -j` gives their usage and their reasons.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use roxmltree::Node;
+
+use super::details::Details;
+use super::dialect::GRID_ENGINE;
+use super::record::word;
+use super::requests::{self, Requests};
+use super::settings::Settings;
+use super::{capacity, xml};
+use crate::error::Result;
+use crate::input::dates::{DateOrder, Zone, date_time};
+use crate::input::values::whole;
+use crate::input::{Context, command};
+use crate::model::{Attempt, Ending, JobId, Outcome, Part, Reason, TaskSet, Waiting};
+use crate::text::contains_any;
+use crate::units::Bytes;
+
+pub fn queue(settings: &Settings, cx: Context) -> Result<Vec<Attempt>> {
+    cx.refuse_cluster("Grid Engine")?;
+    let Some(id) = cx.query.id else {
+        return list(cx.query.user.as_deref().unwrap_or("*"), None, settings, cx);
+    };
+    // The accounting file can be read where there is no qstat.
+    if command::locate("qstat", cx).is_none() {
+        return Ok(Vec::new());
+    }
+    // One job's details name its owner, which spares a listing of the whole cluster.
+    let details = Details::ask(&[id.number].into(), cx)?;
+    match details.get(id.number, "owner") {
+        Some(owner) => list(owner, Some(&details), settings, cx),
+        None => Ok(Vec::new()),
+    }
+}
+
+fn list(owner: &str, details: Option<&Details>, settings: &Settings, cx: Context) -> Result<Vec<Attempt>> {
+    let text = xml::ask(&["-xml", "-r", "-u", owner], cx)?;
+    let document = xml::parse(&text)?;
+    let mut jobs: Vec<_> = document
+        .descendants()
+        .filter(|node| node.has_tag_name("job_list"))
+        .filter_map(|node| Some((node, attempt(node, settings, cx)?)))
+        .filter(|(_, attempt)| cx.query.is_in_scope(attempt))
+        .collect();
+    let details = match details {
+        Some(details) => details,
+        None if cx.query.in_depth => &Details::ask(&jobs.iter().filter_map(|(_, job)| job.number()).collect(), cx)?,
+        None => &Details::default(),
+    };
+
+    let mut running_tasks: HashMap<Option<u64>, u32> = HashMap::new();
+    for (_, job) in &jobs {
+        *running_tasks.entry(job.number()).or_default() += u32::from(job.started.is_some());
+    }
+    for (node, job) in &mut jobs {
+        let Some(number) = job.number() else { continue };
+        job.submitted = job.submitted.or(details.time(number, "submission_time"));
+        job.usage.wall = job.started.and_then(|started| cx.environment.now.since(started));
+        add_usage(job, number, details);
+        if let Some(waiting) = waiting(*node, number, details, running_tasks[&job.number()]) {
+            job.set_waiting(waiting);
+        }
+    }
+    if cx.query.in_depth {
+        capacity::mark_impossible(&mut jobs, settings, cx);
+    }
+    Ok(jobs.into_iter().map(|(_, job)| job).collect())
+}
+
+fn attempt<'a>(node: Node<'a, 'a>, settings: &Settings, cx: Context) -> Option<Attempt> {
+    let text = |name| xml::text(node, name);
+    let time = |name| date_time(text(name)?, DateOrder::MonthFirst, Zone::Local);
+    let id = JobId {
+        number: whole(text("JB_job_number")?)?,
+        part: text("tasks").map_or(Part::Whole, part_of),
+    };
+    let (queue, host) = text("queue_name").and_then(|instance| instance.split_once('@')).unzip();
+    let environment = xml::children(node, "granted_pe").chain(xml::children(node, "requested_pe")).next();
+    let environment = environment.and_then(|environment| word(environment.attribute("name")?));
+    let slots = xml::number(node, "slots").unwrap_or(0);
+    Some(Attempt {
+        name: text("full_job_name").or(text("JB_name")).map(Into::into),
+        user: text("JB_owner").and_then(word),
+        queue: queue.or(text("hard_req_queue")).and_then(word),
+        host: host.and_then(word),
+        submitted: time("JB_submission_time"),
+        started: time("JAT_start_time"),
+        request: Requests::of_list(xml::hard_requests(node)).for_slots(slots, environment, settings, cx.config),
+        ending: Ending::new(Outcome::Running, None),
+        ..Attempt::new(GRID_ENGINE, Some(id))
+    })
+}
+
+fn part_of(tasks: &str) -> Part {
+    match whole(tasks) {
+        Some(task) => Part::Task(task),
+        None => TaskSet::parse(tasks).map_or(Part::UnknownTasks, |tasks| Part::Tasks(tasks.into())),
+    }
+}
+
+fn add_usage(job: &mut Attempt, number: u64, details: &Details) {
+    let key = format!("usage {}", job.task().unwrap_or(1));
+    let (Some(_), Some(usage)) = (job.started, details.get(number, &key)) else { return };
+    let figure = |name: &str| usage.split(", ").find_map(|figure| figure.strip_prefix(name)?.strip_prefix('='));
+    let size = |name| figure(name).and_then(requests::size).and_then(Bytes::nonzero);
+    job.usage.cpu = figure("cpu").and_then(requests::time).map(|seconds| Duration::from_secs(seconds.0));
+    job.usage.memory = size("maxrss").or(size("maxvmem"));
+    if job.request.syntax.limits_virtual_memory {
+        job.usage.limited_memory = size("maxvmem");
+    }
+}
+
+/// `None` for a job that is running.
+fn waiting<'a>(node: Node<'a, 'a>, number: u64, details: &Details, running_tasks: u32) -> Option<Waiting> {
+    let state = xml::text(node, "state")?;
+    let predecessors = xml::text(node, "predecessor_jobs").or(xml::text(node, "ad_predecessor_jobs"));
+    Some(if state.contains('E') {
+        Waiting::new(Reason::ErrorState, details.error(number).or(Some(state)))
+    } else if state.contains(['s', 'S', 'T']) {
+        Waiting::new(Reason::Suspended, Some(state))
+    } else if !state.contains(['q', 'w']) {
+        return None;
+    } else if let Some(jobs) = predecessors {
+        Waiting::new(Reason::Dependency, Some(&format!("after job {jobs}")))
+    } else if state.contains('h') {
+        Waiting::new(Reason::UserHold, Some(state))
+    } else {
+        why_queued(number, details, running_tasks)
+    })
+}
+
+fn why_queued(number: u64, details: &Details, running_tasks: u32) -> Waiting {
+    let info = details.get(number, "scheduling info");
+    let says = |words: &[&str]| info.is_some_and(|info| contains_any(info, words));
+    let most_tasks = details.get(number, "maximum concurrency").and_then(whole::<u32>);
+    let begin = details.time(number, "execution_time");
+    if most_tasks.is_some_and(|most| most > 0 && running_tasks >= most)
+        || says(&["max_aj_instances", "task concurrency"])
+    {
+        Waiting::new(Reason::ArrayLimit, None)
+    } else if begin.is_some() && (info.is_none() || says(&["execution time"])) {
+        Waiting { expected_start: begin, ..Waiting::new(Reason::BeginTime, None) }
+    } else if says(&["exceeds limit", "user limitations"]) {
+        Waiting::new(Reason::UsageLimit, info)
+    } else if says(&["offers only", "only offers", "is full", "are full", "overloaded", "exclusive resource"]) {
+        Waiting::new(Reason::Resources, info)
+    } else {
+        Waiting::new(Reason::Other, info)
+    }
+}

@@ -1,0 +1,136 @@
+//! What every dialect records about a job, and what it means.
+
+use std::time::Duration;
+
+use super::codes::{self, AT_A_LIMIT};
+use super::dialect::GRID_ENGINE;
+use super::requests::Requests;
+use super::settings::Settings;
+use crate::clock::Timestamp;
+use crate::config::Config;
+use crate::input::log::{Entry, Fragment};
+use crate::model::{Attempt, Ending, JobId, OtherLimit, Outcome, SchedulerCode, Usage};
+use crate::text::Text;
+use crate::units::{Bytes, Seconds};
+
+/// The time limit is enforced by another clock than the one that times the job.
+const CLOCK_SLACK: Seconds = Seconds(2);
+
+#[derive(Default)]
+pub struct Record<'a> {
+    pub number: u64,
+    /// 0 for a job that is no array.
+    pub task: u32,
+    pub name: Option<Text>,
+    pub owner: Option<Text>,
+    pub queue: Option<Text>,
+    pub host: Option<Text>,
+    pub submitted: Option<Timestamp>,
+    pub started: Option<Timestamp>,
+    pub ended: Option<Timestamp>,
+    pub failed: u16,
+    pub exit_status: i32,
+    pub wall: Option<Duration>,
+    pub cpu: Option<Duration>,
+    pub ru_maxrss: Option<Bytes>,
+    pub maxrss: Option<Bytes>,
+    pub maxvmem: Option<Bytes>,
+    pub slots: u32,
+    pub environment: Option<Text>,
+    /// The job's requests; `None` where the form does not give them.
+    pub category: Option<&'a str>,
+    pub parallel_task: Option<Text>,
+    pub deleted_by: Option<Text>,
+    pub cwd: Option<&'a str>,
+}
+
+/// Grid Engine's words for nothing.
+pub fn word(text: impl AsRef<str>) -> Option<Text> {
+    Some(text.as_ref())
+        .filter(|text| !matches!(*text, "" | "NONE" | "UNKNOWN" | "(null)"))
+        .map(Text::new)
+}
+
+impl Record<'_> {
+    pub fn into_entry(self, settings: &Settings, config: &Config) -> Entry {
+        let id = JobId::new(self.number, (self.task > 0).then_some(self.task));
+        let ending = self.ending();
+        let mut attempt = Attempt {
+            usage: self.usage(ending),
+            request: Requests::of_category(self.category).for_slots(self.slots, self.environment, settings, config),
+            ending,
+            name: self.name,
+            user: self.owner,
+            queue: self.queue,
+            host: self.host,
+            submitted: self.submitted,
+            started: self.started,
+            ended: self.ended,
+            ..Attempt::new(GRID_ENGINE, Some(id))
+        };
+        let syntax = &attempt.request.syntax;
+        if syntax.memory_resource.is_some() && !syntax.limits_virtual_memory {
+            attempt.usage.limited_memory = None;
+        }
+        if attempt.outcome().is_failure() {
+            explain_failure(&mut attempt, self.deleted_by, self.cwd);
+        }
+        match self.parallel_task {
+            Some(label) => Entry::Fragment(Fragment { attempt, label, written: None }),
+            None => Entry::Attempt(attempt),
+        }
+    }
+
+    fn ending(&self) -> Ending {
+        let outcome = match codes::find(self.failed).and_then(|row| row.outcome) {
+            Some(limit @ (Outcome::Timeout | Outcome::OutOfMemory)) => limit,
+            _ if self.deleted_by.is_some() => Outcome::Cancelled,
+            Some(Outcome::Requeued) => Outcome::Requeued,
+            _ if self.started.is_none() => Outcome::LaunchFailure,
+            Some(outcome) => outcome,
+            None if self.failed != 0 && self.exit_status == 0 => Outcome::Error,
+            None => Outcome::of_status(self.exit_status),
+        };
+        Ending {
+            code: (self.failed != 0).then_some(SchedulerCode(self.failed)),
+            limit: (self.failed == AT_A_LIMIT).then_some(OtherLimit::Unnamed),
+            ..Ending::new(outcome, Some(self.exit_status))
+        }
+    }
+
+    fn usage(&self, ending: Ending) -> Usage {
+        if self.started.is_none() {
+            return Usage::default();
+        }
+        let maxvmem = self.maxvmem.and_then(Bytes::nonzero);
+        let resident = self.maxrss.and_then(Bytes::nonzero).or(self.ru_maxrss.and_then(Bytes::nonzero));
+        let coded = codes::find(self.failed).and_then(|row| row.outcome);
+        // When a job is killed, its rusage covers only its shell.
+        let was_killed = ending.signal().is_some()
+            || matches!(coded, Some(Outcome::Killed | Outcome::Timeout | Outcome::OutOfMemory));
+        let memory = if was_killed { resident.max(maxvmem) } else { resident.or(maxvmem) };
+        let cpu = self.cpu.filter(|cpu| !cpu.is_zero() || memory.is_some());
+        Usage {
+            wall: self.wall.map(Seconds::from),
+            cpu,
+            memory,
+            limited_memory: maxvmem,
+            ..Usage::default()
+        }
+    }
+}
+
+fn explain_failure(attempt: &mut Attempt, deleted_by: Option<Text>, cwd: Option<&str>) {
+    attempt.infer_limit();
+    let is_at_time_limit = attempt.request.time.is_some_and(|limit| attempt.ran_at_least(limit.minus(CLOCK_SLACK)));
+    if attempt.outcome() == Outcome::Killed && attempt.ending.limit.is_some() && is_at_time_limit {
+        attempt.ending = attempt.ending.likely(Outcome::Timeout);
+    }
+    if attempt.outcome() == Outcome::Cancelled {
+        attempt.detail_mut().cancelled_by = deleted_by;
+    }
+    if let (Some(cwd), Some(name), Some(id)) = (cwd, &attempt.name, &attempt.id) {
+        let paths = ["e", "o"].map(|stream| format!("{cwd}/{name}.{stream}{id}"));
+        attempt.detail_mut().output_paths = paths.into();
+    }
+}

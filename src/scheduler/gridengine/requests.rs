@@ -1,0 +1,100 @@
+//! A job's hard requests, such as `h_rt=3600` and `h_vmem=7.5G`.
+
+use super::settings::Settings;
+use crate::config::Config;
+use crate::input::values::{decimal, scaled, unit_letter};
+use crate::model::{MemoryPer, Request, RequestSyntax};
+use crate::text::Text;
+use crate::units::{Bytes, Seconds};
+
+/// `None` when the record does not give them, which differs from asking for nothing.
+pub struct Requests<'a>(Option<Vec<(&'a str, &'a str)>>);
+
+impl<'a> Requests<'a> {
+    pub fn of_list(requests: Vec<(&'a str, &'a str)>) -> Self {
+        Self(Some(requests))
+    }
+
+    /// Reads `-l h_rt=600,gpu=1 -soft -l highmem=TRUE -pe smp 4`. A soft request is only a wish.
+    pub fn of_category(category: Option<&'a str>) -> Self {
+        let Some(category) = category else { return Self(None) };
+        let mut requests = Vec::with_capacity(8);
+        let mut is_hard = true;
+        let mut words = category.split_ascii_whitespace();
+        while let Some(word) = words.next() {
+            match word {
+                "-soft" => is_hard = false,
+                "-hard" | "-scope" => is_hard = true,
+                "-l" if is_hard => {
+                    // Arrays as patterns are the quicker way through strings this short.
+                    let list = words.next().unwrap_or_default().split([',']);
+                    requests.extend(list.map(|request| request.split_once(['=']).unwrap_or((request, "true"))));
+                }
+                _ => {}
+            }
+        }
+        Self(Some(requests))
+    }
+
+    pub fn for_slots(&self, slots: u32, environment: Option<Text>, site: &Settings, config: &Config) -> Request {
+        let is_known = self.0.is_some();
+        let parallel = environment
+            .as_ref()
+            .is_some_and(|name| site.parallel_environments.iter().any(|glob| glob.matches(name)));
+        let (memory_resource, memory) = self.first(&site.memory_resources, |value| size(value)?.nonzero()).unzip();
+        let (time_resource, time) = self.first(&site.time_resources, time).unzip();
+        let is_set = |names| self.first(names, count).is_some_and(|(_, count)| count > 0);
+        Request {
+            time,
+            memory: memory.map(|memory| if site.memory_per_slot { memory.times(slots.max(1).into()) } else { memory }),
+            cores: (slots > 0).then_some(slots),
+            nodes: (!parallel).then_some(1),
+            gpus: is_known.then(|| self.first(&site.gpu_resources, count).map_or(0, |(_, count)| count)),
+            exclusive: is_set(&site.exclusive_resources) || (parallel && is_known && memory.is_none()),
+            highmem: is_set(&config.highmem.resources),
+            parallel,
+            syntax: RequestSyntax {
+                memory_per: if site.memory_per_slot { MemoryPer::Core } else { MemoryPer::Job },
+                limits_virtual_memory: memory_resource
+                    .is_some_and(|name| name.ends_with("vmem") || name.ends_with("_data")),
+                memory_resource: memory_resource.cloned(),
+                time_resource: time_resource.cloned(),
+                layout: environment,
+            },
+        }
+    }
+
+    /// The first of these resources that was asked for, and its value.
+    fn first<'n, T>(&self, names: &'n [Text], read: impl Fn(&str) -> Option<T>) -> Option<(&'n Text, T)> {
+        let requests = self.0.as_ref()?;
+        names.iter().find_map(|name| {
+            let (_, value) = requests.iter().find(|(key, _)| *key == name.as_str())?;
+            Some((name, read(value)?))
+        })
+    }
+}
+
+/// `1G` is a power of 1024, and `1g` a power of 1000.
+pub fn size(value: &str) -> Option<Bytes> {
+    let (number, letter) = unit_letter(value);
+    scaled(number, letter, if letter.is_some_and(char::is_lowercase) { 1000.0 } else { 1024.0 }, Bytes::BYTE)
+}
+
+/// Seconds, `h:m:s` in which an empty part is 0, or qstat's `d:h:m:s`.
+pub fn time(value: &str) -> Option<Seconds> {
+    if value.is_empty() {
+        return None;
+    }
+    let part = |(part, unit): (&str, f64)| Some(if part.is_empty() { 0.0 } else { decimal(part)? * unit });
+    let total: Option<f64> = value.rsplit([':']).zip([1.0, 60.0, 3600.0, 86_400.0]).map(part).sum();
+    total.map(|seconds| Seconds(seconds as u64))
+}
+
+/// A number, or a boolean as 0 or 1.
+pub fn count(value: &str) -> Option<u32> {
+    match value {
+        _ if value.eq_ignore_ascii_case("true") => Some(1),
+        _ if value.eq_ignore_ascii_case("false") => Some(0),
+        _ => decimal(value).map(|count| count.ceil() as u32),
+    }
+}

@@ -1,0 +1,34 @@
+//! What differs from one Grid Engine site to another. `sample.toml` describes each setting.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use crate::text::{Glob, Text};
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub accounting: Option<PathBuf>,
+    pub memory_resources: Vec<Text>,
+    pub time_resources: Vec<Text>,
+    pub gpu_resources: Vec<Text>,
+    pub exclusive_resources: Vec<Text>,
+    pub memory_per_slot: bool,
+    pub parallel_environments: Vec<Glob>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let names = |names: &[&str]| names.iter().map(Text::new).collect();
+        Self {
+            accounting: None,
+            memory_resources: names(&["h_vmem", "m_mem_free", "mem_free", "h_data", "mem", "tmem"]),
+            time_resources: names(&["h_rt", "s_rt"]),
+            gpu_resources: names(&["gpu", "gpus", "ngpus"]),
+            exclusive_resources: names(&["exclusive", "excl"]),
+            memory_per_slot: true,
+            parallel_environments: Glob::list(&["parallel*", "*mpi*", "orte*"]),
+        }
+    }
+}

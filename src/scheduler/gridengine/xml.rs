@@ -1,0 +1,42 @@
+//! Asking qstat, and reading its XML.
+
+use roxmltree::{Document, Node};
+
+use crate::error::{Error, Result};
+use crate::input::Context;
+use crate::input::command::{self, Exit};
+use crate::input::values::whole;
+
+pub fn run(program: &str, arguments: &[&str], cx: Context) -> Result<(String, Exit)> {
+    let mut command = command::command(program, &["SGE_LONG_QNAMES"], cx);
+    command::output(command.args(arguments).env("SGE_SINGLE_LINE", "1"), cx)
+}
+
+pub fn ask(arguments: &[&str], cx: Context) -> Result<String> {
+    let (xml, exit) = run("qstat", arguments, cx)?;
+    exit.check()?;
+    Ok(xml)
+}
+
+pub fn parse(xml: &str) -> Result<Document<'_>> {
+    Document::parse(xml).map_err(|error| Error::cannot_read("the output of qstat -xml", error))
+}
+
+pub fn children<'a>(node: Node<'a, 'a>, name: &str) -> impl Iterator<Item = Node<'a, 'a>> {
+    node.children().filter(move |child| child.has_tag_name(name))
+}
+
+pub fn text<'a>(node: Node<'a, 'a>, name: &str) -> Option<&'a str> {
+    children(node, name).next()?.text()
+}
+
+pub fn number(node: Node, name: &str) -> Option<u32> {
+    node.children().find(|child| child.has_tag_name(name))?.text().and_then(whole)
+}
+
+pub fn hard_requests<'a>(node: Node<'a, 'a>) -> Vec<(&'a str, &'a str)> {
+    let requests = children(node, "hard_request").chain(children(node, "def_hard_request"));
+    requests
+        .filter_map(|request| Some((request.attribute("name")?, request.text()?)))
+        .collect()
+}

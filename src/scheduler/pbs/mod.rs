@@ -1,0 +1,92 @@
+//! Torque, OpenPBS and PBS Pro.
+
+mod attributes;
+mod codes;
+mod deletions;
+mod dialect;
+mod json;
+mod live;
+mod log;
+mod qstat;
+mod record;
+mod resources;
+mod server;
+mod waiting;
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::traits::{Live, Presence, Reader, SavedForms, Scheduler};
+use crate::config::{Section, SectionValue};
+use crate::error::Result;
+use crate::input::Context;
+use crate::input::dates::Zone;
+use crate::input::log::LogFormat;
+use crate::input::refusal::UnreadForm;
+use crate::model::Dialect;
+
+const SHORT_TABLE: &str = "is qstat's short table; use `qstat -f` (on OpenPBS, `qstat -x -f`)";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pbs {
+    logs: Option<PathBuf>,
+}
+
+impl Section for Pbs {
+    fn name(&self) -> &'static str {
+        "pbs"
+    }
+
+    fn programs(&self) -> &'static [&'static str] {
+        &["qstat", "qselect"]
+    }
+
+    fn configure(&mut self, settings: SectionValue) -> std::result::Result<(), toml::de::Error> {
+        *self = Self::deserialize(settings)?;
+        Ok(())
+    }
+}
+
+impl Scheduler for Pbs {
+    fn dialects(&self) -> &'static [&'static dyn Dialect] {
+        &[&codes::Family::Torque, &codes::Family::OpenPbs]
+    }
+
+    fn sample_settings(&self) -> Option<&'static str> {
+        Some(include_str!("sample.toml"))
+    }
+
+    fn detect(&self, cx: Context) -> Result<Presence> {
+        Ok(live::Site::find(self.logs.as_deref(), cx)?.presence(cx))
+    }
+
+    fn connect(&self, cx: Context) -> Result<Box<dyn Live + '_>> {
+        Ok(Box::new(live::Site::find(self.logs.as_deref(), cx)?))
+    }
+
+    fn saved_forms(&self) -> &'static SavedForms {
+        &SavedForms {
+            command: "`qstat -f`",
+            recognises: qstat::recognises,
+            json_keys: &["timestamp", "pbs_version", "pbs_server", "Jobs"],
+            unread: &[
+                UnreadForm {
+                    marks: &["<Data>"],
+                    advice: "is XML, which is not read; save the text of `qstat -f` instead",
+                },
+                UnreadForm { marks: &["Time Use"], advice: SHORT_TABLE },
+                UnreadForm { marks: &["Req'd"], advice: SHORT_TABLE },
+            ],
+        }
+    }
+
+    fn reader<'a>(&'a self, cx: Context<'a>) -> Box<dyn Reader + 'a> {
+        Box::new(qstat::Qstat::new(cx, Zone::Local))
+    }
+
+    fn log_format(&self) -> Option<&dyn LogFormat> {
+        Some(&log::Log)
+    }
+}

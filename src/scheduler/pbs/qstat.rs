@@ -1,0 +1,216 @@
+//! What `qstat -f` prints, as text from either family or as OpenPBS's JSON.
+
+use std::collections::HashSet;
+
+use super::attributes::{Attributes, parse_id};
+use super::{json, record};
+use crate::error::Result;
+use crate::input::Context;
+use crate::input::damage::{CUT_OFF, Damage, LARGEST_RECORD, Place, TOO_LONG, quoted};
+use crate::input::dates::Zone;
+use crate::input::json::Event;
+use crate::input::lines::Line;
+use crate::model::{Attempt, JobId, Outcome};
+use crate::scheduler::traits::{Output, Parsed, Reader};
+
+pub fn recognises(line: &str) -> bool {
+    job_id(line).is_some_and(|id| parse_id(id).is_some())
+}
+
+fn job_id(line: &str) -> Option<&str> {
+    let (label, id) = line.trim_start().split_at_checked("Job Id:".len())?;
+    label.eq_ignore_ascii_case("Job Id:").then(|| id.trim())
+}
+
+pub struct Qstat<'a> {
+    cx: Context<'a>,
+    zone: Zone,
+    open: Option<OpenRecord>,
+    /// The records of each run of qstat.
+    outputs: Vec<Vec<Attempt>>,
+    /// The ids in the last of those.
+    listed: HashSet<JobId>,
+    damage: Damage,
+    is_recognised: bool,
+    /// qstat leaves the list out of its JSON when there are no jobs.
+    has_json: bool,
+}
+
+/// The record being read.
+struct OpenRecord {
+    id: String,
+    place: Place,
+    attributes: Attributes<'static>,
+    size: usize,
+    /// Whether an indented line goes on the last value.
+    continues: bool,
+}
+
+impl OpenRecord {
+    fn new(id: &str, place: Place) -> Self {
+        Self {
+            id: id.into(),
+            place,
+            attributes: Attributes::default(),
+            size: 0,
+            continues: false,
+        }
+    }
+
+    fn line(&mut self, line: Line) {
+        let text = line.text;
+        self.size += text.len();
+        if self.size > LARGEST_RECORD {
+            return;
+        }
+        let pair = pair(text);
+        // qstat wraps with a tab, which a paste turns into spaces.
+        let is_wrapped = text.starts_with('\t') || (text.starts_with(char::is_whitespace) && pair.is_none());
+        if self.continues && is_wrapped {
+            self.attributes.extend_last(text.trim_start());
+        } else if let Some((key, value)) = pair {
+            // Part of an exit status is another exit status.
+            let may_be_cut = !line.is_ended() && key.eq_ignore_ascii_case("exit_status") && value != "0";
+            let value = if may_be_cut { "" } else { value };
+            self.attributes.0.push((key.to_owned().into(), value.to_owned().into()));
+            self.continues = !text.starts_with('\t');
+        } else {
+            self.continues = false;
+        }
+    }
+}
+
+fn pair(line: &str) -> Option<(&str, &str)> {
+    let is_key = |key: &str| key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte));
+    line.trim_start().split_once(" = ").filter(|(key, _)| is_key(key))
+}
+
+impl Reader for Qstat<'_> {
+    fn line(&mut self, line: Line) {
+        if let Some(id) = job_id(line.text) {
+            self.end_record();
+            self.open = Some(OpenRecord::new(id, line.place));
+        } else if let Some(record) = &mut self.open {
+            record.line(line);
+        } else if matches!(pair(line.text), Some(("job_state" | "Exit_status" | "exit_status", _))) {
+            // The rest of a record whose start was cut off.
+            self.open = Some(OpenRecord::new("", line.place));
+        }
+    }
+
+    fn json(&mut self, event: &Event) {
+        match *event {
+            Event::Key("pbs_version") => self.has_json = true,
+            Event::Item { section: "Jobs", key, object, place } => match json::attributes(object) {
+                Ok(attributes) => self.take(key, &attributes, place),
+                Err(cause) => self.damage.add(place, cause),
+            },
+            _ => {}
+        }
+    }
+
+    fn finish(mut self: Box<Self>, source: &str) -> Result<Parsed> {
+        self.end_record();
+        if self.is_recognised {
+            self.cx.refuse_cluster(source)?;
+        }
+        self.drop_parents(source);
+        Ok(Parsed {
+            outputs: self.outputs.into_iter().map(|records| Output { records, is_in_order: false }).collect(),
+            is_recognised: self.is_recognised || (self.has_json && self.damage.count == 0),
+            damage: self.damage,
+            refusal: None,
+        })
+    }
+}
+
+impl<'a> Qstat<'a> {
+    pub fn new(cx: Context<'a>, zone: Zone) -> Self {
+        Self {
+            cx,
+            zone,
+            open: None,
+            outputs: Vec::new(),
+            listed: HashSet::new(),
+            damage: Damage::default(),
+            is_recognised: false,
+            has_json: false,
+        }
+    }
+
+    fn end_record(&mut self) {
+        // Other tools, and people, write "Job ID: 123" too.
+        let Some(record) = self.open.take().filter(|record| !record.attributes.0.is_empty()) else {
+            return;
+        };
+        if record.size > LARGEST_RECORD {
+            self.damage.add(record.place, TOO_LONG);
+        } else {
+            self.take(&record.id, &record.attributes, record.place);
+        }
+    }
+
+    fn take(&mut self, id: &str, attributes: &Attributes, place: Place) {
+        let attempt = match self.attempt(id, attributes) {
+            Ok(attempt) => attempt,
+            Err(cause) => return self.damage.add(place, cause),
+        };
+        self.is_recognised = true;
+        // A job that was moved has its record on another server.
+        if !self.cx.query.is_in_scope(&attempt) || attributes.get("job_state") == Some("M") {
+            return;
+        }
+        // qstat lists a job once, so a second time is in another run of it.
+        if self.outputs.is_empty() || attempt.id.as_ref().is_some_and(|id| self.listed.contains(id)) {
+            self.outputs.push(Vec::new());
+            self.listed.clear();
+        }
+        self.listed.extend(attempt.id.clone());
+        if let Some(output) = self.outputs.last_mut() {
+            output.push(attempt);
+        }
+    }
+
+    fn attempt(&self, id: &str, attributes: &Attributes) -> std::result::Result<Attempt, String> {
+        let id = match parse_id(id) {
+            Some(id) => id,
+            None if id.is_empty() => return Err(CUT_OFF.into()),
+            None => return Err(format!("the job id is {}", quoted(id))),
+        };
+        if attributes.get("job_state").is_none_or(|state| state.len() != 1) {
+            return Err(format!("{CUT_OFF}, or lacks job_state"));
+        }
+        let mut attempt = record::attempt(id, attributes, self.zone, self.cx.config);
+        if self.zone == Zone::Local {
+            attempt.settle_repeated_hour();
+        }
+        let has_run = attributes.first(&["exec_host", "resources_used.walltime"]).is_some();
+        let needs_status = has_run && attempt.outcome().is_failure() && attempt.outcome() != Outcome::Cancelled;
+        if needs_status && attributes.exit_status().is_none() && !is_parent(&attempt) {
+            return Err(format!("{CUT_OFF}, or lacks its exit status"));
+        }
+        Ok(attempt)
+    }
+
+    /// An array's parent is no job, but it is all there is of tasks that were not listed.
+    fn drop_parents(&mut self, source: &str) {
+        let tasks = self.outputs.iter().flatten().filter(|record| record.task().is_some());
+        let with_tasks: HashSet<_> = tasks.map(Attempt::number).collect();
+        let is_kept = |record: &Attempt| {
+            if is_parent(record) && !with_tasks.contains(&record.number()) {
+                self.cx
+                    .console
+                    .hint(format_args!("{source} has an array without its tasks; qstat lists them with -t"));
+                return record.is_active();
+            }
+            !is_parent(record)
+        };
+        for output in &mut self.outputs {
+            output.retain(is_kept);
+        }
+    }
+}
+
+fn is_parent(record: &Attempt) -> bool {
+    record.is_array() && record.task().is_none()
+}

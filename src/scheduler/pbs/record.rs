@@ -1,0 +1,113 @@
+//! From a job's attributes to an attempt.
+
+use super::attributes::Attributes;
+use super::{resources, waiting};
+use crate::config::Config;
+use crate::input::dates::Zone;
+use crate::input::values::span;
+use crate::model::{Attempt, Ending, JobId, Outcome, Part, TaskSet, Usage};
+use crate::text::Text;
+use crate::units::Seconds;
+
+/// OpenPBS's substate for a job that was deleted.
+const TERMINATED: &str = "91";
+
+pub fn attempt(mut id: JobId, attributes: &Attributes, zone: Zone, config: &Config) -> Attempt {
+    if id.part == Part::UnknownTasks
+        && let Some(tasks) = attributes
+            .first(&["array_indices_remaining", "job_array_request"])
+            .and_then(TaskSet::parse)
+    {
+        id.part = Part::Tasks(tasks.into());
+    }
+    let owner = attributes.first(&["user", "Job_Owner", "owner", "euser"]);
+    let mut attempt = Attempt {
+        name: attributes.first(&["jobname", "Job_Name"]).map(Text::new),
+        user: owner.and_then(|owner| owner.split('@').next()).map(Text::new),
+        queue: attributes.get("queue").map(Text::new),
+        host: attributes
+            .get("exec_host")
+            .and_then(|hosts| hosts.split(['/', '+']).next())
+            .map(Text::new),
+        submitted: attributes.time(&["ctime", "qtime"], zone),
+        started: attributes.time(&["start", "start_time", "stime"], zone),
+        request: resources::request(attributes, config),
+        ..Attempt::new(attributes.family().dialect(), Some(id))
+    };
+    attempt.usage = usage(&attempt, attributes);
+    match attributes.get("job_state") {
+        Some("C" | "F" | "X") | None => {
+            attempt.ended = attributes.time(&["end", "comp_time", "obittime", "history_timestamp", "mtime"], zone);
+            attempt.usage.wall = attempt.usage.wall.or_else(|| attempt.ended?.since(attempt.started?));
+            judge(&mut attempt, attributes);
+        }
+        Some(state) => waiting::describe(&mut attempt, state, attributes, zone),
+    }
+    for key in ["Error_Path", "Output_Path"] {
+        if let Some(path) = attributes.get(key).map(|path| local_path(path, attempt.task())) {
+            attempt.detail_mut().output_paths.push(path);
+        }
+    }
+    attempt
+}
+
+fn usage(attempt: &Attempt, attributes: &Attributes) -> Usage {
+    let wall = attributes.get("resources_used.walltime").and_then(span).map(Seconds::from);
+    if attempt.started.is_none() && wall.is_none_or(|wall| wall.0 == 0) {
+        return Usage::default();
+    }
+    let size = |key| attributes.get(key).and_then(resources::size);
+    let cpu = attributes.get("resources_used.cput").and_then(span);
+    Usage {
+        wall,
+        // PBS does not see ranks that were started through ssh.
+        cpu: cpu.filter(|cpu| !cpu.is_zero() || !attempt.spans_nodes()),
+        memory: size("resources_used.mem"),
+        limited_memory: if attempt.request.syntax.limits_virtual_memory {
+            size("resources_used.vmem")
+        } else {
+            None
+        },
+        ..Usage::default()
+    }
+}
+
+fn judge(attempt: &mut Attempt, attributes: &Attributes) {
+    let status = attributes.exit_status();
+    let comment = attributes.get("comment").unwrap_or_default();
+    let exceeded = comment.split_once("exceeded resource ").map_or("", |(_, resource)| resource);
+    let has_run = attempt.usage.wall.is_some() || attempt.started.is_some();
+    attempt.ending = match status {
+        Some(status @ ..0) => attributes.family().ending(status),
+        // Torque can log a job that never ran with a status of 0.
+        _ if !has_run => Ending::new(Outcome::LaunchFailure, status),
+        _ if exceeded.starts_with("walltime") => Ending::new(Outcome::Timeout, status),
+        _ if exceeded.starts_with("mem") || exceeded.starts_with("vmem") => Ending::new(Outcome::OutOfMemory, status),
+        Some(status) => Ending::of_status(status),
+        None => Ending::new(Outcome::Error, None),
+    };
+    if attempt.ending.signal().is_some() {
+        attempt.infer_limit();
+    }
+    let was_deleted = comment.contains("and terminated") || attributes.get("substate") == Some(TERMINATED);
+    if was_deleted && is_unexplained(attempt) {
+        let by = comment.split_once("terminated by ").and_then(|(_, by)| by.split(' ').next());
+        cancel(attempt, by.map(Text::new));
+    }
+}
+
+/// A scheduler such as Moab also deletes the jobs that pass a limit, so a limit reached is left to stand.
+pub fn is_unexplained(attempt: &Attempt) -> bool {
+    matches!(attempt.outcome(), Outcome::Killed | Outcome::Error | Outcome::LaunchFailure)
+}
+
+pub fn cancel(attempt: &mut Attempt, by: Option<Text>) {
+    attempt.ending = Ending::new(Outcome::Cancelled, attempt.ending.status);
+    attempt.detail_mut().cancelled_by = by;
+}
+
+/// `/home/a/run.o5.3` for task 3 of `login1:/home/a/run.o5.^array_index^`.
+fn local_path(path: &str, task: Option<u32>) -> String {
+    let path = path.split_once(':').map_or(path, |(_, path)| path);
+    task.map_or(path.into(), |task| path.replace("^array_index^", &task.to_string()))
+}

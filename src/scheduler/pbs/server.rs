@@ -1,0 +1,151 @@
+//! Asking a PBS server through qstat.
+
+use std::process::Command;
+
+use super::codes::Family;
+use super::qstat::Qstat;
+use crate::error::{Error, Result};
+use crate::input::Context;
+use crate::input::command::{self, Exit, Running};
+use crate::input::dates::Zone;
+use crate::model::Attempt;
+use crate::scheduler::traits::{Reader, sort_by_end};
+use crate::text::contains_any;
+
+const IDS_A_CALL: usize = 1000;
+const USE_THE_LOGS: &str =
+    "read the server's accounting logs with --file FOLDER, or name them as pbs.logs in the configuration";
+
+pub struct Server<'a> {
+    family: Family,
+    cx: Context<'a>,
+}
+
+enum Answer {
+    Records(Vec<Attempt>),
+    /// Such as the short table.
+    SomethingElse,
+    Refused(Exit),
+}
+
+impl<'a> Server<'a> {
+    /// Other schedulers have a qstat too, so only a positive answer counts.
+    pub fn identify(cx: Context<'a>) -> Result<Self> {
+        let (stdout, exit) = command::output(program("qstat", cx).arg("--version"), cx)?;
+        exit.check()?;
+        let answer = format!("{stdout}\n{}", exit.complaint).to_lowercase();
+        if answer.contains("pbs_version") {
+            Ok(Self { family: Family::OpenPbs, cx })
+        } else if answer.lines().any(|line| line.starts_with("version:")) {
+            Ok(Self { family: Family::Torque, cx })
+        } else {
+            Err(Error::Failed("this qstat is not that of Torque or PBS: `qstat --version` names neither".into()))
+        }
+    }
+
+    pub fn history(&self) -> Result<Vec<Attempt>> {
+        match self.family {
+            Family::OpenPbs => self.list(&["-x", "-f"]),
+            // To Torque, -x means XML.
+            Family::Torque => {
+                let caveat = "Torque's qstat keeps no history beyond keep_completed, often 5 minutes or none";
+                self.cx.console.hint(format_args!("{caveat}; for older jobs, {USE_THE_LOGS}"));
+                self.list(&["-f"])
+            }
+        }
+    }
+
+    pub fn queue(&self) -> Result<Vec<Attempt>> {
+        Ok(self.list(&["-f"])?.into_iter().filter(Attempt::is_active).collect())
+    }
+
+    fn list(&self, options: &[&str]) -> Result<Vec<Attempt>> {
+        let mut records = match (self.cx.query.id, &self.cx.query.user) {
+            (Some(id), _) => self.of_job(options, id.number)?,
+            (None, Some(user)) => self.of_user(options, user)?,
+            (None, None) => self.ask(options, &["-t"])?.records()?,
+        };
+        sort_by_end(&mut records);
+        Ok(records)
+    }
+
+    fn of_job(&self, options: &[&str], number: u64) -> Result<Vec<Attempt>> {
+        let records = self.ask(options, &["-t", &number.to_string()])?.records()?;
+        if records.is_empty() {
+            self.ask(options, &["-t", &format!("{number}[]")])?.records()
+        } else {
+            Ok(records)
+        }
+    }
+
+    fn of_user(&self, options: &[&str], user: &str) -> Result<Vec<Attempt>> {
+        // Without -w, OpenPBS answers -u with its short table. Old servers of both families do so anyway, or refuse.
+        let selection: &[&str] = if self.family == Family::OpenPbs {
+            &["-w", "-t", "-u", user]
+        } else {
+            &["-t", "-u", user]
+        };
+        if let Answer::Records(records) = self.ask(options, selection)? {
+            return Ok(records);
+        }
+        if !options.contains(&"-x") || command::locate("qselect", self.cx).is_none() {
+            return self.ask(options, &["-t"])?.records();
+        }
+        let (ids, exit) = command::output(program("qselect", self.cx).args(["-x", "-u", user]), self.cx)?;
+        check_history(&exit)?;
+        exit.check()?;
+        let mut records = Vec::new();
+        for batch in ids.split_whitespace().collect::<Vec<_>>().chunks(IDS_A_CALL) {
+            records.extend(self.ask(options, &[&["-t"], batch].concat())?.records()?);
+        }
+        Ok(records)
+    }
+
+    fn ask(&self, options: &[&str], selection: &[&str]) -> Result<Answer> {
+        let source = "the output of qstat";
+        let mut qstat = program("qstat", self.cx);
+        // qstat's dates name no zone, and local ones are ambiguous when the clocks go back.
+        qstat.args(options).args(selection).env("TZ", "UTC");
+        let mut reader = Box::new(Qstat::new(self.cx, Zone::Utc));
+        let mut has_output = false;
+        let exit = Running::start(&mut qstat, self.cx)?.each_line(self.cx, |line| {
+            has_output |= !line.text.trim().is_empty();
+            reader.line(line);
+        })?;
+        check_history(&exit)?;
+        if !exit.status.success() && !contains_any(exit.message(), &["Unknown Job Id", "Job has finished"]) {
+            return Ok(Answer::Refused(exit));
+        }
+        let parsed = reader.finish(source)?;
+        parsed.damage.report(source, self.cx.console);
+        if has_output && !parsed.is_recognised {
+            return Ok(Answer::SomethingElse);
+        }
+        Ok(Answer::Records(parsed.outputs.into_iter().flat_map(|output| output.records).collect()))
+    }
+}
+
+impl Answer {
+    fn records(self) -> Result<Vec<Attempt>> {
+        match self {
+            Self::Records(records) => Ok(records),
+            Self::Refused(exit) => Err(exit.error()),
+            Self::SomethingElse => Err(Error::Failed(
+                "qstat -f printed no job record that can be read; --verbose shows the command to try".into(),
+            )),
+        }
+    }
+}
+
+fn program(name: &str, cx: Context) -> Command {
+    command::command(name, &["PBS_QSTAT_"], cx)
+}
+
+/// The server says this, and then exits with 0.
+fn check_history(exit: &Exit) -> Result<()> {
+    if exit.message().contains("not configured to maintain job history") {
+        let cause = "this PBS server keeps no job history (job_history_enable is off)";
+        return Err(Error::Failed(format!("{cause}; {USE_THE_LOGS}")));
+    }
+    Ok(())
+}

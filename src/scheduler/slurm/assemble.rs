@@ -1,0 +1,128 @@
+//! Putting each step with its attempt.
+
+use std::collections::{HashMap, HashSet};
+
+use super::field::Field;
+use super::row::Row;
+use super::{record, usage};
+use crate::config::Config;
+use crate::model::{Attempt, JobId, Part, Step};
+use crate::text::Text;
+use crate::units::Seconds;
+
+/// The id and the cluster that a step's row gives.
+type Parent = (JobId, Option<Text>);
+
+pub struct Assembler<'a> {
+    config: &'a Config,
+    attempts: Vec<Attempt>,
+    by_id: HashMap<Parent, Vec<usize>>,
+    /// The attempt of the row before, which a step with no usable id belongs to.
+    last: Option<usize>,
+    /// Steps whose attempt has not been met yet.
+    early: Vec<(Option<Parent>, Step)>,
+}
+
+impl<'a> Assembler<'a> {
+    pub fn new(config: &'a Config) -> Self {
+        Self {
+            config,
+            attempts: Vec::new(),
+            by_id: HashMap::new(),
+            last: None,
+            early: Vec::new(),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.attempts.len()
+    }
+
+    pub fn last(&self) -> Option<&Attempt> {
+        self.attempts.get(self.last?)
+    }
+
+    /// After a damaged row, the next step may be of the job that was lost.
+    pub fn lose_track(&mut self) {
+        self.last = None;
+    }
+
+    pub fn add_attempt(&mut self, row: &Row, id: Option<JobId>) {
+        self.last = None;
+        let Some(attempt) = record::attempt(row, id.clone(), self.config) else { return };
+        let index = self.attempts.len();
+        if let Some(id) = id {
+            self.by_id.entry(parent(row, id)).or_default().push(index);
+        }
+        self.attempts.push(attempt);
+        self.last = Some(index);
+    }
+
+    pub fn add_step(&mut self, row: &Row, job: Option<JobId>, name: Text) {
+        self.place(job.map(|id| parent(row, id)), record::step(row, name));
+    }
+
+    /// The attempts, in the order met, and the number of steps whose attempt is missing.
+    pub fn finish(mut self) -> (Vec<Attempt>, usize) {
+        self.last = None;
+        for (parent, step) in std::mem::take(&mut self.early) {
+            self.place(parent, step);
+        }
+        self.attempts.iter_mut().for_each(usage::add_steps);
+        mark_array_remainders(&mut self.attempts);
+        (self.attempts, self.early.len())
+    }
+
+    fn place(&mut self, parent: Option<Parent>, step: Step) {
+        let Some(index) = self.attempt_of(parent.as_ref(), &step) else {
+            return self.early.push((parent, step));
+        };
+        let steps = &mut self.attempts[index].detail_mut().steps;
+        let is_repeat = step.id != "?" && steps.last() == Some(&step);
+        if !is_repeat {
+            // Most jobs have two steps, and a large array cannot afford room for four in each.
+            if steps.len() < 3 {
+                steps.reserve_exact(1);
+            }
+            steps.push(step);
+        }
+    }
+
+    /// The attempt just above the step if that fits, else the latest that was running when the step began.
+    fn attempt_of(&self, parent: Option<&Parent>, step: &Step) -> Option<usize> {
+        let had_not_ended = |&index: &usize| {
+            step.started
+                .zip(self.attempts[index].ended)
+                .is_none_or(|(start, end)| start <= end.plus(Seconds::MINUTE))
+        };
+        let had_begun =
+            |&index: &usize| step.started.zip(self.attempts[index].started).is_none_or(|(step, job)| job <= step);
+        let above = self.last.filter(had_not_ended);
+        let Some(parent) = parent else { return above };
+        let mut with_its_id = self.by_id.get(parent)?.iter().rev().copied();
+        if above.is_some() && with_its_id.clone().next() == above {
+            return above;
+        }
+        with_its_id.find(|index| had_begun(index) && had_not_ended(index))
+    }
+}
+
+fn parent(row: &Row, id: JobId) -> Parent {
+    (id, row.text(Field::Cluster).map(Text::new))
+}
+
+/// Tasks cancelled before they started can appear under the array's bare number.
+fn mark_array_remainders(attempts: &mut [Attempt]) {
+    let array_of = |attempt: &Attempt| (attempt.number(), attempt.user.clone(), attempt.detail().cluster.clone());
+    let arrays: HashSet<_> = attempts.iter().filter(|attempt| attempt.is_array()).map(array_of).collect();
+    for attempt in attempts {
+        let never_ran = attempt.host.is_none() && attempt.usage.wall.is_none_or(|wall| wall.0 == 0);
+        if never_ran
+            && arrays.contains(&array_of(attempt))
+            && let Some(JobId { part: part @ Part::Whole, .. }) = &mut attempt.id
+        {
+            *part = Part::UnknownTasks;
+            attempt.usage.wall = None;
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! sacct's fields: their names, and what kind of value each holds.
+
+use crate::query::Fact;
+
+/// The fields that jobstats uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    JobId,
+    JobIdRaw,
+    JobName,
+    User,
+    Uid,
+    Partition,
+    Cluster,
+    State,
+    Reason,
+    ExitCode,
+    DerivedExitCode,
+    Submit,
+    Start,
+    End,
+    Elapsed,
+    ElapsedRaw,
+    Timelimit,
+    TimelimitRaw,
+    AllocCpus,
+    ReqCpus,
+    Nodes,
+    Tasks,
+    ReqMem,
+    ReqTres,
+    AllocTres,
+    Gres,
+    TotalCpu,
+    UserCpu,
+    SystemCpu,
+    AveCpu,
+    MaxRss,
+    AveRss,
+    TresUsage,
+    NodeList,
+    AdminComment,
+    Constraints,
+    Exclusive,
+    SubmitLine,
+    WorkDir,
+    StdOut,
+    StdErr,
+}
+
+pub const FIELD_COUNT: usize = Field::StdErr as usize + 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Id,
+    State,
+    Exit,
+    Time,
+    Span,
+    Count,
+    Size,
+    /// `cpu=4,mem=8G`.
+    Tres,
+    Hosts,
+    /// A name that holds no delimiter.
+    Word,
+    /// A user's text: it can hold anything, and sacct escapes nothing.
+    Free,
+    /// What follows the last delimiter of `sacct -p`.
+    Nothing,
+}
+
+impl Kind {
+    /// Without these a row means nothing, so a bad one damages the row. Any other bad value is only unknown.
+    pub fn is_essential(self) -> bool {
+        matches!(self, Self::Id | Self::State | Self::Exit | Self::Time | Self::Nothing)
+    }
+
+    /// A list is read entry by entry, so a bad entry costs only itself; and a name can be anything.
+    pub fn is_checked(self) -> bool {
+        !matches!(self, Self::Tres | Self::Hosts | Self::Word | Self::Free)
+    }
+}
+
+use Field as F;
+use Kind::*;
+
+const USED: [(&str, Field, Kind); 44] = [
+    ("JobID", F::JobId, Id),
+    ("JobIDRaw", F::JobIdRaw, Id),
+    ("JobName", F::JobName, Free),
+    ("User", F::User, Word),
+    ("UID", F::Uid, Word),
+    ("Partition", F::Partition, Hosts),
+    ("Cluster", F::Cluster, Word),
+    ("State", F::State, State),
+    ("Reason", F::Reason, Free),
+    ("ExitCode", F::ExitCode, Exit),
+    ("DerivedExitCode", F::DerivedExitCode, Exit),
+    ("Submit", F::Submit, Time),
+    ("Start", F::Start, Time),
+    ("End", F::End, Time),
+    ("Elapsed", F::Elapsed, Span),
+    ("ElapsedRaw", F::ElapsedRaw, Span),
+    ("Timelimit", F::Timelimit, Span),
+    ("TimelimitRaw", F::TimelimitRaw, Span),
+    ("AllocCPUS", F::AllocCpus, Count),
+    ("NCPUS", F::AllocCpus, Count),
+    ("ReqCPUS", F::ReqCpus, Count),
+    ("NNodes", F::Nodes, Count),
+    ("AllocNodes", F::Nodes, Count),
+    ("NTasks", F::Tasks, Count),
+    ("ReqMem", F::ReqMem, Size),
+    ("ReqTRES", F::ReqTres, Tres),
+    ("AllocTRES", F::AllocTres, Tres),
+    ("AllocGRES", F::Gres, Hosts),
+    ("ReqGRES", F::Gres, Hosts),
+    ("TotalCPU", F::TotalCpu, Span),
+    ("UserCPU", F::UserCpu, Span),
+    ("SystemCPU", F::SystemCpu, Span),
+    ("AveCPU", F::AveCpu, Span),
+    ("MaxRSS", F::MaxRss, Size),
+    ("AveRSS", F::AveRss, Size),
+    ("TRESUsageInTot", F::TresUsage, Tres),
+    ("NodeList", F::NodeList, Hosts),
+    ("AdminComment", F::AdminComment, Free),
+    ("Constraints", F::Constraints, Free),
+    ("Exclusive", F::Exclusive, Word),
+    ("SubmitLine", F::SubmitLine, Free),
+    ("WorkDir", F::WorkDir, Free),
+    ("StdOut", F::StdOut, Free),
+    ("StdErr", F::StdErr, Free),
+];
+
+/// The other fields, known only so that a header is told from prose. Each entry is the start of a name.
+const UNUSED: [(Kind, &str); 4] = [
+    (Tres, "TRESUsage"),
+    (Free, "Comment SystemComment Flags Extra Licenses StdIn WCKey Container"),
+    (Time, "Eligible"),
+    (
+        Word,
+        "Account AssocID AveCPUFreq AveDisk AvePages AveVMSize BlockID ConsumedEnergy CPUTime DBIndex FailedNode GID Group \
+         Layout MaxDisk MaxPages MaxRSS MaxVMSize McsLabel MinCPU OriginalSLUID OverSubscribe Planned Priority QOS ReqCPUFreq \
+         ReqNodes ReqReservation Reserv Restarts ResvCPU SegmentSize SLUID Suspended",
+    ),
+];
+
+impl Field {
+    pub fn name(self) -> &'static str {
+        USED.iter().find(|(_, field, _)| *field == self).map_or("", |(name, ..)| name)
+    }
+
+    /// As `-o` takes them.
+    pub fn list(fields: &[Self]) -> String {
+        fields.iter().map(|field| field.name()).collect::<Vec<_>>().join(",")
+    }
+
+    /// The fields that tell a fact, the best first. Live queries ask for them, and saved output must have one.
+    pub fn telling(fact: Fact) -> &'static [Self] {
+        match fact {
+            Fact::Id => &[F::JobId, F::JobIdRaw],
+            Fact::User => &[F::User],
+            Fact::Start => &[F::Start],
+            Fact::State => &[F::State],
+            Fact::Gpus => &[F::AllocTres, F::ReqTres, F::Gres],
+            Fact::Highmem => &[F::Partition, F::Constraints],
+            Fact::Host => &[F::NodeList],
+            Fact::Name => &[F::JobName],
+            Fact::Queue => &[F::Partition],
+            Fact::Cluster => &[F::Cluster],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Column {
+    pub field: Option<Field>,
+    pub kind: Kind,
+}
+
+impl Column {
+    pub const UNKNOWN: Self = Self { field: None, kind: Word };
+    pub const TRAILING: Self = Self { field: None, kind: Nothing };
+
+    pub fn of(field: Field) -> Self {
+        Self::named(field.name()).unwrap_or(Self::UNKNOWN)
+    }
+
+    /// Any letter case will do, and the spaces or underscores that a person may have put in.
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.replace([' ', '_'], "");
+        if !name.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            return None;
+        }
+        if let Some(&(_, field, kind)) = USED.iter().find(|(known, ..)| known.eq_ignore_ascii_case(&name)) {
+            return Some(Self { field: Some(field), kind });
+        }
+        let begins_with = |start: &str| name.get(..start.len()).is_some_and(|begin| begin.eq_ignore_ascii_case(start));
+        let &(kind, _) = UNUSED.iter().find(|(_, starts)| starts.split(' ').any(begins_with))?;
+        Some(Self { field: None, kind })
+    }
+
+    /// A narrow column cuts its heading short, with no mark.
+    pub fn abbreviated(start: &str) -> Option<Self> {
+        let mut names = USED
+            .iter()
+            .map(|(name, ..)| *name)
+            .filter(|name| name.to_lowercase().starts_with(&start.to_lowercase()));
+        let first = names.next()?;
+        if names.all(|other| other.starts_with(first)) {
+            Self::named(first)
+        } else {
+            None
+        }
+    }
+}
+
+/// A set of fields.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fields(u64);
+
+impl Fields {
+    pub fn insert(&mut self, field: Field) {
+        self.0 |= 1 << field as u64;
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+
+    pub fn has(self, field: Field) -> bool {
+        self.0 >> field as u64 & 1 == 1
+    }
+
+    pub fn has_any(self, fields: &[Field]) -> bool {
+        fields.iter().any(|&field| self.has(field))
+    }
+}

@@ -1,0 +1,171 @@
+//! Reading what sacct or squeue prints when jobstats has chosen the fields and the delimiter. Nothing is guessed.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+use std::process::Command;
+
+use crate::error::{Error, Result};
+use crate::input::Context;
+use crate::input::command::{self, Exit, Running};
+use crate::input::damage::{CUT_OFF, Damage, LARGEST_RECORD, Place, TOO_LONG, quoted};
+use crate::input::lines::Line;
+use crate::model::Attempt;
+use crate::scheduler::slurm::assemble::Assembler;
+use crate::scheduler::slurm::field::{Column, Field};
+use crate::scheduler::slurm::row::Row;
+use crate::scheduler::slurm::value::{self, RowId};
+use crate::scheduler::traits::sort_by_end;
+use crate::sys;
+use crate::text::contains_any;
+
+const SOURCE: &str = "Slurm's answer";
+
+/// One of Slurm's commands, set to print times and ids in full.
+pub fn program(name: &str, cx: Context) -> Command {
+    let mut command = command::command(name, &["SACCT_FORMAT", "SQUEUE_", "SSTAT_", "SLURM_CLUSTERS"], cx);
+    command.env("SLURM_TIME_FORMAT", "%s").env("SLURM_BITSTR_LEN", "0");
+    command
+}
+
+/// Slurm escapes nothing, so the delimiter must be one that no name holds.
+pub fn new_delimiter() -> String {
+    format!("<{:06x}>", RandomState::new().hash_one(()) % 0x100_0000)
+}
+
+pub struct Answer<'a> {
+    pub exit: Exit,
+    rows: Rows<'a>,
+    cx: Context<'a>,
+}
+
+impl<'a> Answer<'a> {
+    /// Every value is followed by the delimiter.
+    pub fn read(running: Running, fields: &[Field], delimiter: &str, cx: Context<'a>) -> Result<Self> {
+        let mut rows = Rows {
+            columns: fields.iter().map(|&field| Column::of(field)).collect(),
+            delimiter: delimiter.into(),
+            pending: None,
+            assembler: Assembler::new(cx.config),
+            count: 0,
+            stray_line: None,
+            damage: Damage::default(),
+            unreadable: Damage::default(),
+        };
+        let exit = running.each_line(cx, |line| rows.line(line))?;
+        if let Some((place, _)) = rows.pending.take() {
+            rows.damage.add(place, CUT_OFF);
+        }
+        Ok(Self { exit, rows, cx })
+    }
+
+    /// It printed something, but none of it in the form asked for.
+    pub fn is_in_another_form(&self) -> bool {
+        self.rows.count == 0 && self.rows.stray_line.is_some()
+    }
+
+    /// In finishing order.
+    pub fn attempts(self) -> Result<Vec<Attempt>> {
+        self.check()?;
+        let Self { rows, cx, .. } = self;
+        rows.damage.report(SOURCE, cx.console);
+        rows.unreadable.report_values(SOURCE, cx.console);
+        let (mut attempts, _) = rows.assembler.finish();
+        for attempt in &mut attempts {
+            attempt.detail_mut().cluster = cx.query.cluster.as_deref().map(Into::into);
+        }
+        if cx.query.in_depth {
+            name_cancellers(&mut attempts);
+        }
+        sort_by_end(&mut attempts);
+        Ok(attempts)
+    }
+
+    fn check(&self) -> Result<()> {
+        self.exit.check()?;
+        // Older versions report some failures and still exit with 0.
+        let error = self.exit.complaint.lines().find(|line| contains_any(line, &["error:", "fatal:"]));
+        if self.rows.count > 0 {
+            error
+                .iter()
+                .for_each(|error| self.cx.console.warn(format_args!("the answer may be incomplete: {error}")));
+            Ok(())
+        } else if error.is_some() {
+            Err(self.exit.error())
+        } else if let Some(first) = self.rows.damage.describe() {
+            Err(Error::Failed(format!("no row of {SOURCE} could be read; {first}")))
+        } else if let Some(line) = &self.rows.stray_line {
+            Err(Error::Failed(format!("{} printed something other than the rows asked for: {line}", self.exit.name)))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+struct Rows<'a> {
+    columns: Vec<Column>,
+    delimiter: String,
+    /// The start of a row with a newline in one of its values.
+    pending: Option<(Place, String)>,
+    assembler: Assembler<'a>,
+    count: usize,
+    stray_line: Option<String>,
+    damage: Damage,
+    unreadable: Damage,
+}
+
+impl Rows<'_> {
+    fn line(&mut self, line: Line) {
+        let (place, mut text) = self.pending.take().unwrap_or((line.place, String::new()));
+        text += line.verbatim;
+        let values: Vec<_> = text.split(&self.delimiter).collect();
+        if values.len() > self.columns.len() {
+            if let Err(cause) = self.push(&values, place) {
+                self.damage.add(place, cause);
+                self.assembler.lose_track();
+            }
+        } else if text.len() > LARGEST_RECORD {
+            self.damage.add(place, TOO_LONG);
+        } else if values.len() > 1 {
+            self.pending = Some((place, text + line.ending));
+        } else if !text.trim().is_empty() && !text.starts_with("CLUSTER: ") {
+            self.stray_line.get_or_insert_with(|| quoted(&text));
+        }
+    }
+
+    fn push(&mut self, values: &[&str], place: Place) -> std::result::Result<(), String> {
+        if values.len() > self.columns.len() + 1 {
+            return Err("two rows have run together".into());
+        }
+        let mut row = Row::default();
+        for (column, value) in self.columns.iter().zip(values) {
+            let Some(field) = column.field else { continue };
+            let value = value.trim_matches(' ');
+            if column.kind.is_checked() && !value::is_sound(column.kind, value) {
+                let fault = format!("{} is {}", field.name(), quoted(value));
+                if column.kind.is_essential() {
+                    return Err(fault);
+                }
+                self.unreadable.add(place, fault);
+            }
+            row.set(field, value);
+        }
+        match row.text(Field::JobId).and_then(RowId::parse).ok_or("it has no JobID")? {
+            RowId { job, step: Some(step) } => self.assembler.add_step(&row, Some(job), step),
+            RowId { job, step: None } => self.assembler.add_attempt(&row, Some(job)),
+        }
+        self.count += 1;
+        Ok(())
+    }
+}
+
+/// sacct gives only a uid, which on this machine we can look up.
+fn name_cancellers(attempts: &mut [Attempt]) {
+    let mut names = HashMap::new();
+    for who in attempts.iter_mut().filter_map(|attempt| attempt.detail_mut().cancelled_by.as_mut()) {
+        if let Some(uid) = who.strip_prefix("uid ").and_then(|uid| uid.parse().ok())
+            && let Some(name) = names.entry(uid).or_insert_with(|| sys::user_name(uid))
+        {
+            *who = name.as_str().into();
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Asking a running Slurm.
+
+mod answer;
+mod paging;
+mod sacct;
+mod squeue;
+mod sstat;
+mod windows;
+
+use std::path::{Path, PathBuf};
+
+use crate::error::Result;
+use crate::input::{Context, Sink, command};
+use crate::model::Attempt;
+use crate::query::Query;
+use crate::scheduler::traits::{Live, Presence};
+
+const USUAL_CONFS: [&str; 5] = [
+    "/etc/slurm/slurm.conf",
+    "/etc/slurm-llnl/slurm.conf",
+    "/usr/local/etc/slurm.conf",
+    "/run/slurm/conf/slurm.conf",
+    "/opt/slurm/etc/slurm.conf",
+];
+
+/// Without a slurm.conf, sacct may be a stray client that would only wait for DNS.
+pub fn presence(cx: Context) -> Presence {
+    match command::locate("sacct", cx) {
+        Some(sacct) if has_slurm_conf(&sacct, cx) => Presence::Certain,
+        Some(_) => Presence::Possible,
+        None => Presence::Absent("no sacct on PATH".into()),
+    }
+}
+
+fn has_slurm_conf(sacct: &Path, cx: Context) -> bool {
+    let named = cx.environment.variable("SLURM_CONF").map(PathBuf::from);
+    let beside_sacct = sacct.parent().map(|bin| bin.join("../etc/slurm.conf"));
+    let mut places = named.into_iter().chain(beside_sacct).chain(USUAL_CONFS.map(PathBuf::from));
+    cx.environment.variable("SLURM_CONF_SERVER").is_some() || places.any(|path| path.is_file())
+}
+
+pub struct Cluster;
+
+impl Live for Cluster {
+    fn describe(&self) -> String {
+        "Slurm, through sacct".into()
+    }
+
+    fn history(&self, cx: Context, sink: Sink) -> Result<()> {
+        paging::history(cx)?.into_iter().try_for_each(sink)
+    }
+
+    fn can_read_part(&self) -> bool {
+        true
+    }
+
+    fn queue(&self, cx: Context) -> Result<Vec<Attempt>> {
+        squeue::queue(cx)
+    }
+
+    fn why_no_such_job(&self, query: &Query) -> &'static str {
+        match query.cluster {
+            Some(_) => "check the id and the cluster's name",
+            None => "check the id; the site may also hide other users' jobs",
+        }
+    }
+}

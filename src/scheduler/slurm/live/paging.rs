@@ -1,0 +1,194 @@
+//! Getting the right attempts out of slurmdbd with the least work for it.
+//!
+//! sacct has no "last N". So windows of end times are asked for, newest first and without steps, until there
+//! are enough attempts; steps are then fetched for just those.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::sacct::{Depth, Sacct, ended_between, id_of, with_ids};
+use super::windows::{Window, Windows};
+use crate::error::Result;
+use crate::input::Context;
+use crate::model::Attempt;
+use crate::model::identity::ID_LIFETIME;
+use crate::query::{Filter, Query};
+use crate::selector::Selector;
+use crate::units::Seconds;
+
+const IDS_A_CALL: usize = 2000;
+
+/// Oldest first.
+pub fn history(cx: Context) -> Result<Vec<Attempt>> {
+    let mut pager = Pager::new(cx);
+    if let Some(id) = cx.query.id {
+        return pager.by_id(id);
+    }
+    let mut attempts = match cx.query.limit {
+        Some(limit) => pager.last(limit)?,
+        None => pager.all()?,
+    };
+    attempts.reverse();
+    Ok(attempts)
+}
+
+struct Pager<'a> {
+    cx: Context<'a>,
+    sacct: Sacct<'a>,
+    /// The query, less the filters that go by the master node.
+    on_any_host: Query,
+}
+
+struct Candidate {
+    attempt: Attempt,
+    has_all_steps: bool,
+}
+
+impl<'a> Pager<'a> {
+    fn new(cx: Context<'a>) -> Self {
+        let goes_by_host = |filter: &Filter| match filter {
+            Filter::Highmem => !cx.query.highmem.hosts.is_empty(),
+            other => matches!(other, Filter::Host(_)),
+        };
+        let mut on_any_host = cx.query.clone();
+        on_any_host.filters.retain(|filter| !goes_by_host(filter));
+        Self { cx, sacct: Sacct::new(cx), on_any_host }
+    }
+
+    /// The master of a job on several nodes is known only from its steps.
+    fn may_match(&self, attempt: &Attempt) -> bool {
+        if attempt.spans_nodes() {
+            self.on_any_host.matches(attempt)
+        } else {
+            self.cx.query.matches(attempt)
+        }
+    }
+
+    /// Newest first.
+    fn last(&mut self, limit: usize) -> Result<Vec<Attempt>> {
+        let mut windows = Windows::new(self.cx, Depth::Outline);
+        let mut chosen = Vec::new();
+        let mut outlines = Vec::new();
+        loop {
+            let wanted = limit - chosen.len();
+            if outlines.len() < wanted
+                && let Some(window) = windows.next(&mut self.sacct)?
+            {
+                outlines.extend(window.attempts.into_iter().rev().filter(|attempt| self.may_match(attempt)));
+                continue;
+            }
+            let mut batch: Vec<_> = outlines.drain(..wanted.min(outlines.len())).collect();
+            if batch.is_empty() {
+                return Ok(chosen);
+            }
+            windows.pause();
+            self.fetch_whole(batch.iter_mut().collect())?;
+            chosen.extend(batch.into_iter().filter(|attempt| self.cx.query.matches(attempt)));
+        }
+    }
+
+    /// Newest first.
+    fn all(&mut self) -> Result<Vec<Attempt>> {
+        let query = self.cx.query;
+        let depth = if wants_most_of_a_window(query) { Depth::WithSteps } else { Depth::Outline };
+        let mut windows = Windows::new(self.cx, depth);
+        let mut candidates = Vec::new();
+        while let Some(Window { attempts, span }) = windows.next(&mut self.sacct)? {
+            for attempt in attempts.into_iter().rev().filter(|attempt| query.whole_jobs || self.may_match(attempt)) {
+                let lies_within = [attempt.started, attempt.ended].iter().flatten().all(|time| span.contains(time));
+                candidates.push(Candidate { has_all_steps: depth == Depth::WithSteps && lies_within, attempt });
+            }
+        }
+        // Of whole jobs, the attempts that do not match must still be seen: one may be a job's last.
+        let matching = candidates
+            .iter()
+            .map(|candidate| &candidate.attempt)
+            .filter(|attempt| self.may_match(attempt));
+        let wanted: HashSet<_> = matching.map(|attempt| attempt.id.clone()).collect();
+        if query.whole_jobs {
+            let of_wanted = candidates
+                .iter()
+                .map(|candidate| &candidate.attempt)
+                .filter(|attempt| wanted.contains(&attempt.id));
+            let earlier = self.attempts_before_the_period(of_wanted)?;
+            candidates.extend(earlier.into_iter().map(|attempt| Candidate { attempt, has_all_steps: false }));
+        }
+        let incomplete = candidates.iter_mut().filter(|candidate| !candidate.has_all_steps);
+        let incomplete = incomplete
+            .map(|candidate| &mut candidate.attempt)
+            .filter(|attempt| wanted.contains(&attempt.id));
+        self.fetch_whole(incomplete.collect())?;
+        Ok(candidates.into_iter().map(|candidate| candidate.attempt).collect())
+    }
+
+    /// Outlines, newest first. A job that is requeued counts as submitted when its attempt before ended.
+    fn attempts_before_the_period<'b>(&mut self, later: impl Iterator<Item = &'b Attempt>) -> Result<Vec<Attempt>> {
+        let Some(start) = self.cx.query.earliest_match() else { return Ok(Vec::new()) };
+        let was_there = |attempt: &&Attempt| attempt.submitted.is_some_and(|time| time < start.plus(Seconds::HOUR));
+        let ids = Vec::from_iter(later.filter(was_there).filter_map(id_of).collect::<BTreeSet<_>>());
+        let period_before = ended_between(start.minus(ID_LIFETIME), start.minus(Seconds(1)), self.cx.query);
+        let mut earlier = Vec::new();
+        for batch in ids.chunks(IDS_A_CALL) {
+            earlier.extend(
+                self.sacct
+                    .ask(Depth::Outline, [with_ids(batch.to_vec()), period_before.clone()].concat())?,
+            );
+        }
+        earlier.sort_by_key(|attempt| std::cmp::Reverse(attempt.ended));
+        Ok(earlier)
+    }
+
+    /// Replaces each attempt by its whole record, with all its steps.
+    fn fetch_whole(&mut self, mut attempts: Vec<&mut Attempt>) -> Result<()> {
+        // Ids wrap and attempts share one, so the times are part of the key.
+        let key = |attempt: &Attempt| (id_of(attempt), attempt.submitted, attempt.started, attempt.ended);
+        for batch in attempts.chunks_mut(IDS_A_CALL) {
+            // The times let the database use an index; by id alone, a task costs a search of every job.
+            // They filter steps too, so they must reach back to the first start.
+            let times = || batch.iter().flat_map(|attempt| [attempt.started, attempt.ended]).flatten();
+            let Some((first, last)) = times().min().zip(times().max()) else { continue };
+            let ids: BTreeSet<_> = batch.iter().filter_map(|attempt| id_of(attempt)).collect();
+            let selection = [with_ids(ids), ended_between(first, last.plus(Seconds(1)), self.cx.query)].concat();
+            let mut whole: HashMap<_, Vec<_>> = HashMap::new();
+            for found in self.sacct.ask(Depth::WithSteps, selection)? {
+                whole.entry(key(&found)).or_default().push(found);
+            }
+            for attempt in batch {
+                if let Some(found) = whole.get_mut(&key(attempt)).and_then(Vec::pop) {
+                    **attempt = found;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn by_id(&mut self, id: Selector) -> Result<Vec<Attempt>> {
+        // sacct would read a larger number as another job's.
+        if id.number > u32::MAX.into() {
+            return Ok(Vec::new());
+        }
+        let whole_job = with_ids([id.number.to_string()]);
+        let Some(range) = id.tasks.filter(|range| range.count() <= IDS_A_CALL as u64) else {
+            return self.sacct.ask(Depth::WithSteps, whole_job);
+        };
+        let tasks = (range.first..=range.last).map(|task| format!("{}_{task}", id.number));
+        let mut attempts = self.sacct.ask(Depth::WithSteps, with_ids(tasks))?;
+        // Tasks that never started share a record, which only the array's own id finds.
+        let found: BTreeSet<_> = attempts.iter().filter_map(Attempt::task).collect();
+        if (found.len() as u64) < range.count() {
+            attempts.retain(|attempt| attempt.task().is_some());
+            let of_array = self.sacct.ask(Depth::WithoutSteps, whole_job)?;
+            attempts.extend(of_array.into_iter().filter(|attempt| attempt.task().is_none()));
+        }
+        Ok(attempts)
+    }
+}
+
+/// If so, it is quicker to ask for the steps at once.
+fn wants_most_of_a_window(query: &Query) -> bool {
+    query.filters.iter().all(|filter| match filter {
+        Filter::StartedFrom(_) | Filter::Succeeded => true,
+        // sacct itself applies this one to single attempts.
+        Filter::Failed => !query.whole_jobs,
+        _ => false,
+    })
+}

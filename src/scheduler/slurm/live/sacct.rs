@@ -1,0 +1,130 @@
+//! One call of sacct.
+
+use super::answer::{self, Answer};
+use crate::clock::Timestamp;
+use crate::error::Result;
+use crate::input::Context;
+use crate::input::command::Running;
+use crate::model::Attempt;
+use crate::query::{Filter, Query};
+use crate::scheduler::slurm::field::Field::{self, *};
+
+const FAILED_STATES: &str = "BF,CA,DL,F,NF,OOM,PR,RQ,TO";
+/// Enough to choose jobs by. sacct asks the database a second question before it prints any TRES field.
+const TO_CHOOSE: [Field; 7] = [JobId, User, State, Submit, Start, End, NodeList];
+#[rustfmt::skip]
+const TO_SHOW: [Field; 20] = [
+    JobIdRaw, Partition, ExitCode, DerivedExitCode, ElapsedRaw, Timelimit, AllocCpus, Nodes, Tasks, ReqMem, ReqTres,
+    AllocTres, TotalCpu, MaxRss, AveRss, TresUsage, AdminComment, SubmitLine, Exclusive, JobName,
+];
+const OF_OUTPUT: [Field; 3] = [WorkDir, StdOut, StdErr];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// Only what the filters need.
+    Outline,
+    /// Many times cheaper than with steps, but with no usage.
+    WithoutSteps,
+    WithSteps,
+}
+
+pub struct Sacct<'a> {
+    cx: Context<'a>,
+    delimiter: String,
+    /// Fields that this Slurm has refused.
+    lacking: Vec<Field>,
+}
+
+pub struct Call {
+    running: Running,
+    fields: Vec<Field>,
+    depth: Depth,
+    selection: Vec<String>,
+}
+
+impl<'a> Sacct<'a> {
+    pub fn new(cx: Context<'a>) -> Self {
+        // AllocGRES is fatal from 20.11 on, and TRES has always said the same.
+        Self { cx, delimiter: answer::new_delimiter(), lacking: vec![Gres] }
+    }
+
+    /// The attempts, in finishing order.
+    pub fn ask(&mut self, depth: Depth, selection: Vec<String>) -> Result<Vec<Attempt>> {
+        let call = self.start(depth, selection)?;
+        self.finish(call)?.attempts()
+    }
+
+    pub fn start(&self, depth: Depth, selection: Vec<String>) -> Result<Call> {
+        let fields = self.fields(depth);
+        let mut sacct = answer::program("sacct", self.cx);
+        sacct.args(["-n", "-p", &format!("--delimiter={}", self.delimiter), "-D", "--noconvert"]);
+        if depth != Depth::WithSteps {
+            sacct.arg("-X");
+        }
+        if let Some(cluster) = &self.cx.query.cluster {
+            sacct.args(["-M", cluster]);
+        }
+        sacct.args(&selection).args(["-o", &Field::list(&fields)]);
+        Ok(Call { running: Running::start(&mut sacct, self.cx)?, fields, depth, selection })
+    }
+
+    pub fn finish(&mut self, call: Call) -> Result<Answer<'a>> {
+        let answer = Answer::read(call.running, &call.fields, &self.delimiter, self.cx)?;
+        // One unknown field fails the whole call, before the database is asked.
+        let message = answer.exit.message().to_lowercase();
+        let is_refused =
+            |field: &Field| message.contains(&format!("invalid field requested: \"{}\"", field.name().to_lowercase()));
+        let Some(refused) = call.fields.into_iter().filter(|field| !matches!(field, JobId | State)).find(is_refused)
+        else {
+            return Ok(answer);
+        };
+        self.lacking.push(refused);
+        let call = self.start(call.depth, call.selection)?;
+        self.finish(call)
+    }
+
+    fn fields(&self, depth: Depth) -> Vec<Field> {
+        let mut wanted = TO_CHOOSE.to_vec();
+        wanted.extend(self.cx.query.needs().flat_map(|(fact, _)| Field::telling(fact)));
+        if depth == Depth::WithSteps && self.cx.query.in_depth {
+            wanted.extend(OF_OUTPUT);
+        }
+        if depth != Depth::Outline {
+            wanted.extend(TO_SHOW);
+        }
+        let mut fields = Vec::new();
+        for field in wanted {
+            if !fields.contains(&field) && !self.lacking.contains(&field) {
+                fields.push(field);
+            }
+        }
+        fields
+    }
+}
+
+/// Selects a user's attempts by end time, both bounds included.
+pub fn ended_between(from: Timestamp, to: Timestamp, query: &Query) -> Vec<String> {
+    let by_outcome = query.filters.iter().find(|filter| matches!(filter, Filter::Succeeded | Filter::Failed));
+    let states = match by_outcome {
+        Some(Filter::Succeeded) if !query.whole_jobs => "CD".into(),
+        Some(Filter::Failed) if !query.whole_jobs => FAILED_STATES.into(),
+        _ => format!("CD,{FAILED_STATES}"),
+    };
+    [alive_between(from, to, query), vec!["-s".into(), states]].concat()
+}
+
+/// Without states, sacct selects the jobs that were eligible or running at any time in the span.
+/// `uts` times are safe from changes of the clocks.
+pub fn alive_between(from: Timestamp, to: Timestamp, query: &Query) -> Vec<String> {
+    let whose = query.user.clone().map_or(vec!["-a".into()], |user| vec!["-u".into(), user]);
+    [whose, vec!["-S".into(), format!("uts{}", from.unix()), "-E".into(), format!("uts{}", to.unix())]].concat()
+}
+
+pub fn with_ids(ids: impl IntoIterator<Item = String>) -> Vec<String> {
+    vec!["-j".into(), Vec::from_iter(ids).join(",")]
+}
+
+/// How `-j` names a job. Tasks that share a record can be named only by their whole array.
+pub fn id_of(attempt: &Attempt) -> Option<String> {
+    Some(attempt.id.as_ref()?.to_string().replace('.', "_"))
+}

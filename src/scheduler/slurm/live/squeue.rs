@@ -1,0 +1,81 @@
+//! Unfinished jobs, as squeue lists them.
+
+use super::answer::{self, Answer};
+use super::sstat;
+use crate::error::Result;
+use crate::input::Context;
+use crate::input::command::{self, Running};
+use crate::model::Attempt;
+use crate::scheduler::slurm::field::Field::{self, *};
+
+/// Each field with its name for `squeue -O`, and its letter for `squeue -o`.
+const FIELDS: [(Field, &str, Option<char>); 16] = [
+    (JobId, "JobArrayID", Some('i')),
+    (JobIdRaw, "JobID", Some('A')),
+    (User, "UserName", Some('u')),
+    (Partition, "Partition", Some('P')),
+    (State, "State", Some('T')),
+    (Reason, "Reason", Some('r')),
+    (Submit, "SubmitTime", Some('V')),
+    (Start, "StartTime", Some('S')),
+    (Elapsed, "TimeUsed", Some('M')),
+    (Timelimit, "TimeLimit", Some('l')),
+    (AllocCpus, "NumCPUs", Some('C')),
+    (Nodes, "NumNodes", Some('D')),
+    (AllocTres, "tres-alloc", None),
+    (NodeList, "NodeList", Some('N')),
+    (Constraints, "Feature", Some('f')),
+    (JobName, "Name", Some('j')),
+];
+
+#[derive(Clone, Copy)]
+enum Spelling {
+    Names,
+    /// Before 20.02, names take no delimiter.
+    Letters,
+}
+
+pub fn queue(cx: Context) -> Result<Vec<Attempt>> {
+    if cx.query.id.is_some() && command::locate("squeue", cx).is_none() {
+        return Ok(Vec::new());
+    }
+    let mut answer = ask(Spelling::Names, cx)?;
+    if answer.exit.status.success() && answer.is_in_another_form() {
+        answer = ask(Spelling::Letters, cx)?;
+    }
+    if answer.exit.message().contains("Invalid job id") {
+        return Ok(Vec::new());
+    }
+    let mut jobs = answer.attempts()?;
+    jobs.retain(|job| job.is_active() && cx.query.must_fetch(job));
+    jobs.sort_by(|a, b| a.id.cmp(&b.id));
+    if cx.query.in_depth {
+        sstat::add_usage_so_far(&mut jobs, cx);
+    }
+    Ok(jobs)
+}
+
+fn ask(spelling: Spelling, cx: Context) -> Result<Answer> {
+    let delimiter = answer::new_delimiter();
+    let spell = |&(field, name, letter): &(Field, &str, Option<char>)| match spelling {
+        Spelling::Names => Some((field, format!("{name}:0{delimiter}"))),
+        Spelling::Letters => Some((field, format!("%{}{delimiter}", letter?))),
+    };
+    let (fields, format): (Vec<_>, Vec<_>) = FIELDS.iter().filter_map(spell).unzip();
+    let mut squeue = answer::program("squeue", cx);
+    squeue.args(["-h", "-a", "--noconvert"]);
+    if let Some(cluster) = &cx.query.cluster {
+        squeue.args(["-M", cluster]);
+    }
+    if let Some(user) = &cx.query.user {
+        squeue.args(["-u", user]);
+    }
+    if let Some(id) = cx.query.id {
+        squeue.args(["-j", &id.number.to_string()]);
+    }
+    match spelling {
+        Spelling::Names => squeue.args(["-O", &format.join(",")]),
+        Spelling::Letters => squeue.args(["-o", &format.concat()]),
+    };
+    Answer::read(Running::start(&mut squeue, cx)?, &fields, &delimiter, cx)
+}

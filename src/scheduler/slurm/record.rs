@@ -1,0 +1,122 @@
+//! From one row to an attempt or a step.
+
+use super::dialect::SLURM;
+use super::field::Field;
+use super::row::Row;
+use super::value::ExitCode;
+use super::{hostlist, js1, reasons, request, submit_line, usage};
+use crate::config::Config;
+use crate::input::values::whole;
+use crate::model::{Attempt, Detail, Ending, JobId, Outcome, Reason, Step, Usage, Waiting};
+use crate::text::Text;
+
+pub const SCRIPT_STEPS: [&str; 3] = ["batch", "extern", "interactive"];
+
+/// `None` for a record that is no attempt.
+pub fn attempt(row: &Row, id: Option<JobId>, config: &Config) -> Option<Attempt> {
+    let text = |field| row.text(field).map(Text::new);
+    let has_started = has_started(row);
+    let ending = ending(row, has_started)?;
+    let (started, ended) = row.start_and_end();
+    let has_bad_code = |field| row.exit_code(field).is_some_and(|code| code != ExitCode::NONE);
+    let raw_id = row.whole_text(Field::JobIdRaw).and_then(whole);
+    let detail = Detail {
+        raw_id: raw_id.filter(|&raw| id.as_ref().is_none_or(|id| id.number != raw)),
+        cluster: text(Field::Cluster),
+        step_failed: has_bad_code(Field::DerivedExitCode)
+            || (ending.outcome == Outcome::Success && has_bad_code(Field::ExitCode)),
+        cancelled_by: canceller(row),
+        ..Detail::default()
+    };
+    let mut attempt = Attempt {
+        name: text(Field::JobName),
+        user: text(Field::User),
+        queue: text(Field::Partition),
+        submitted: row.time(Field::Submit),
+        ended,
+        request: request::of_row(row, config),
+        ending,
+        detail: Some(detail.into()),
+        ..Attempt::new(SLURM, id)
+    };
+    if has_started {
+        attempt.host = first_host(row);
+        attempt.started = started;
+        attempt.usage = Usage { gpu: None, ..usage::of_row(row) };
+        js1::apply(row, &mut attempt);
+        submit_line::apply(row, &mut attempt);
+    }
+    if matches!(ending.outcome, Outcome::Pending | Outcome::Held) {
+        let expected_start = if has_started { None } else { started };
+        attempt.set_waiting(Waiting { expected_start, ..waiting(row, ending.outcome) });
+    }
+    Some(attempt)
+}
+
+pub fn step(row: &Row, id: Text) -> Step {
+    let (started, ended) = row.start_and_end();
+    Step {
+        is_script: SCRIPT_STEPS.contains(&id.as_str()),
+        id,
+        name: row.text(Field::JobName).map(Text::new),
+        host: first_host(row),
+        started,
+        ended,
+        nodes: row.count(Field::Nodes),
+        tasks: row.count(Field::Tasks),
+        usage: usage::of_row(row),
+        ending: ending(row, true).unwrap_or_default(),
+    }
+}
+
+/// True unless the row shows otherwise.
+fn has_started(row: &Row) -> bool {
+    let has_no_start = row.whole_text(Field::Start).is_some() && row.time(Field::Start).is_none();
+    let has_no_node = row.text(Field::NodeList).is_some() && row.hosts().is_none();
+    !has_no_start && !has_no_node && !row.is_in_state(&["PENDING"])
+}
+
+fn first_host(row: &Row) -> Option<Text> {
+    hostlist::first(row.hosts()?, row.cut.has(Field::NodeList))
+}
+
+/// The state decides how a job ended; its exit code only adds to that.
+fn ending(row: &Row, has_started: bool) -> Option<Ending> {
+    let status = row.exit_code(Field::ExitCode).map(ExitCode::as_status);
+    let state = row.state();
+    let outcome = match state {
+        Some(state) => state.outcome?,
+        None if row.text(Field::End) == Some("Unknown") && has_started => Outcome::Running,
+        None if row.text(Field::End) == Some("Unknown") => Outcome::Pending,
+        None if status.is_some_and(|status| status > 0) => Outcome::Error,
+        // With no state, 0:0 could as well be a timeout.
+        None => Outcome::Unknown,
+    };
+    let outcome = match outcome {
+        Outcome::Error | Outcome::Timeout | Outcome::NodeFailure if !has_started => Outcome::LaunchFailure,
+        Outcome::Error if status.map(Outcome::of_status) == Some(Outcome::Killed) => Outcome::Killed,
+        outcome => outcome,
+    };
+    let ending = Ending::new(outcome, status);
+    Some(state.map_or(ending, |state| state.mark(ending)))
+}
+
+fn canceller(row: &Row) -> Option<Text> {
+    let (_, who) = row.whole_text(Field::State)?.split_once(" by ")?;
+    Some(match (whole::<u32>(who), row.text(Field::User)) {
+        (None, _) => who.into(),
+        (Some(0), _) => "root".into(),
+        (Some(_), Some(owner)) if row.text(Field::Uid) == Some(who) => owner.into(),
+        (Some(uid), _) => format!("uid {uid}").into(),
+    })
+}
+
+fn waiting(row: &Row, outcome: Outcome) -> Waiting {
+    let given = row.text(Field::Reason).filter(|reason| *reason != "None");
+    let reason = match given.map_or(Reason::Other, reasons::reason) {
+        _ if row.is_in_state(&["SUSPENDED", "STOPPED"]) => Reason::Suspended,
+        reason if outcome == Outcome::Held && !reason.blocks() => Reason::UserHold,
+        reason => reason,
+    };
+    Waiting::new(reason, given)
+}

@@ -1,0 +1,126 @@
+//! One line of sacct: a job or a step, as text, with the ways to read each field.
+
+use std::time::Duration;
+
+use super::field::{FIELD_COUNT, Field, Fields};
+use super::states::State;
+use super::value::{self, ExitCode};
+use crate::clock::{self, Timestamp};
+use crate::input::dates::DateOrder;
+use crate::input::values::{self, whole};
+use crate::text::Text;
+use crate::units::{Bytes, Seconds};
+
+/// Fields that a job's row fills and a step's leaves blank.
+pub const ONLY_ON_JOBS: [Field; 4] = [Field::User, Field::Partition, Field::Timelimit, Field::TimelimitRaw];
+
+pub struct Row {
+    cells: [Text; FIELD_COUNT],
+    /// The fields that the output has, blank or not.
+    pub present: Fields,
+    /// The fields that a narrow column cut short. They end in `+`.
+    pub cut: Fields,
+    pub date_order: DateOrder,
+}
+
+impl Default for Row {
+    fn default() -> Self {
+        Self {
+            cells: std::array::from_fn(|_| Text::default()),
+            present: Fields::default(),
+            cut: Fields::default(),
+            date_order: DateOrder::DayFirst,
+        }
+    }
+}
+
+impl Row {
+    /// Of two columns for one field, the first with a value stands.
+    pub fn set(&mut self, field: Field, value: &str) {
+        self.present.insert(field);
+        let cell = &mut self.cells[field as usize];
+        if cell.is_empty() || (field == Field::Nodes && cell == "0") {
+            *cell = value.into();
+        }
+    }
+
+    pub fn edit(&mut self, field: Field, change: impl FnOnce(&str) -> String) {
+        self.cells[field as usize] = change(&self.cells[field as usize]).into();
+    }
+
+    pub fn text(&self, field: Field) -> Option<&str> {
+        Some(self.cells[field as usize].as_str()).filter(|text| !text.is_empty())
+    }
+
+    /// A value that is all there.
+    pub fn whole_text(&self, field: Field) -> Option<&str> {
+        if self.cut.has(field) { None } else { self.text(field) }
+    }
+
+    pub fn state(&self) -> Option<State> {
+        State::parse(self.text(Field::State)?)
+    }
+
+    pub fn is_in_state(&self, names: &[&str]) -> bool {
+        self.state().is_some_and(|state| names.contains(&state.name))
+    }
+
+    pub fn time(&self, field: Field) -> Option<Timestamp> {
+        value::time(self.whole_text(field)?, self.date_order)
+    }
+
+    pub fn start_and_end(&self) -> (Option<Timestamp>, Option<Timestamp>) {
+        let mut started = self.time(Field::Start);
+        let mut ended = self.time(Field::End);
+        let is_local_time = self.text(Field::End).is_some_and(|end| whole::<u64>(end).is_none());
+        if is_local_time {
+            clock::settle_repeated_hour(self.time(Field::Submit), &mut started, &mut ended, self.elapsed());
+        }
+        (started, ended)
+    }
+
+    pub fn elapsed(&self) -> Option<Seconds> {
+        self.span(Field::ElapsedRaw).or_else(|| self.span(Field::Elapsed)).map(Seconds::from)
+    }
+
+    pub fn span(&self, field: Field) -> Option<Duration> {
+        values::span(self.whole_text(field)?)
+    }
+
+    pub fn count(&self, field: Field) -> Option<u32> {
+        value::count(self.whole_text(field)?).filter(|&count| count > 0)
+    }
+
+    pub fn size(&self, field: Field) -> Option<Bytes> {
+        values::size(self.whole_text(field)?, Bytes::BYTE)?.nonzero()
+    }
+
+    pub fn exit_code(&self, field: Field) -> Option<ExitCode> {
+        ExitCode::parse(self.whole_text(field)?)
+    }
+
+    /// Whether the fields that only jobs have are blank; `None` if the output has none of them.
+    pub fn is_blank_like_a_step(&self) -> Option<bool> {
+        self.present
+            .has_any(&ONLY_ON_JOBS)
+            .then(|| ONLY_ON_JOBS.iter().all(|&field| self.text(field).is_none()))
+    }
+
+    /// `None` also for "None assigned".
+    pub fn hosts(&self) -> Option<&str> {
+        self.text(Field::NodeList).filter(|hosts| !hosts.starts_with("None"))
+    }
+
+    /// The entries of a list such as `cpu=4,mem=8G`, less a last one that was cut.
+    pub fn tres(&self, field: Field) -> impl Iterator<Item = (&str, &str)> {
+        let mut list = self.text(field).unwrap_or_default();
+        if self.cut.has(field) {
+            list = list.rsplit_once(',').map_or("", |(whole_part, _)| whole_part);
+        }
+        list.split(',').filter_map(|entry| entry.split_once('='))
+    }
+
+    pub fn tres_value(&self, field: Field, name: &str) -> Option<&str> {
+        self.tres(field).find(|(key, _)| *key == name).map(|(_, value)| value)
+    }
+}

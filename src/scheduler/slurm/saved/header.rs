@@ -1,0 +1,82 @@
+//! Recognising sacct's header, and working out from it how the rows are laid out.
+
+use super::layout::{Layout, Separator};
+use crate::scheduler::slurm::field::{Column, Field};
+use crate::text::contains_any;
+
+const LONGEST_DELIMITER: usize = 16;
+const LONGEST_NAME: usize = 40;
+
+pub fn parse(line: &str, is_quoted: bool) -> Option<Layout> {
+    // A spreadsheet may put quotes around any cell.
+    let unquoted = line.replace('"', "").replace('\u{a0}', " ");
+    let text = unquoted.trim_matches(' ');
+    if !text.starts_with(|c: char| c.is_ascii_alphabetic()) || !contains_any(&text.to_lowercase(), &["job", "state"]) {
+        return None;
+    }
+    let is_padded = text.ends_with(',') && !after_first_name(text).starts_with(',');
+    let text = if is_padded { text.trim_end_matches(',') } else { text };
+
+    let rest = after_first_name(text).trim_start_matches(' ');
+    let guesses = (1..=LONGEST_DELIMITER).filter_map(|length| rest.get(..length));
+    let delimiters = guesses
+        .filter(|guess| !guess.starts_with(char::is_alphabetic))
+        .chain([",", ";", "\t", "|"]);
+    let readings = delimiters.filter_map(|delimiter| delimited(text, delimiter)).chain(spaced(text));
+    // Of equally good readings, the first.
+    let known = |(columns, _): &(Vec<Column>, _)| columns.iter().filter(|column| column.field.is_some()).count();
+    let (columns, separator) = readings.rev().max_by_key(known)?;
+    Some(Layout { columns, separator, is_quoted, is_padded })
+}
+
+fn after_first_name(text: &str) -> &str {
+    text.trim_start_matches(|c: char| c.is_ascii_alphabetic())
+}
+
+fn delimited(text: &str, delimiter: &str) -> Option<(Vec<Column>, Separator)> {
+    let names = text.strip_suffix(delimiter).unwrap_or(text);
+    let mut columns = columns(names.split(delimiter).map(str::trim), Column::named)?;
+    if text.ends_with(delimiter) {
+        columns.push(Column::TRAILING);
+    }
+    Some((columns, Separator::Delimiter(delimiter.into())))
+}
+
+fn spaced(text: &str) -> Option<(Vec<Column>, Separator)> {
+    // A word of three letters is the start of too many things.
+    let lookup =
+        |name: &str| Column::named(name).or_else(|| if name.len() > 3 { Column::abbreviated(name) } else { None });
+    Some((columns(text.split_whitespace(), lookup)?, Separator::Spaces))
+}
+
+/// A newer Slurm has fields that jobstats does not know, but a line of mostly such words is prose.
+fn columns<'a>(names: impl Iterator<Item = &'a str>, lookup: impl Fn(&str) -> Option<Column>) -> Option<Vec<Column>> {
+    let mut columns = Vec::new();
+    for name in names {
+        if name.len() >= LONGEST_NAME || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_ ".contains(&byte))
+        {
+            return None;
+        }
+        columns.push(lookup(name));
+    }
+    let has = |field| columns.iter().flatten().any(|column| column.field == Some(field));
+    let is_of_jobs =
+        has(Field::JobId) || has(Field::JobIdRaw) || (columns.len() > 1 && (has(Field::State) || has(Field::JobName)));
+    let is_mostly_known = columns.iter().flatten().count() * 4 >= columns.len() * 3;
+    (is_of_jobs && is_mostly_known).then(|| columns.iter().map(|column| column.unwrap_or(Column::UNKNOWN)).collect())
+}
+
+/// Takes the columns' places from the rule under a fixed-width header. Returns whether the line is a rule.
+pub fn apply_rule(layout: &mut Layout, line: &str) -> bool {
+    let line = line.replace('\u{a0}', " ");
+    let is_rule = line.contains("--") && line.bytes().all(|byte| b"- \t,\"".contains(&byte));
+    if is_rule && layout.separator == Separator::Spaces {
+        let starts = line.match_indices('-').map(|(at, _)| at).filter(|&at| !line[..at].ends_with('-'));
+        let end_of = |start: usize| line[start..].find(|c| c != '-').map_or(line.len(), |width| start + width);
+        let ranges: Vec<_> = starts.map(|start| start..end_of(start)).collect();
+        if ranges.len() == layout.columns.len() {
+            layout.separator = Separator::Fixed(ranges);
+        }
+    }
+    is_rule
+}

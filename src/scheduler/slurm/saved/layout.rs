@@ -1,0 +1,76 @@
+//! How the rows under a header are laid out.
+
+use std::ops::Range;
+
+use crate::input::lines::Line;
+use crate::scheduler::slurm::field::{Column, Field, Kind};
+use crate::scheduler::slurm::states::State;
+use crate::scheduler::slurm::value::RowId;
+
+/// More values than this are not looked at, to tell a row from prose.
+const MOST_VALUES: usize = 500;
+
+pub struct Layout {
+    pub columns: Vec<Column>,
+    pub separator: Separator,
+    /// The header is in a quoted mail. Otherwise a `>` at the start of a line is part of a value.
+    pub is_quoted: bool,
+    /// Lines end in commas that a spreadsheet added.
+    pub is_padded: bool,
+}
+
+#[derive(PartialEq, Eq)]
+pub enum Separator {
+    Delimiter(String),
+    /// Each column's place.
+    Fixed(Vec<Range<usize>>),
+    /// Fixed-width output without its rule.
+    Spaces,
+}
+
+impl Layout {
+    pub fn text_of<'a>(&self, line: Line<'a>) -> &'a str {
+        if self.is_quoted { line.text } else { line.verbatim }
+    }
+
+    pub fn delimiter(&self) -> Option<&str> {
+        match &self.separator {
+            Separator::Delimiter(delimiter) => Some(delimiter),
+            _ => None,
+        }
+    }
+
+    pub fn has(&self, field: Field) -> bool {
+        self.columns.iter().any(|column| column.field == Some(field))
+    }
+
+    /// Whether a line that does not fit was meant as a row, or is only prose.
+    pub fn resembles_row(&self, line: &str) -> bool {
+        let line = line.trim_start_matches([' ', '"']);
+        let values: Vec<_> = match self.delimiter() {
+            Some(delimiter) => line.split(delimiter).take(MOST_VALUES).collect(),
+            None => line.split(' ').filter(|value| !value.is_empty()).take(MOST_VALUES).collect(),
+        };
+        let is_prose = is_sentence(line);
+        let has_many_values = values.len() > (self.columns.len() / 2).max(2);
+        // Prose has commas too.
+        if has_many_values && self.delimiter().is_some_and(|delimiter| delimiter != "," || !is_prose) {
+            return true;
+        }
+        let is_id = |value: &&str| RowId::parse(value.trim_end_matches('+')).is_some();
+        let begins_with_id = self.columns[0].kind == Kind::Id && values.first().is_some_and(is_id);
+        let has_state = values.len() > 1 && values.iter().any(|value| is_state_word(value));
+        !is_prose && (begins_with_id || has_state)
+    }
+}
+
+/// In capitals, as sacct writes it: "failed" is only prose.
+pub fn is_state_word(word: &str) -> bool {
+    !word.contains(char::is_lowercase) && State::parse(word).is_some()
+}
+
+/// Several plain words with single spaces between them, which no row of sacct has outside a name.
+pub fn is_sentence(line: &str) -> bool {
+    let is_word = |word: &&str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    !line.trim().contains("   ") && line.split(' ').filter(is_word).count() > 2
+}

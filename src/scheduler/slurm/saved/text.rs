@@ -1,0 +1,271 @@
+//! Finding sacct's rows among lines of text: under any header, over several lines, amid prose.
+
+use super::intake::Intake;
+use super::layout::{Layout, is_sentence, is_state_word};
+use super::split::{Checks, Misfit, ParsedRow, split};
+use super::{header, json};
+use crate::error::{Error, Result};
+use crate::input::Context;
+use crate::input::damage::{CUT_OFF, Place, quoted};
+use crate::input::json::Event;
+use crate::input::lines::Line;
+use crate::input::values::decimal;
+use crate::scheduler::slurm::field::{Column, Field, Kind};
+use crate::scheduler::traits::{Parsed, Reader};
+
+/// A name has no more lines than this, though a command line can.
+const MOST_LINES_OF_NAME: usize = 5;
+const MOST_LINES_OF_ROW: usize = 1000;
+const LONGEST_PIECED_ROW: usize = 256 * 1024;
+const MOST_WORDS_OF_ERROR: usize = 40;
+
+pub fn recognises(line: &str) -> bool {
+    header::parse(line, false).is_some()
+}
+
+pub struct SavedSacct<'a> {
+    intake: Intake<'a>,
+    layout: Option<Layout>,
+    header_ending: String,
+    /// The start of a row that may go on in the next line.
+    partial: Option<Partial>,
+    /// The row before, held back since a name in the last column may go on too.
+    previous: Option<(ParsedRow, Place)>,
+    /// The lines since that row, while they could be part of a name.
+    between: Option<Vec<String>>,
+    json_error: Option<String>,
+}
+
+struct Partial {
+    /// With the end of its last line.
+    text: String,
+    place: Place,
+    lines: usize,
+}
+
+impl Reader for SavedSacct<'_> {
+    fn line(&mut self, line: Line) {
+        let Some(layout) = self.layout.as_mut() else { return self.before_header(line) };
+        let text = layout.text_of(line);
+        // Where no column has a shape that a heading lacks, a second header would pass for a row.
+        let can_hide_a_header =
+            ![Field::JobId, Field::JobIdRaw, Field::State].into_iter().any(|field| layout.has(field));
+        let misfit = match split(layout, text, Checks::Usual) {
+            Ok(_) if can_hide_a_header && recognises(text) => Misfit::Short,
+            Ok(parsed) => {
+                self.abandon_partial();
+                return self.accept(parsed, line.place, line.is_ended());
+            }
+            Err(misfit) => misfit,
+        };
+        if header::apply_rule(layout, line.text) {
+            return;
+        }
+        let resembles_row = layout.resembles_row(line.text);
+        let may_begin_row =
+            text.starts_with('"') || layout.delimiter().is_some_and(|delimiter| text.contains(delimiter));
+        if self.takes_header(line) || self.continues_partial(line) {
+            return;
+        }
+        match misfit {
+            Misfit::Short if resembles_row || may_begin_row => {
+                self.partial =
+                    Some(Partial { text: with_ending(text, line, &self.header_ending), place: line.place, lines: 1 });
+            }
+            Misfit::Wrong(cause) if resembles_row => self.damaged(line.place, cause),
+            _ => self.prose(text),
+        }
+    }
+
+    fn json(&mut self, event: &Event) {
+        match *event {
+            Event::Key("jobs") => self.begin_output(),
+            Event::Item { section: "jobs", object, place, .. } => match json::rows(object) {
+                Ok(rows) => {
+                    for row in rows {
+                        self.intake.push(ParsedRow { row: row.into(), unreadable: None }, place);
+                    }
+                }
+                Err(cause) => self.intake.damaged(place, cause),
+            },
+            Event::Item { section: "errors", object, .. } => {
+                self.json_error =
+                    Some(object.split_whitespace().take(MOST_WORDS_OF_ERROR).collect::<Vec<_>>().join(" "));
+            }
+            _ => {}
+        }
+    }
+
+    fn finish(mut self: Box<Self>, source: &str) -> Result<Parsed> {
+        self.settle();
+        match self.json_error {
+            Some(message) if !self.intake.has_rows() => {
+                Err(Error::Failed(format!("{source} holds a failed query: {message}")))
+            }
+            _ => self.intake.finish(source),
+        }
+    }
+}
+
+impl<'a> SavedSacct<'a> {
+    pub fn new(cx: Context<'a>) -> Self {
+        Self {
+            intake: Intake::new(cx),
+            layout: None,
+            header_ending: String::new(),
+            partial: None,
+            previous: None,
+            between: None,
+            json_error: None,
+        }
+    }
+
+    fn begin_output(&mut self) {
+        self.settle();
+        self.intake.begin_output();
+    }
+
+    fn before_header(&mut self, line: Line) {
+        if self.takes_header(line) {
+            return;
+        }
+        let words = || line.text.split(|c: char| !c.is_ascii_alphanumeric() && !"_+".contains(c));
+        let figures = words().filter(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+        if words().any(is_state_word) && figures.count() > 2 && !is_sentence(line.text) {
+            self.intake.headless.add(line.place, "no header comes before it");
+        }
+    }
+
+    fn takes_header(&mut self, line: Line) -> bool {
+        let Some(layout) = header::parse(line.text, line.is_quoted()) else { return false };
+        self.begin_output();
+        self.layout = Some(layout);
+        self.header_ending = line.ending.into();
+        true
+    }
+
+    fn continues_partial(&mut self, line: Line) -> bool {
+        let (Some(partial), Some(layout)) = (&mut self.partial, &self.layout) else { return false };
+        let joined = format!("{}{}", partial.text, layout.text_of(line));
+        let most_lines = if layout.has(Field::SubmitLine) {
+            MOST_LINES_OF_ROW
+        } else {
+            MOST_LINES_OF_NAME
+        };
+        let can_grow = partial.lines < most_lines && joined.len() < LONGEST_PIECED_ROW;
+        match split(layout, &joined, Checks::Strict) {
+            Ok(parsed) => {
+                let place = partial.place;
+                self.partial = None;
+                self.accept(parsed, place, line.is_ended());
+            }
+            // A line that begins as a row does is another damaged row, not the rest of this one.
+            Err(Misfit::Short) if can_grow && !layout.resembles_row(line.text) => {
+                partial.text = with_ending(&joined, line, &self.header_ending);
+                partial.lines += 1;
+            }
+            Err(_) => {
+                self.abandon_partial();
+                return false;
+            }
+        }
+        true
+    }
+
+    fn abandon_partial(&mut self) {
+        let Some(partial) = self.partial.take() else { return };
+        let first_line = partial.text.split(['\r', '\n']).next().unwrap_or_default();
+        if self.layout.as_ref().is_some_and(|layout| layout.resembles_row(first_line)) {
+            self.damaged(partial.place, format!("{CUT_OFF}, or has too few fields"));
+        } else {
+            self.prose(partial.text.trim_end_matches(['\r', '\n']));
+        }
+    }
+
+    fn prose(&mut self, text: &str) {
+        match &mut self.between {
+            Some(lines) if lines.len() + 1 < MOST_LINES_OF_NAME && text.contains(char::is_alphanumeric) => {
+                lines.push(text.into());
+            }
+            _ => self.between = None,
+        }
+    }
+
+    fn damaged(&mut self, place: Place, cause: String) {
+        self.release();
+        self.intake.damaged(place, cause);
+    }
+
+    fn accept(&mut self, mut parsed: ParsedRow, place: Place, is_ended: bool) {
+        let delimited = self.layout.as_ref().filter(|layout| layout.delimiter().is_some());
+        let first = delimited.and_then(|layout| layout.columns.first().copied());
+        let last = delimited.and_then(|layout| layout.columns.last().copied());
+        self.give_lines_between_to_a_name(&mut parsed, first, last);
+        if !is_ended && let Some(last) = last {
+            mark_if_cut(&mut parsed, last);
+        }
+        self.release();
+        self.previous = Some((parsed, place));
+        self.between = Some(Vec::new());
+    }
+
+    /// sacct prints nothing between rows, so what stands there is the rest of a name at the edge of a row.
+    fn give_lines_between_to_a_name(&mut self, next: &mut ParsedRow, first: Option<Column>, last: Option<Column>) {
+        let Some(lines) = self.between.take().filter(|lines| !lines.is_empty()) else { return };
+        let stray = lines.join("\n");
+        let is_before_a_step = next.row.text(Field::JobId).is_some_and(|id| id.contains('.'));
+        // Between two jobs, words with spaces are more likely a remark.
+        if !is_before_a_step && stray.contains(' ') {
+            return;
+        }
+        let is_name = |column: Option<Column>| column.is_some_and(|column| column.field == Some(Field::JobName));
+        match &mut self.previous {
+            Some((previous, _)) if is_name(last) => {
+                previous.row.edit(Field::JobName, |name| format!("{name}\n{stray}"))
+            }
+            _ if is_name(first) => next.row.edit(Field::JobName, |name| format!("{stray}\n{name}")),
+            _ => {}
+        }
+    }
+
+    fn release(&mut self) {
+        self.between = None;
+        if let Some((parsed, place)) = self.previous.take() {
+            self.intake.push(parsed, place);
+        }
+    }
+
+    fn settle(&mut self) {
+        self.abandon_partial();
+        self.release();
+    }
+}
+
+/// A line that ends as the header does is broken by a name's newline. Any other ending is the name's own.
+fn with_ending(text: &str, line: Line, header_ending: &str) -> String {
+    let ending = if line.ending == header_ending { "\n" } else { line.ending };
+    format!("{text}{ending}")
+}
+
+/// The last value of a file that has no final newline may be only the start of one.
+fn mark_if_cut(parsed: &mut ParsedRow, column: Column) {
+    let Some((field, value)) = column.field.and_then(|field| Some((field, parsed.row.text(field)?))) else {
+        return;
+    };
+    let looks_cut = match column.kind {
+        _ if matches!(field, Field::ElapsedRaw | Field::TimelimitRaw) => false,
+        // Sizes in bytes are whole pages; any other bare number has lost its unit.
+        Kind::Size => decimal(value).is_some_and(|bytes| bytes % 4096.0 != 0.0),
+        Kind::Span => {
+            let has_whole_seconds =
+                value.contains('.') || value.split(':').nth(2).is_some_and(|seconds| seconds.len() >= 2);
+            value.starts_with(|c: char| c.is_ascii_digit()) && !has_whole_seconds
+        }
+        Kind::Tres => !value.contains("node=") && !value.contains("vmem="),
+        _ => false,
+    };
+    if looks_cut {
+        parsed.unreadable = Some(format!("{} is {}, which looks cut off", field.name(), quoted(value)));
+        parsed.row.cut.insert(field);
+    }
+}

@@ -1,0 +1,90 @@
+//! Slurm's states: the outcome that each gives, and its meaning where that says more.
+
+use crate::model::Outcome::{self, *};
+use crate::model::{Ending, OtherLimit, SchedulerCode};
+use crate::scheduler::shell::ASK_SUPPORT;
+
+#[derive(Clone, Copy)]
+pub struct State {
+    pub name: &'static str,
+    /// `None` for a record that is no attempt: a job's earlier size, or its copy on another cluster.
+    pub outcome: Option<Outcome>,
+    limit: Option<OtherLimit>,
+    /// What happened, and what to do.
+    pub meaning: Option<(&'static str, &'static str)>,
+}
+
+const fn state(name: &'static str, outcome: Outcome) -> State {
+    State { outcome: Some(outcome), ..no_attempt(name) }
+}
+
+const fn no_attempt(name: &'static str) -> State {
+    State { name, outcome: None, limit: None, meaning: None }
+}
+
+pub const STATES: &[State] = &[
+    state("COMPLETED", Success),
+    state("FAILED", Error),
+    state("TIMEOUT", Timeout),
+    state("OUT_OF_MEMORY", OutOfMemory),
+    state("CANCELLED", Cancelled),
+    state("NODE_FAIL", NodeFailure),
+    state("PREEMPTED", Preempted),
+    state("REQUEUED", Requeued),
+    State {
+        meaning: Some(("could not run: its node failed to boot", ASK_SUPPORT)),
+        ..state("BOOT_FAIL", NodeFailure)
+    },
+    State {
+        limit: Some(OtherLimit::Deadline),
+        meaning: Some(("could not finish before its deadline", "set a later --deadline, or lower {time}")),
+        ..state("DEADLINE", Timeout)
+    },
+    state("RUNNING", Running),
+    state("COMPLETING", Running),
+    state("SIGNALING", Running),
+    state("STAGE_OUT", Running),
+    state("CONFIGURING", Running),
+    state("PENDING", Pending),
+    state("SUSPENDED", Pending),
+    state("STOPPED", Pending),
+    state("REQUEUE_FED", Pending),
+    state("REQUEUE_HOLD", Held),
+    state("RESV_DEL_HOLD", Held),
+    state("SPECIAL_EXIT", Held),
+    no_attempt("RESIZING"),
+    no_attempt("REVOKED"),
+];
+
+impl State {
+    /// Reads `CANCELLED by 61001`, and `OUT_OF_ME+` from a narrow column.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (word, rest) = text.split_once(' ').unwrap_or((text, ""));
+        let start = word.strip_suffix('+').filter(|start| start.len() >= 3).map(str::to_uppercase);
+        let is_named = |state: &&Self| {
+            state.name.eq_ignore_ascii_case(word) || start.as_ref().is_some_and(|start| state.name.starts_with(start))
+        };
+        STATES
+            .iter()
+            .find(is_named)
+            .copied()
+            .filter(|state| rest.is_empty() || state.outcome == Some(Cancelled))
+    }
+
+    pub fn of_code(SchedulerCode(index): SchedulerCode) -> Option<Self> {
+        STATES.get(usize::from(index)).copied()
+    }
+
+    /// Adds to an ending what this state says beyond its outcome.
+    pub fn mark(self, ending: Ending) -> Ending {
+        if self.meaning.is_none() {
+            return ending;
+        }
+        let index = STATES.iter().position(|state| state.name == self.name);
+        Ending {
+            code: index.map(|index| SchedulerCode(index as u16)),
+            limit: self.limit,
+            ..ending
+        }
+    }
+}

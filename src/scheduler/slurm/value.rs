@@ -1,0 +1,127 @@
+//! Each kind of value that sacct prints.
+
+use std::collections::BTreeSet;
+
+use super::field::Kind;
+use super::states::State;
+use crate::clock::Timestamp;
+use crate::input::dates::{self, DateOrder, Zone};
+use crate::input::values::{self, whole};
+use crate::model::{JobId, Part, TaskSet};
+use crate::scheduler::shell::LAST_SIGNAL;
+use crate::text::Text;
+use crate::units::Bytes;
+
+const NO_VALUE: [&str; 9] =
+    ["Unknown", "None", "N/A", "UNLIMITED", "Partition_Limit", "INVALID", "NOT_SET", "0?", "(null)"];
+/// A smaller number is no count of seconds since 1970: Slurm is younger than that.
+const EARLIEST_EPOCH: u64 = 100_000_000;
+
+pub fn is_sound(kind: Kind, value: &str) -> bool {
+    let is_no_value = || NO_VALUE.iter().any(|word| word.eq_ignore_ascii_case(value));
+    match kind {
+        Kind::Id => RowId::parse(value).is_some(),
+        Kind::State => State::parse(value).is_some(),
+        Kind::Free => true,
+        _ if value.is_empty() => true,
+        Kind::Nothing => false,
+        Kind::Exit => ExitCode::parse(value).is_some(),
+        Kind::Time => {
+            time(value, DateOrder::DayFirst).or_else(|| time(value, DateOrder::MonthFirst)).is_some() || is_no_value()
+        }
+        Kind::Span => values::span(value).is_some() || is_no_value(),
+        Kind::Count => count(value).is_some() || is_no_value(),
+        Kind::Size => values::size(value.trim_end_matches(['c', 'n']), Bytes::BYTE).is_some() || is_no_value(),
+        Kind::Tres => {
+            let mut keys = BTreeSet::new();
+            value
+                .split(',')
+                .all(|entry| entry.split_once('=').is_some_and(|(key, _)| keys.insert(key)))
+        }
+        Kind::Hosts => {
+            !value.contains(['\n', '|', '='])
+                && !value.starts_with(',')
+                && !value.ends_with(',')
+                && value.contains('[') == value.contains(']')
+        }
+        Kind::Word => !value.contains(['\n', '|']),
+    }
+}
+
+pub struct RowId {
+    pub job: JobId,
+    pub step: Option<Text>,
+}
+
+impl RowId {
+    /// `19`, `19_3`, `41+1` or `48_[1,3-9%2]`, each perhaps with a step such as `.batch`.
+    pub fn parse(text: &str) -> Option<Self> {
+        if let Some((number, tasks)) = text.split_once("_[") {
+            let part = shared_tasks(tasks.strip_suffix(']')?)?;
+            return Some(Self { job: JobId { number: whole(number)?, part }, step: None });
+        }
+        let (job, step) = match text.split_once('.') {
+            Some((job, step)) if is_step_name(step) => (job, Some(Text::from_str_to_lowercase(step))),
+            Some(_) => return None,
+            None => (text, None),
+        };
+        let (number, part) = match (job.split_once('_'), job.split_once('+')) {
+            (Some((number, task)), _) => (number, Part::Task(whole(task)?)),
+            (_, Some((number, offset))) => (number, Part::Component(whole(offset)?)),
+            _ => (job, Part::Whole),
+        };
+        Some(Self { job: JobId { number: whole(number)?, part }, step })
+    }
+}
+
+/// A list, or else a mask or a list that Slurm has shortened with `...`.
+fn shared_tasks(list: &str) -> Option<Part> {
+    let is_a_list = list.bytes().all(|byte| byte.is_ascii_hexdigit() || b",-:%.x".contains(&byte));
+    is_a_list.then(|| TaskSet::parse(list).map_or(Part::UnknownTasks, |tasks| Part::Tasks(tasks.into())))
+}
+
+/// `batch`, `0` or `0+1`, but not the `2E+07` of a number that a spreadsheet has ruined.
+fn is_step_name(step: &str) -> bool {
+    step.split('+').all(|part| {
+        part.bytes().all(|byte| byte.is_ascii_digit()) || part.bytes().all(|byte| byte.is_ascii_alphabetic())
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct ExitCode {
+    pub status: i32,
+    pub signal: i32,
+}
+
+impl ExitCode {
+    pub const NONE: Self = Self { status: 0, signal: 0 };
+    /// A marker, and no signal.
+    pub const OUT_OF_MEMORY: Self = Self { status: 0, signal: 125 };
+
+    pub fn parse(text: &str) -> Option<Self> {
+        let (status, signal) = text.split_once(':')?;
+        Some(Self { status: whole::<u8>(status)?.into(), signal: whole::<u8>(signal)?.into() })
+    }
+
+    /// As a shell would report it.
+    pub fn as_status(self) -> i32 {
+        if self.status == 0 && (1..=LAST_SIGNAL).contains(&self.signal) {
+            128 + self.signal
+        } else {
+            self.status
+        }
+    }
+}
+
+pub fn time(text: &str, order: DateOrder) -> Option<Timestamp> {
+    match whole(text) {
+        Some(count @ EARLIEST_EPOCH..) => dates::epoch(count),
+        Some(_) => None,
+        None => dates::date_time(text, order, Zone::Local),
+    }
+}
+
+/// `4`, `1K`, or the least of a range of nodes, `2-4`.
+pub fn count(text: &str) -> Option<u32> {
+    values::size(text.split('-').next()?, Bytes::BYTE)?.0.try_into().ok()
+}

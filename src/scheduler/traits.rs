@@ -1,0 +1,101 @@
+//! What a scheduler's folder gives to the rest of the program.
+
+use crate::config::Section;
+use crate::error::Result;
+use crate::input::damage::Damage;
+use crate::input::lines::Line;
+use crate::input::log::LogFormat;
+use crate::input::refusal::UnreadForm;
+use crate::input::{Context, Sink, json};
+use crate::model::{Attempt, Dialect};
+use crate::query::Query;
+
+pub trait Scheduler: Section {
+    fn dialects(&self) -> &'static [&'static dyn Dialect];
+
+    /// Its part of the sample configuration.
+    fn sample_settings(&self) -> Option<&'static str>;
+
+    fn detect(&self, cx: Context) -> Result<Presence>;
+
+    fn connect(&self, cx: Context) -> Result<Box<dyn Live + '_>>;
+
+    fn saved_forms(&self) -> &'static SavedForms;
+
+    fn reader<'a>(&'a self, cx: Context<'a>) -> Box<dyn Reader + 'a>;
+
+    fn log_format(&self) -> Option<&dyn LogFormat>;
+}
+
+pub enum Presence {
+    Certain,
+    /// It is used only if no other is certain.
+    Possible,
+    /// With what was looked for.
+    Absent(String),
+}
+
+/// A scheduler that can be asked.
+pub trait Live {
+    /// Completes "using ...".
+    fn describe(&self) -> String;
+
+    /// Hands over, oldest first, what `Query::must_fetch` picks: with a limit, at least the last so many.
+    fn history(&self, cx: Context, sink: Sink) -> Result<()>;
+
+    /// Whether asking for less of the history takes less time.
+    fn can_read_part(&self) -> bool;
+
+    /// The unfinished jobs.
+    fn queue(&self, cx: Context) -> Result<Vec<Attempt>>;
+
+    fn why_no_such_job(&self, query: &Query) -> &'static str;
+}
+
+/// What people save or paste of a scheduler's output.
+pub struct SavedForms {
+    /// The command whose output is read.
+    pub command: &'static str,
+    /// Whether a line can only be from that.
+    pub recognises: fn(&str) -> bool,
+    /// What its JSON documents can begin with.
+    pub json_keys: &'static [&'static str],
+    pub unread: &'static [UnreadForm],
+}
+
+/// Sees every line of a saved file, and takes what is its own.
+pub trait Reader {
+    /// Whether the line is so surely its own that no other reader should see it.
+    fn claims(&self, _line: Line) -> bool {
+        false
+    }
+
+    fn line(&mut self, line: Line);
+
+    fn json(&mut self, _event: &json::Event) {}
+
+    fn finish(self: Box<Self>, source: &str) -> Result<Parsed>;
+}
+
+#[derive(Default)]
+pub struct Parsed {
+    pub outputs: Vec<Output>,
+    pub damage: Damage,
+    /// The form was seen, even if no job in it was wanted.
+    pub is_recognised: bool,
+    /// Why what looks like this form cannot be read. It completes "the file ...".
+    pub refusal: Option<&'static str>,
+}
+
+/// One log, or what one command printed.
+#[derive(Default)]
+pub struct Output {
+    pub records: Vec<Attempt>,
+    /// They are in finishing order already, which their times may not show.
+    pub is_in_order: bool,
+}
+
+/// For records that do not come in finishing order.
+pub fn sort_by_end(attempts: &mut [Attempt]) {
+    attempts.sort_by(|a, b| (a.finished_at(), &a.id).cmp(&(b.finished_at(), &b.id)));
+}

@@ -1,0 +1,155 @@
+//! `--active`: running, waiting and blocked jobs.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use serde_json::json;
+
+use super::columns::Column::{self, *};
+use super::options::Format;
+use super::render::RenderOptions;
+use super::rows::export::{Cells, Export};
+use super::rows::fields::Fields;
+use super::rows::table::{Table, whose};
+use super::session::Session;
+use super::wording::waiting;
+use crate::analysis::active;
+use crate::error::{Error, Result};
+use crate::model::{self, Attempt};
+use crate::output::json;
+use crate::output::page::Page;
+use crate::output::style::Tone;
+use crate::query::{Phase, Query};
+
+const WIDTH: usize = 120;
+const LEAST_WIDTH: usize = 20;
+const MOST_REASONS: usize = 12;
+const MOST_IDS: usize = 8;
+
+const RUNNING: &[Column] =
+    &[Id, Name, Tasks, TimeRequested, Duration, MemoryRequested, MemoryUsed, Cores, Gpus, Host, Efficiency];
+const WAITING: &[Column] = &[Id, Name, Tasks, Wait, TimeRequested, Cores, ExpectedStart, Reason];
+const BLOCKED: &[Column] = &[Id, Name, Tasks, Wait, TimeRequested, MemoryRequested, Cores, Queue, Reason];
+#[rustfmt::skip]
+const EXPORTED: &[Column] = &[
+    Id, Name, Outcome, Tasks, Submitted, Started, TimeRequested, Duration, MemoryRequested, MemoryUsed, Cores, Gpus,
+    Queue, Host, Efficiency, ExpectedStart, Reason,
+];
+
+const BOXES: [(model::Outcome, &str, &[Column]); 3] = [
+    (model::Outcome::Running, "RUNNING", RUNNING),
+    (model::Outcome::Pending, "WAITING", WAITING),
+    (model::Outcome::Held, "BLOCKED", BLOCKED),
+];
+
+pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
+    // The limit is on rows, and an array's tasks make few.
+    let query = Query { phase: Phase::Active, in_depth: true, limit: None, ..session.query() };
+    let mut attempts = Vec::new();
+    session.each_attempt(&query, |attempt| {
+        attempts.push(attempt);
+        Ok(())
+    })?;
+    session.cx.console.end_progress();
+    write(session, attempts, out).map_err(Error::Output)
+}
+
+pub fn write(session: &Session, attempts: Vec<Attempt>, out: &mut dyn Write) -> io::Result<()> {
+    let mut rows = active::fold(attempts);
+    rows.truncate(session.cx.query.limit.unwrap_or(usize::MAX));
+    match session.options.format {
+        Format::Text => write_boxes(&rows, session.cx.query, session.render, out),
+        Format::Json => {
+            let fields = Fields::of_unfinished();
+            json::Array::write_all(out, rows.iter().map(|row| object(row, &fields)))
+        }
+        Format::Delimited(delimiter) => {
+            let mut export = Export::new(exported_cells(session), delimiter, session.render, out);
+            rows.iter().try_for_each(|row| export.push(row))?;
+            export.finish()
+        }
+    }
+}
+
+fn object(row: &Attempt, fields: &Fields) -> serde_json::Value {
+    let mut object = json!(fields.object(row));
+    object["kind"] = json!("active");
+    object
+}
+
+fn exported_cells(session: &Session) -> Cells {
+    let options = session.options;
+    if options.raw {
+        Cells::Raw(Fields::of_unfinished().compact_if(options.compact))
+    } else {
+        Cells::Table(Column::adapt(EXPORTED, session.shows_several_users(), options.compact))
+    }
+}
+
+fn write_boxes(rows: &[Attempt], query: &Query, render: RenderOptions, out: &mut dyn Write) -> io::Result<()> {
+    let width = render.fit.map_or(WIDTH, |width| width.clamp(LEAST_WIDTH, WIDTH));
+    let has_user = query.user.is_none() && query.id.is_none();
+    for (outcome, title, columns) in BOXES {
+        let jobs: Vec<_> = rows.iter().filter(|job| job.outcome() == outcome).collect();
+        let stands_for_no_jobs = rows.is_empty() && outcome == model::Outcome::Running;
+        if jobs.is_empty() && !stands_for_no_jobs {
+            continue;
+        }
+        let mut table = Table::new(Column::adapt(columns, has_user, false), render);
+        jobs.iter().for_each(|job| table.push(job));
+        table.grid.fit(width);
+        let title = match query.id {
+            Some(id) => format!("{title}: JOB {id}"),
+            None => format!("{title} JOBS FOR {}", whose(query)),
+        };
+        writeln!(out, "\n{}", render.palette.paint(&title, Tone::Strong))?;
+        table.grid.write(render.palette, out)?;
+        let mut page = Page::new(render.palette, width);
+        limits_near(&jobs, &mut page);
+        reasons(&jobs, &mut page);
+        page.write(out)?;
+    }
+    Ok(())
+}
+
+fn limits_near(jobs: &[&Attempt], page: &mut Page) {
+    for (column, limit) in [(Duration, "time"), (MemoryUsed, "memory")] {
+        let near: Vec<_> = jobs.iter().copied().filter(|job| column.is_near_limit(job)).collect();
+        if !near.is_empty() {
+            let warning = format!("{}: near the {limit} limit, and will be killed on reaching it.", ids(&near));
+            page.prose("! ", &warning, Tone::Bad);
+        }
+    }
+}
+
+fn reasons(jobs: &[&Attempt], page: &mut Page) {
+    let mut by_reason: BTreeMap<_, Vec<&Attempt>> = BTreeMap::new();
+    for job in jobs {
+        if let Some(sentence) = waiting::sentence(job) {
+            by_reason.entry(sentence).or_default().push(job);
+        }
+    }
+    let mut reasons: Vec<_> = by_reason.into_iter().collect();
+    reasons.sort_by_key(|(_, jobs)| jobs[0].number());
+    for (sentence, jobs) in reasons.iter().take(MOST_REASONS) {
+        let action = waiting::action(jobs[0]).unwrap_or_default();
+        page.prose("* ", &format!("{}: {sentence}. {action}", ids(jobs)), Tone::Plain);
+        if let Some(command) = waiting::command(jobs) {
+            page.verbatim(&format!("    {command}"));
+        }
+    }
+    if reasons.len() > MOST_REASONS {
+        let rest = reasons.len() - MOST_REASONS;
+        page.prose("* ", &format!("and {rest} more reasons; `jobstats ID` explains any job."), Tone::Plain);
+    }
+}
+
+fn ids(jobs: &[&Attempt]) -> String {
+    let id = |job: &&Attempt| job.id.as_ref().map_or("-".into(), ToString::to_string);
+    let named = jobs.iter().take(MOST_IDS).map(id).collect::<Vec<_>>().join(", ");
+    if jobs.len() > MOST_IDS {
+        format!("{named} and {} more", jobs.len() - MOST_IDS)
+    } else {
+        named
+    }
+}

@@ -1,0 +1,157 @@
+//! The columns of a table of jobs, and the choice among them.
+
+use crate::output::grid::Heading;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Column {
+    Id,
+    User,
+    Name,
+    Submitted,
+    Started,
+    Ended,
+    TimeRequested,
+    Duration,
+    MemoryRequested,
+    MemoryUsed,
+    Cores,
+    Gpus,
+    Queue,
+    Host,
+    Status,
+    Efficiency,
+    Wait,
+    Nodes,
+    MemoryEfficiency,
+    TimeEfficiency,
+    GpuEfficiency,
+    Outcome,
+    // Only for unfinished jobs.
+    Tasks,
+    ExpectedStart,
+    Reason,
+}
+
+use Column::*;
+
+/// Each column's name for `--columns`, its heading, its least width, and how long `--fit` keeps it.
+const COLUMNS: [(Column, &str, &str, usize, u8); 25] = [
+    (Id, "id", "JOB ID [TASK]", 13, 99),
+    (User, "user", "USER", 8, 15),
+    (Name, "name", "NAME", 10, 17),
+    (Submitted, "submitted", "SUBMITTED", 17, 1),
+    (Started, "started", "STARTED", 17, 2),
+    (Ended, "ended", "ENDED", 17, 6),
+    (TimeRequested, "time_req", "TIME REQ", 9, 9),
+    (Duration, "duration", "DURATION", 9, 14),
+    (MemoryRequested, "mem_r", "MEM R", 5, 10),
+    (MemoryUsed, "mem_u", "MEM U", 7, 13),
+    (Cores, "cores", "CORES", 5, 7),
+    (Gpus, "gpu", "GPU", 3, 4),
+    (Queue, "queue", "QUEUE", 7, 3),
+    (Host, "host", "HOST", 6, 5),
+    (Status, "status", "STATUS", 6, 18),
+    (Efficiency, "eff", "EFF", 4, 12),
+    (Wait, "wait", "WAIT", 9, 11),
+    (Nodes, "nodes", "NODES", 5, 11),
+    (MemoryEfficiency, "mem_eff", "MEM EFF", 7, 11),
+    (TimeEfficiency, "time_eff", "TIME EFF", 8, 11),
+    (GpuEfficiency, "gpu_eff", "GPU EFF", 7, 11),
+    (Outcome, "outcome", "OUTCOME", 7, 11),
+    (Tasks, "", "TASKS", 5, 16),
+    (ExpectedStart, "", "EXPECTED START", 17, 12),
+    (Reason, "", "REASON", 6, 18),
+];
+
+const LEGACY: [Column; 15] = [
+    Id,
+    Name,
+    Submitted,
+    Started,
+    Ended,
+    TimeRequested,
+    Duration,
+    MemoryRequested,
+    MemoryUsed,
+    Cores,
+    Gpus,
+    Queue,
+    Host,
+    Status,
+    Efficiency,
+];
+
+impl Column {
+    pub fn keys() -> Vec<&'static str> {
+        COLUMNS.iter().map(|(_, key, ..)| *key).filter(|key| !key.is_empty()).collect()
+    }
+
+    pub fn heading(self) -> Heading {
+        let (_, _, title, width, need) = COLUMNS[self as usize];
+        Heading { title, width, need, is_left: matches!(self, Id | Reason) }
+    }
+
+    /// By its name or its heading, in any case and with any punctuation.
+    fn named(name: &str) -> Option<Self> {
+        let plain = |text: &str| {
+            text.to_lowercase()
+                .replace("memory", "mem")
+                .replace("efficiency", "eff")
+                .replace(|c: char| !c.is_alphanumeric(), "")
+        };
+        let is_it =
+            |key: &str, title: &str| !key.is_empty() && [key, title].iter().any(|known| plain(known) == plain(name));
+        COLUMNS.iter().find(|(_, key, title, ..)| is_it(key, title)).map(|(column, ..)| *column)
+    }
+
+    /// `columns`, with USER after the id if jobs of several users are shown, and less what `-l` leaves out.
+    pub fn adapt(columns: &[Self], has_user: bool, is_compact: bool) -> Vec<Self> {
+        let mut columns = columns.to_vec();
+        if has_user {
+            columns.insert(1, User);
+        }
+        columns.retain(|column| !is_compact || !matches!(column, Submitted | Started));
+        columns
+    }
+
+    pub fn choose(choice: Option<&ColumnChoice>, has_user: bool, is_compact: bool) -> Vec<Self> {
+        let has_legacy_columns = choice.is_none_or(|choice| choice.adds);
+        let mut columns = if has_legacy_columns {
+            Self::adapt(&LEGACY, has_user, is_compact)
+        } else {
+            Vec::new()
+        };
+        for &column in choice.iter().flat_map(|choice| &choice.columns) {
+            if !columns.contains(&column) {
+                columns.push(column);
+            }
+        }
+        columns
+    }
+}
+
+#[derive(Debug)]
+pub struct ColumnChoice {
+    adds: bool,
+    columns: Vec<Column>,
+}
+
+impl ColumnChoice {
+    pub fn parse(list: &str) -> Result<Self, String> {
+        let column = |name| {
+            Column::named(name)
+                .ok_or_else(|| format!("'{name}' is not a column; there are {}", Column::keys().join(", ")))
+        };
+        // Completion leaves a comma at the end.
+        let columns = list.strip_suffix(',').unwrap_or(list).split(',').map(column).collect::<Result<_, _>>()?;
+        Ok(Self { adds: list.starts_with('+'), columns })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_table_is_in_the_order_of_the_enum() {
+        assert!(super::COLUMNS.iter().enumerate().all(|(index, (column, ..))| *column as usize == index));
+    }
+}

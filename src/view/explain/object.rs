@@ -1,0 +1,51 @@
+//! One job as JSON: its own keys, and those of the report.
+
+use serde_json::{Value, json};
+
+use super::{findings, verdict};
+use crate::analysis::explanation::Explanation;
+use crate::config::Config;
+use crate::model::Step;
+use crate::output::value::rounded;
+use crate::view::rows::fields::Fields;
+use crate::view::wording::advice;
+
+pub fn of(explanation: &Explanation, config: &Config) -> Value {
+    let last = &explanation.job.last;
+    let finished = Fields::of_finished();
+    let mut object = if last.is_active() {
+        json!(Fields::of_unfinished().object(last))
+    } else {
+        json!(finished.object(last))
+    };
+    object["verdict"] = json!(verdict::sentence(explanation));
+    object["likely"] = json!(last.ending.likely);
+    object["action"] = json!(verdict::action(explanation, config));
+    object["findings"] = explanation.findings.iter().map(|&finding| findings::sentence(finding, last)).collect();
+    object["wait_s"] = json!(last.wait().map(|wait| wait.0));
+    object["cancelled_by"] = json!(last.detail().cancelled_by);
+    object["steps"] = last.detail().steps.iter().map(step).collect();
+    object["earlier_attempts"] =
+        explanation.job.earlier.iter().map(|attempt| json!(finished.object(attempt))).collect();
+    object["log"] = json!(
+        explanation
+            .output
+            .as_ref()
+            .map(|output| json!({ "path": output.path, "lines": output.lines }))
+    );
+    object["advice"] = advice::object(explanation.advice.as_ref());
+    object["kind"] = json!("job");
+    object
+}
+
+fn step(step: &Step) -> Value {
+    json!({
+        "id": step.id,
+        "name": step.name,
+        "outcome": step.ending.outcome.key(),
+        "exit_status": step.ending.status,
+        "duration_s": step.usage.wall.map(|wall| wall.0),
+        "cpu_s": step.usage.cpu.map(|cpu| rounded(cpu.as_secs_f64())),
+        "mem_used_bytes": step.usage.memory.map(|memory| memory.0),
+    })
+}

@@ -1,0 +1,125 @@
+//! What the command line asked for.
+
+use std::path::PathBuf;
+
+use super::columns::ColumnChoice;
+use crate::config::Config;
+use crate::environment::Environment;
+use crate::error::{Error, Result};
+use crate::query::{Filter, Query};
+use crate::selector::Selector;
+use crate::sys;
+
+const DEFAULT_LIMIT: usize = 25;
+const DEMO_USER: &str = "abc123";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum View {
+    #[default]
+    List,
+    Explain,
+    Summary,
+    /// `jobstats ID`: a summary of an array, and an explanation of anything else.
+    Report,
+    FailedTasks,
+    Active,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Text,
+    Delimited(u8),
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ColorChoice {
+    Always,
+    Never,
+    #[default]
+    Auto,
+}
+
+#[derive(Debug, Default)]
+pub struct Options {
+    pub view: View,
+    pub active: bool,
+    pub id: Option<Selector>,
+    pub user: Option<String>,
+    pub all_users: bool,
+    pub all: bool,
+    pub last: Option<usize>,
+    pub filters: Vec<Filter>,
+    pub cluster: Option<String>,
+    pub format: Format,
+    pub raw: bool,
+    pub compact: bool,
+    pub columns: Option<ColumnChoice>,
+    pub fit: bool,
+    pub color: ColorChoice,
+    pub quiet: bool,
+    pub verbose: bool,
+    pub files: Vec<PathBuf>,
+    pub scheduler: Option<String>,
+    pub demo: bool,
+}
+
+impl Options {
+    /// A flag that is given again takes the place of the first.
+    pub fn add_filter(&mut self, filter: Filter) {
+        self.filters
+            .retain(|other| std::mem::discriminant(other) != std::mem::discriminant(&filter));
+        self.filters.push(filter);
+    }
+
+    /// What every view asks for. Each adds its own policy.
+    pub fn query(&self, config: &Config, environment: &Environment) -> Result<Query> {
+        Ok(Query {
+            id: self.id,
+            reused_ids: self.all,
+            user: self.owner(environment)?,
+            cluster: self.cluster.clone(),
+            filters: self.filters.clone(),
+            highmem: config.highmem.clone(),
+            limit: if self.all { None } else { self.last },
+            ..Query::default()
+        })
+    }
+
+    /// For the views that show the last 25 unless told otherwise.
+    pub fn with_default_limit(&self, query: Query) -> Query {
+        if self.all || self.last.is_some() || self.id.is_some() {
+            return query;
+        }
+        // Here a reader might take the output as whole.
+        let looks_past_limit = self.format != Format::Text || !self.files.is_empty() || self.has_dates();
+        Query { limit: Some(DEFAULT_LIMIT), looks_past_limit, ..query }
+    }
+
+    pub fn has_dates(&self) -> bool {
+        self.filters
+            .iter()
+            .any(|filter| matches!(filter, Filter::StartedFrom(_) | Filter::StartedUntil(_)))
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.files.is_empty() && !self.demo
+    }
+
+    fn owner(&self, environment: &Environment) -> Result<Option<String>> {
+        let is_of_this_machine = self.files.is_empty();
+        match &self.user {
+            Some(uid) if is_of_this_machine && let Some(name) = uid.parse().ok().and_then(sys::user_name) => {
+                Ok(Some(name))
+            }
+            Some(user) => Ok(Some(user.clone())),
+            None if self.all_users || self.id.is_some() || !is_of_this_machine => Ok(None),
+            None if self.demo => Ok(Some(DEMO_USER.into())),
+            None => match environment.user() {
+                Some(user) => Ok(Some(user)),
+                None => Err(Error::Usage("cannot tell who you are; name a user with -u USER".into())),
+            },
+        }
+    }
+}

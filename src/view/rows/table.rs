@@ -1,0 +1,70 @@
+//! The legacy table.
+
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use crate::model::Attempt;
+use crate::output::grid::{Grid, cut, shorten};
+use crate::output::style::Tone;
+use crate::query::Query;
+use crate::text::visible;
+use crate::view::columns::Column;
+use crate::view::render::RenderOptions;
+use crate::view::wording::waiting;
+
+const TITLE_INDENT: usize = 64;
+const NAME_WIDTH: usize = 10;
+const REASON_WIDTH: usize = 27;
+
+pub struct Table<'a> {
+    columns: Vec<Column>,
+    render: RenderOptions<'a>,
+    pub grid: Grid,
+    cell: String,
+}
+
+impl<'a> Table<'a> {
+    pub fn new(columns: Vec<Column>, render: RenderOptions<'a>) -> Self {
+        Self {
+            grid: Grid::new(columns.iter().map(|column| column.heading())),
+            columns,
+            render,
+            cell: String::new(),
+        }
+    }
+
+    pub fn push(&mut self, job: &Attempt) {
+        for &column in &self.columns {
+            self.cell.clear();
+            column.write(job, self.render, &mut self.cell);
+            let tone = column.tone(job, &self.render.config.colors);
+            match column {
+                Column::Name => self.grid.push(cut(&visible(&self.cell), NAME_WIDTH), tone),
+                Column::Reason => self.grid.push(&shorten(&visible(waiting::label(job)), REASON_WIDTH), tone),
+                _ if column.is_near_limit(job) => self.grid.push(&format!("! {}", self.cell), tone),
+                _ if column.is_user_text() => self.grid.push(&visible(&self.cell), tone),
+                _ => self.grid.push(&self.cell, tone),
+            }
+        }
+    }
+
+    pub fn write(mut self, query: &Query, out: &mut dyn Write) -> io::Result<()> {
+        let title = match (query.id, query.limit) {
+            (Some(id), _) => format!("JOB {id}"),
+            (None, Some(limit)) => format!("LAST {limit} JOBS FOR {}", whose(query)),
+            (None, None) => format!("ALL JOBS FOR {}", whose(query)),
+        };
+        let mut indent = TITLE_INDENT;
+        if let Some(width) = self.render.fit {
+            self.grid.fit(width);
+            indent = indent.min(self.grid.width().saturating_sub(title.width()) / 2);
+        }
+        writeln!(out, "\n{}{}", " ".repeat(indent), self.render.palette.paint(&title, Tone::Strong))?;
+        self.grid.write(self.render.palette, out)
+    }
+}
+
+pub fn whose(query: &Query) -> String {
+    query.user.as_ref().map_or("ALL USERS".into(), |user| format!("USER {}", visible(user)))
+}

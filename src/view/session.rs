@@ -1,0 +1,89 @@
+//! What each view is given, and its way to the history.
+
+use std::io;
+
+use super::options::Options;
+use super::render::RenderOptions;
+use super::wording::endings;
+use crate::error::{Error, Result};
+use crate::history::{self, Found, Source};
+use crate::input::Context;
+use crate::model::{Attempt, Job};
+use crate::query::{Phase, Query};
+
+pub struct Session<'a> {
+    pub options: &'a Options,
+    pub source: Source<'a>,
+    /// Its query is what every view asks for.
+    pub cx: Context<'a>,
+    pub render: RenderOptions<'a>,
+}
+
+impl Session<'_> {
+    pub fn query(&self) -> Query {
+        self.cx.query.clone()
+    }
+
+    pub fn each_attempt(&self, query: &Query, mut take: impl FnMut(Attempt) -> io::Result<()>) -> Result<()> {
+        let mut sink = |attempt| take(attempt).map_err(Error::Output);
+        let found = history::attempts(&self.source, Context { query, ..self.cx }, &mut sink)?;
+        self.note(&found, query);
+        Ok(())
+    }
+
+    /// `take` is given the jobs of one submission at a time.
+    pub fn each_submission(&self, query: &Query, take: impl FnMut(Vec<Job>)) -> Result<()> {
+        let found = history::jobs(&self.source, Context { query, ..self.cx }, take)?;
+        self.note(&found, query);
+        self.cx.console.end_progress();
+        Ok(())
+    }
+
+    pub fn submissions(&self, query: &Query) -> Result<Vec<Vec<Job>>> {
+        let mut submissions = Vec::new();
+        self.each_submission(query, |jobs| submissions.push(jobs))?;
+        Ok(submissions)
+    }
+
+    pub fn shows_several_users(&self) -> bool {
+        self.options.all_users || (self.cx.query.user.is_none() && self.cx.query.id.is_none())
+    }
+
+    /// Progress and output cannot share a terminal.
+    pub fn clear_progress(&self) {
+        if self.cx.environment.stdout_is_terminal {
+            self.cx.console.end_progress();
+        }
+    }
+
+    /// Says what the user might otherwise miss.
+    fn note(&self, found: &Found, query: &Query) {
+        let console = self.cx.console;
+        if let Some(limit) = query.limit
+            && found.is_cut_short
+        {
+            console.hint(format_args!("only the last {limit} jobs are shown; -a shows all, and -n N more"));
+        }
+        if let (Some(id), Some(outcome), Phase::Finished) = (query.id, found.unfinished, query.phase) {
+            let state = endings::label(outcome);
+            console.warn(format_args!("job {id} has not finished: it is {state}; `jobstats {id}` says more"));
+        } else if !found.is_any {
+            console.hint(why_none(query));
+        }
+    }
+}
+
+fn why_none(query: &Query) -> String {
+    let whose = query.user.as_ref().map_or(String::new(), |user| format!(" for user {user}"));
+    match (query.id, query.phase) {
+        (Some(id), Phase::Active) if query.filters.is_empty() => {
+            format!("job {id} has finished; `jobstats {id}` says how")
+        }
+        _ if query.id.is_some() || !query.filters.is_empty() => format!("no jobs{whose} match"),
+        (_, Phase::Active) => format!("no jobs are running or waiting{whose}"),
+        _ if query.ended_after.is_some() => {
+            format!("no jobs finished{whose} in the last 30 days; -a or -b DATE looks further back")
+        }
+        _ => format!("no jobs have finished{whose}; --active shows unfinished ones"),
+    }
+}

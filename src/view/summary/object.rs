@@ -1,0 +1,52 @@
+//! One group as JSON.
+
+use serde_json::{Value, json};
+
+use crate::analysis::group::{Failure, Group};
+use crate::analysis::spread::Spread;
+use crate::config::Config;
+use crate::output::value::rounded;
+use crate::view::wording::advice;
+use crate::view::wording::endings::{self, Speaker};
+
+pub fn of(group: &Group, config: &Config) -> Value {
+    json!({
+        "id": group.array.map(|id| id.to_string()),
+        "name": group.name,
+        "user": group.user,
+        "jobs": group.jobs(),
+        "outcomes": group.outcomes.iter().map(|(outcome, count)| (outcome.key(), *count)).collect::<Value>(),
+        "core_hours": group.cores.reserved.map(rounded),
+        "wasted_core_hours": group.wasted_core_hours().map(rounded),
+        "cpu_efficiency": group.cores.efficiency().map(rounded),
+        "mem_efficiency": group.memory.efficiency().map(rounded),
+        "duration_s": spread(group.duration.as_ref(), |seconds| seconds.0),
+        "mem_used_bytes": spread(group.peak_memory.as_ref(), |bytes| bytes.0),
+        "failures": group.failures.iter().map(|each| failure(each, group, config)).collect::<Value>(),
+        "suspect_host": group.suspect.as_ref().map(|suspect| &suspect.host),
+        "advice": advice::object(group.advice.as_ref()),
+        "kind": "group",
+    })
+}
+
+fn failure(failure: &Failure, group: &Group, config: &Config) -> Value {
+    let meaning = endings::meaning(failure.ending, &Speaker::new(group.dialect, &failure.syntax), config);
+    json!({
+        "outcome": failure.ending.outcome.key(),
+        "exit_status": failure.ending.status,
+        "count": failure.count,
+        "tasks": group.array.is_some().then(|| failure.tasks.to_string()),
+        "meaning": meaning.story(),
+        "action": meaning.action,
+        "advice": advice::object(failure.advice.as_ref()),
+    })
+}
+
+fn spread<T>(spread: Option<&Spread<T>>, plain: fn(&T) -> u64) -> Value {
+    json!({
+        "min": spread.map(|spread| plain(&spread.min)),
+        "median": spread.map(|spread| plain(&spread.median)),
+        "p95": spread.map(|spread| plain(&spread.p95)),
+        "max": spread.map(|spread| plain(&spread.max)),
+    })
+}

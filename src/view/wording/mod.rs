@@ -1,0 +1,6 @@
+//! The words that several views share: what endings and reasons mean, and what to do about them.
+
+pub mod advice;
+pub mod endings;
+pub mod footnotes;
+pub mod waiting;
