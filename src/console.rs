@@ -19,12 +19,23 @@ pub struct Console {
 struct State {
     /// Notes wait for the end of the output, where a reader's eyes are.
     notes: Vec<String>,
+    has_gap: bool,
     progress_ended: bool,
     progress_shown: bool,
 }
 
 impl Console {
-    /// A note that the answer may be incomplete. Nothing silences it.
+    /// A note that some records could not be had, so that finding none proves nothing.
+    pub fn warn_of_gap(&self, message: impl Display) {
+        self.state().has_gap = true;
+        self.warn(message);
+    }
+
+    pub fn has_gap(&self) -> bool {
+        self.state().has_gap
+    }
+
+    /// A note that the answer may mislead. Nothing silences it.
     pub fn warn(&self, message: impl Display) {
         let message = format!("jobstats: {message}");
         let mut state = self.state();

@@ -7,6 +7,8 @@ use crate::model::{Attempt, Outcome};
 use crate::selector::Selector;
 use crate::text::Glob;
 
+pub const ALL_CLUSTERS: &str = "all";
+
 #[derive(Clone, Debug, Default)]
 pub struct Query {
     pub phase: Phase,
@@ -14,6 +16,7 @@ pub struct Query {
     /// With an id: older jobs that had the same number too.
     pub reused_ids: bool,
     pub user: Option<String>,
+    /// One name, a list with commas, or `ALL_CLUSTERS`.
     pub cluster: Option<String>,
     pub filters: Vec<Filter>,
     /// What the site counts as high memory.
@@ -140,12 +143,12 @@ impl Query {
     /// The right number, owner and cluster: true alike for every record of one job.
     pub fn is_in_scope(&self, attempt: &Attempt) -> bool {
         let is_owner = |user: &str| attempt.user.as_ref().is_some_and(|owner| is_name_or_its_start(owner, user));
+        let is_on = |list: &str| {
+            list == ALL_CLUSTERS || list.split(',').any(|name| attempt.detail().cluster.as_deref() == Some(name))
+        };
         self.id.is_none_or(|id| id.has_number_of(attempt))
             && self.user.as_deref().is_none_or(is_owner)
-            && self
-                .cluster
-                .as_deref()
-                .is_none_or(|cluster| attempt.detail().cluster.as_deref() == Some(cluster))
+            && self.cluster.as_deref().is_none_or(is_on)
     }
 
     /// No attempt that ended before this can match.

@@ -12,7 +12,13 @@ pub fn fold(attempts: Vec<Attempt>) -> Vec<Attempt> {
             Some(id) if id.is_array() => (Some(JobId::new(id.number, None)), None),
             id => (id.clone(), Some(index)),
         };
-        rows.entry((attempt.outcome(), id, attempt.detail().cluster.clone(), own_row))
+        let reason = attempt
+            .detail()
+            .waiting
+            .as_ref()
+            .map(|waiting| waiting.reason)
+            .filter(|reason| reason.blocks());
+        rows.entry((attempt.outcome(), id, attempt.detail().cluster.clone(), reason, own_row))
             .or_default()
             .push(attempt);
     }

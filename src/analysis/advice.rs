@@ -69,7 +69,7 @@ impl Evidence {
         // A run that failed, or is still going, needed at least what it has used.
         self.longest = self.longest.max(run.usage.wall);
         self.largest = self.largest.max(run.memory_needed());
-        if run.outcome() == Outcome::Success && !run.has(Warning::StepFailed) {
+        if run.outcome() == Outcome::Success && !run.has(Warning::StepFailed) && !run.detail().was_resized {
             self.add_success(run);
         } else if run.is_active() || run.ran_at_least(LONG_ENOUGH) {
             self.unsettled += run.count().unwrap_or(0);

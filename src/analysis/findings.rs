@@ -70,11 +70,13 @@ pub enum Finding {
         memory: bool,
     },
     TooShort,
+    Resized,
+    OutputLost,
 }
 
 pub fn findings(attempt: &Attempt, output: Option<&OutputTail>) -> Vec<Finding> {
     let mut findings = Vec::from_iter(of_ending(attempt, output));
-    if attempt.ran_at_least(LONG_ENOUGH) {
+    if attempt.ran_at_least(LONG_ENOUGH) && !attempt.detail().was_resized {
         findings.extend([serial(attempt), one_node(attempt), idle_gpu(attempt)].into_iter().flatten());
     }
     findings.extend([Limit::Time, Limit::Memory].into_iter().filter_map(|limit| near_limit(attempt, limit)));
@@ -83,8 +85,25 @@ pub fn findings(attempt: &Attempt, output: Option<&OutputTail>) -> Vec<Finding> 
     findings
 }
 
-pub fn seems_to_have_hung(attempt: &Attempt) -> bool {
-    attempt.outcome() == Outcome::Timeout && attempt.ran_at_least(LONG_ENOUGH) && is_idle(attempt)
+/// What the record shows of a failure's cause, beyond its ending.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sign {
+    Hung,
+    StepOutOfMemory,
+}
+
+impl Sign {
+    pub fn of(attempt: &Attempt) -> Option<Self> {
+        match attempt.outcome() {
+            Outcome::Timeout if seems_to_have_hung(attempt) => Some(Self::Hung),
+            Outcome::Error | Outcome::Killed if Limit::reached_by(attempt).is_some() => Some(Self::StepOutOfMemory),
+            _ => None,
+        }
+    }
+}
+
+fn seems_to_have_hung(attempt: &Attempt) -> bool {
+    Limit::reached_by(attempt) == Some(Limit::Time) && attempt.ran_at_least(LONG_ENOUGH) && is_idle(attempt)
 }
 
 /// The step that best explains a failure: one that ran out of memory, else the first to fail.
@@ -171,6 +190,8 @@ fn limit_sees_more(attempt: &Attempt) -> Option<Finding> {
 fn doubts_about_figures(attempt: &Attempt) -> Vec<Finding> {
     let usage = &attempt.usage;
     let mut doubts = Vec::from_iter(usage.memory_bound.map(Finding::MemoryIsBound));
+    doubts.extend(attempt.detail().was_resized.then_some(Finding::Resized));
+    doubts.extend(attempt.has(Warning::OutputLost).then_some(Finding::OutputLost));
     if attempt.has(Warning::CpuOverAllocation) {
         doubts.extend(attempt.cpu_efficiency().map(|efficiency| Finding::CpuOverAllocation { efficiency }));
     }

@@ -15,6 +15,8 @@ pub struct Group {
     pub name: Option<Text>,
     pub user: Option<Text>,
     pub dialect: &'static dyn Dialect,
+    /// The cluster that a command must name.
+    pub other_cluster: Option<Text>,
     pub outcomes: BTreeMap<Outcome, u64>,
     /// Some record stands for tasks without saying how many.
     pub has_uncounted: bool,

@@ -1,6 +1,6 @@
 //! How an attempt stood to its limits.
 
-use crate::model::{Attempt, OtherLimit, Outcome, SIGKILL, SIGTERM};
+use crate::model::{Attempt, Nuance, Outcome, SIGKILL, SIGTERM};
 use crate::units::Seconds;
 
 /// Usage is sampled, so a shorter run says little about what a job needs.
@@ -21,7 +21,7 @@ impl Limit {
     pub fn reached_by(attempt: &Attempt) -> Option<Self> {
         let step_ran_out = || attempt.detail().steps.iter().any(|step| step.ending.outcome == Outcome::OutOfMemory);
         match attempt.outcome() {
-            Outcome::Timeout if attempt.ending.limit.is_none() => Some(Self::Time),
+            Outcome::Timeout if attempt.ending.nuance.is_none() => Some(Self::Time),
             Outcome::OutOfMemory => Some(Self::Memory),
             outcome if !outcome.is_active() && step_ran_out() => Some(Self::Memory),
             _ => None,
@@ -50,7 +50,7 @@ pub fn may_have_met_a_limit(attempt: &Attempt) -> bool {
 pub fn was_killed_far_from_limits(attempt: &Attempt) -> bool {
     let is_far = |limit: Limit| limit.share_used_by(attempt).is_some_and(|share| share < FAR_FROM_LIMIT);
     matches!(attempt.ending.signal(), Some(SIGKILL | SIGTERM))
-        && attempt.ending.limit != Some(OtherLimit::Unnamed)
+        && attempt.ending.nuance != Some(Nuance::UnnamedLimit)
         && is_far(Limit::Time)
         && is_far(Limit::Memory)
 }

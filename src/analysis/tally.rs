@@ -40,6 +40,7 @@ impl Tally {
             name: if kind == Kind::OfOneUser { first.user.clone() } else { first.name.clone() },
             user: first.user.clone(),
             dialect: first.dialect,
+            other_cluster: first.other_cluster().map(Text::new),
             outcomes: BTreeMap::new(),
             has_uncounted: false,
             cores: Hours::default(),

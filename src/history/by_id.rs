@@ -56,7 +56,7 @@ fn records(source: &Source, cx: Context) -> Result<Vec<Attempt>> {
     }
     match history {
         Err(error) if records.is_empty() => return Err(error),
-        Err(error) => cx.console.warn(error),
+        Err(error) => cx.console.warn_of_gap(error),
         Ok(()) => {}
     }
     records.sort_by_key(Attempt::is_active);

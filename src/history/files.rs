@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::chains;
 use super::merge::merge;
 use super::mixture;
 use crate::error::{Error, Result};
@@ -66,10 +67,14 @@ impl<'a> Files<'a> {
         match content {
             Content::Log(input) => walk()?.one(input, sink),
             Content::Series(logs) => walk()?.series(&logs, sink),
-            Content::Outputs(outputs) => merge(outputs)
-                .into_iter()
-                .filter(|attempt| self.cx.query.must_fetch(attempt))
-                .try_for_each(sink),
+            Content::Outputs(outputs) => {
+                let mut attempts = merge(outputs);
+                chains::trace(&mut attempts);
+                attempts
+                    .into_iter()
+                    .filter(|attempt| self.cx.query.must_fetch(attempt))
+                    .try_for_each(sink)
+            }
         }
     }
 
@@ -154,7 +159,7 @@ impl<'a> Files<'a> {
         // Blocks are cut at newlines.
         let ends_lines_with_cr = input.head.contains(&b'\r') && !input.head.trim_ascii_end().contains(&b'\n');
         !ends_lines_with_cr
-            && self.formats.recognises(&input.head, self.cx.config)
+            && self.formats.recognises(&input.head, self.cx)
             && !input.head.split(|&byte| byte == b'\n').filter(has_few_colons).any(is_other_output)
     }
 }

@@ -245,13 +245,31 @@ fn combine_endings(better: Ending, other: Ending) -> Ending {
 }
 
 fn combine_details(better: Detail, other: Detail, is_outdated: bool) -> Detail {
-    let Detail { raw_id, cluster, mut steps, step_failed, cancelled_by, output_paths, waiting } = better;
+    let Detail {
+        raw_id,
+        run,
+        cluster,
+        is_elsewhere,
+        mut steps,
+        step_failed,
+        was_resized,
+        output_was_lost,
+        cancelled_by,
+        dependencies,
+        output_paths,
+        waiting,
+    } = better;
     if !is_outdated {
         add_steps(&mut steps, other.steps);
     }
     Detail {
         raw_id: raw_id.or(other.raw_id),
+        run: run.or(other.run),
         cluster: cluster.or(other.cluster),
+        is_elsewhere: is_elsewhere || other.is_elsewhere,
+        was_resized: was_resized || other.was_resized,
+        output_was_lost: output_was_lost || other.output_was_lost,
+        dependencies: if dependencies.jobs.is_empty() { other.dependencies } else { dependencies },
         steps,
         step_failed: step_failed || other.step_failed,
         cancelled_by: cancelled_by.or(other.cancelled_by),

@@ -64,7 +64,7 @@ impl Mixture<'_> {
     }
 
     fn line(&mut self, line: Line) {
-        match self.formats.parse(line.text, line.is_ended(), self.cx.config) {
+        match self.formats.parse(line.text, line.is_ended(), self.cx) {
             Ok(entry) => self.log.keep(entry, self.cx.query),
             // A row of a table can pass for a damaged record too, but it lacks such marks as `:sge:`.
             Err(Misread::Damaged(cause)) if self.formats.has_mark(line.text) => self.log.damage.add(line.place, cause),
@@ -88,9 +88,8 @@ impl Mixture<'_> {
             all.is_recognised |= parsed.is_recognised;
             all.refusal = all.refusal.or(parsed.refusal);
         }
-        let mut fragments = self.formats.fragments();
-        fragments.learn(self.log.fragments);
-        let mut records = self.log.attempts;
+        let mut fragments = self.formats.fragments(self.cx);
+        let mut records = [self.log.attempts, fragments.learn(self.log.fragments), fragments.finish()].concat();
         records.iter_mut().for_each(|record| fragments.complete(record));
         all.outputs.push(Output { records, is_in_order: true });
         Ok(all)

@@ -1,6 +1,7 @@
 //! From records to exactly what was asked for: attempts for tables and exports, and jobs for every report.
 
 mod by_id;
+mod chains;
 mod files;
 mod join;
 mod merge;

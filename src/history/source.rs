@@ -1,7 +1,9 @@
 //! Where records come from.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
+use super::chains;
 use super::files::Files;
 use crate::error::{Error, Result};
 use crate::input::log::Walk;
@@ -46,7 +48,7 @@ impl Source<'_> {
     pub(super) fn queued(&self, cx: Context) -> Option<Result<Vec<Attempt>>> {
         match self {
             Self::Demo(_) | Self::Saved(..) => None,
-            Self::Live(scheduler) => Some(scheduler.queue(cx)),
+            Self::Live(scheduler) => Some(queue(scheduler.as_ref(), cx)),
         }
     }
 
@@ -66,4 +68,30 @@ impl Source<'_> {
         };
         Error::Failed(format!("no such job: {id}; {advice}"))
     }
+}
+
+/// A chain of dependencies can lead to another job of the same owner, or of anybody. Each is one more question.
+fn queue(scheduler: &dyn Live, cx: Context) -> Result<Vec<Attempt>> {
+    let mut jobs = scheduler.queue(cx)?;
+    if !cx.query.in_depth {
+        return Ok(jobs);
+    }
+    let owner = jobs.first().and_then(|job| job.user.as_deref()).map(String::from);
+    let of_owner = Query { id: None, user: owner, ..cx.query.clone() };
+    let of_anybody = Query { id: None, user: None, in_depth: false, ..cx.query.clone() };
+    let is_narrow = cx.query.id.is_some() || cx.query.user.is_some();
+    let wider = [cx.query.id.and(Some(&of_owner)), is_narrow.then_some(&of_anybody)];
+    for query in wider.into_iter().flatten() {
+        if !chains::leads_outside(&jobs) {
+            break;
+        }
+        let listed: HashSet<_> = jobs.iter().map(Attempt::number).collect();
+        match scheduler.queue(Context { query, ..cx }) {
+            Ok(others) => jobs.extend(others.into_iter().filter(|job| !listed.contains(&job.number()))),
+            Err(error) => cx.console.warn(format_args!("dependencies were not followed to their end: {error}")),
+        }
+    }
+    chains::trace(&mut jobs);
+    jobs.retain(|job| cx.query.is_in_scope(job));
+    Ok(jobs)
 }

@@ -77,6 +77,7 @@ pub struct Running {
 }
 
 /// How a command ended.
+#[derive(Clone)]
 pub struct Exit {
     pub name: String,
     pub status: ExitStatus,
@@ -221,6 +222,11 @@ impl Exit {
 
     pub fn check(&self) -> Result<()> {
         if self.status.success() { Ok(()) } else { Err(self.error()) }
+    }
+
+    /// For a command that printed no record: some report a failure and still exit with 0.
+    pub fn check_silence(&self) -> Result<()> {
+        if self.complaint.is_empty() { self.check() } else { Err(self.error()) }
     }
 
     pub fn error(&self) -> Error {

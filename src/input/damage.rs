@@ -65,7 +65,7 @@ impl Damage {
 
     pub fn report(&self, source: &str, console: &Console) {
         if let Some(first) = self.describe() {
-            console.warn(format_args!("skipped {} in {source}, {first}", counted(self.count, "damaged record")));
+            console.warn_of_gap(format_args!("skipped {} in {source}, {first}", counted(self.count, "damaged record")));
         }
     }
 

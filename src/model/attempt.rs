@@ -1,6 +1,7 @@
 //! One run of a job, or its wait for one.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use super::dialect::{Dialect, Terms};
 use super::ending::{Ending, Outcome, SIGKILL};
@@ -8,7 +9,7 @@ use super::id::{JobId, Part};
 use super::request::Request;
 use super::step::Step;
 use super::usage::{Bound, CPU_TOLERANCE, Usage};
-use super::waiting::Waiting;
+use super::waiting::{Dependencies, Waiting};
 use crate::clock::{self, Timestamp};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds, ratio};
@@ -41,30 +42,31 @@ pub struct Attempt {
 pub struct Detail {
     /// A number of its own, which some schedulers give to each task or component.
     pub raw_id: Option<u64>,
+    /// Which attempt of its job it was, where the record says.
+    pub run: Option<u32>,
     pub cluster: Option<Text>,
+    /// A command that does not name the cluster may reach another.
+    pub is_elsewhere: bool,
     pub steps: Vec<Step>,
     /// A step failed, whether or not the steps are listed.
     pub step_failed: bool,
+    /// It gave up or lost part of its allocation. The request is the one that it began with.
+    pub was_resized: bool,
+    pub output_was_lost: bool,
     pub cancelled_by: Option<Text>,
+    pub dependencies: Dependencies,
     /// Where the job's output may be, the most telling first.
     pub output_paths: Vec<String>,
     pub waiting: Option<Waiting>,
 }
 
-static NO_DETAIL: Detail = Detail {
-    raw_id: None,
-    cluster: None,
-    steps: Vec::new(),
-    step_failed: false,
-    cancelled_by: None,
-    output_paths: Vec::new(),
-    waiting: None,
-};
+static NO_DETAIL: LazyLock<Detail> = LazyLock::new(Detail::default);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Warning {
     StepFailed,
     CpuOverAllocation,
+    OutputLost,
 }
 
 impl Warning {
@@ -72,6 +74,7 @@ impl Warning {
         match self {
             Self::StepFailed => "step_failed",
             Self::CpuOverAllocation => "cpu_over_allocation",
+            Self::OutputLost => "output_lost",
         }
     }
 }
@@ -97,7 +100,7 @@ impl Attempt {
     }
 
     pub fn detail(&self) -> &Detail {
-        self.detail.as_deref().unwrap_or(&NO_DETAIL)
+        self.detail.as_deref().unwrap_or_else(|| &NO_DETAIL)
     }
 
     pub fn detail_mut(&mut self) -> &mut Detail {
@@ -164,12 +167,15 @@ impl Attempt {
         self.request.gpus.is_some_and(|gpus| gpus > 0)
     }
 
-    /// Also where the record lacks the count, but the queue's name suggests it.
+    /// Also where only the queue's name suggests it: a site need not record its GPUs.
     pub fn may_have_gpus(&self) -> bool {
-        match self.request.gpus {
-            Some(gpus) => gpus > 0,
-            None => self.queue.as_ref().is_some_and(|queue| queue.to_lowercase().contains("gpu")),
-        }
+        let names_gpus = |queue: &Text| queue.as_bytes().windows(3).any(|part| part.eq_ignore_ascii_case(b"gpu"));
+        self.has_gpus() || self.queue.as_ref().is_some_and(names_gpus)
+    }
+
+    /// The cluster that a command must name to act on this job.
+    pub fn other_cluster(&self) -> Option<&str> {
+        self.detail().cluster.as_deref().filter(|_| self.detail().is_elsewhere)
     }
 
     pub fn spans_nodes(&self) -> bool {
@@ -224,7 +230,7 @@ impl Attempt {
 
     pub fn share_of_memory_limit(&self) -> Option<f64> {
         // An upper bound is no evidence that the limit was reached, unless the job was also killed outright.
-        if self.usage.memory_bound == Some(Bound::AtMost) && self.ending.signal() != Some(SIGKILL) {
+        if self.usage.memory_bound == Some(Bound::AtMost) && !self.shows_sigkill() {
             return None;
         }
         // Across nodes, the figure that the limit applies to is only ever an upper bound.
@@ -234,14 +240,22 @@ impl Attempt {
 
     /// Turns a kill of unknown cause into a likely one, when the figures show a limit reached.
     pub fn infer_limit(&mut self) {
-        if self.outcome() != Outcome::Killed {
-            return;
-        }
-        if self.time_efficiency().is_some_and(|share| share >= 1.0) {
+        let was_killed = self.outcome() == Outcome::Killed;
+        // A script can outlive a program that was killed, and then fail by itself.
+        let failed_after_a_kill = self.outcome() == Outcome::Error && self.shows_sigkill();
+        if was_killed && self.time_efficiency().is_some_and(|share| share >= 1.0) {
             self.ending = self.ending.likely(Outcome::Timeout);
-        } else if self.share_of_memory_limit().is_some_and(|share| share >= AT_MEMORY_LIMIT) {
+        } else if (was_killed || failed_after_a_kill)
+            && self.share_of_memory_limit().is_some_and(|share| share >= AT_MEMORY_LIMIT)
+        {
             self.ending = self.ending.likely(Outcome::OutOfMemory);
         }
+    }
+
+    fn shows_sigkill(&self) -> bool {
+        let mut steps = self.detail().steps.iter();
+        self.ending.signal().or(self.dialect.possible_signal(self.ending)) == Some(SIGKILL)
+            || steps.any(|step| step.ending.signal() == Some(SIGKILL))
     }
 
     /// For an attempt whose times were read as local ones.
@@ -258,6 +272,7 @@ impl Attempt {
     pub fn has(&self, warning: Warning) -> bool {
         match warning {
             Warning::StepFailed => self.outcome() == Outcome::Success && self.detail().step_failed,
+            Warning::OutputLost => self.detail().output_was_lost,
             Warning::CpuOverAllocation => {
                 // The wall clock is rounded down, which alone lifts a job of a few seconds above 100%.
                 let rounding = self.usage.wall.map_or(1.0, |wall| 1.0 + 1.0 / wall.0.max(1) as f64);
@@ -267,7 +282,7 @@ impl Attempt {
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = Warning> {
-        [Warning::StepFailed, Warning::CpuOverAllocation]
+        [Warning::StepFailed, Warning::CpuOverAllocation, Warning::OutputLost]
             .into_iter()
             .filter(|&warning| self.has(warning))
     }

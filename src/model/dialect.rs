@@ -48,9 +48,9 @@ pub trait Dialect: Sync {
     fn array_arguments(&self, tasks: &TaskSet) -> Vec<String>;
 
     /// The command that resubmits the tasks that `list_command` prints.
-    fn rerun(&self, list_command: &str) -> String;
+    fn rerun(&self, list_command: &str, cluster: Option<&str>) -> String;
 
-    /// The command that gets jobs going or removes them. Capitals stand for what only the user can choose.
+    /// The command with which their owner gets jobs going or removes them. Capitals stand for what only the user can choose.
     fn fix(&self, stuck: &Stuck) -> Option<String>;
 }
 
@@ -125,5 +125,6 @@ impl fmt::Display for Directive {
 pub struct Stuck<'a> {
     pub ids: Vec<&'a JobId>,
     pub reason: Reason,
+    pub cluster: Option<&'a str>,
     pub syntax: &'a RequestSyntax,
 }

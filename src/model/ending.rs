@@ -24,7 +24,7 @@ pub enum Outcome {
     Running,
     Pending,
     Held,
-    /// Saved output that does not give the state.
+    /// The record does not give the state.
     #[default]
     Unknown,
 }
@@ -109,13 +109,16 @@ fn signal_in(status: i32) -> Option<i32> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SchedulerCode(pub u16);
 
-/// A limit that ended a job, other than those on its wall clock and its memory.
+/// What ended a job, where its outcome alone would mislead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum OtherLimit {
+pub enum Nuance {
+    /// The limit was on its CPU time, not on its wall clock.
     CpuTime,
     Deadline,
-    /// The scheduler says that there was one, but not which.
-    Unnamed,
+    /// The scheduler says that there was a limit, but not which.
+    UnnamedLimit,
+    /// The scheduler removed it, since a job that it depended on did not end as required.
+    Dependency,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -126,7 +129,9 @@ pub struct Ending {
     /// The outcome was worked out from the figures, not recorded.
     pub likely: bool,
     pub code: Option<SchedulerCode>,
-    pub limit: Option<OtherLimit>,
+    pub nuance: Option<Nuance>,
+    /// A deletion would have left the same record.
+    pub may_be_deletion: bool,
 }
 
 impl Ending {
@@ -136,7 +141,7 @@ impl Ending {
             _ if outcome.is_failure() => status.filter(|&status| status != 0),
             _ => None,
         };
-        Self { outcome, status, likely: false, code: None, limit: None }
+        Self { outcome, status, likely: false, code: None, nuance: None, may_be_deletion: false }
     }
 
     pub fn of_status(status: i32) -> Self {
@@ -145,7 +150,17 @@ impl Ending {
 
     /// The same ending, put down to a cause that the figures suggest.
     pub fn likely(self, outcome: Outcome) -> Self {
-        Self { outcome, likely: true, limit: None, ..self }
+        Self { outcome, likely: true, nuance: None, may_be_deletion: false, ..self }
+    }
+
+    /// For a kind of record that does not say whether somebody deleted the job.
+    pub fn with_deletions_hidden(self) -> Self {
+        let is_like_one = match self.outcome {
+            Outcome::Killed => matches!(self.signal(), Some(SIGKILL | SIGTERM) | None),
+            Outcome::LaunchFailure => self.status.is_none() && self.code.is_none(),
+            _ => false,
+        };
+        Self { may_be_deletion: is_like_one && self.nuance.is_none(), ..self }
     }
 
     pub fn signal(self) -> Option<i32> {

@@ -40,6 +40,7 @@ pub fn is_same_attempt(one: &Attempt, other: &Attempt, origin: Origin) -> bool {
         && one.dialect == other.dialect
         && is_same_job
         && agree(&one.detail().cluster, &other.detail().cluster)
+        && agree(&one.detail().run, &other.detail().run)
         && times.iter().all(|(one, other)| agree(one, other))
         && (share_the_end || endings_agree(one, other))
 }
@@ -49,7 +50,7 @@ pub fn is_same_attempt(one: &Attempt, other: &Attempt, origin: Origin) -> bool {
 fn fingerprint(attempt: &Attempt) -> Option<u64> {
     let id = attempt.exact_id()?;
     let time = attempt.started.or(attempt.submitted).or(attempt.ended)?;
-    let place = (&attempt.detail().cluster, &attempt.host);
+    let place = (&attempt.detail().cluster, &attempt.host, attempt.detail().run);
     Some(FixedState::default().hash_one((id, time, attempt.ended, place, attempt.ending, attempt.request.memory)))
 }
 
@@ -116,13 +117,16 @@ impl JobKey {
         let submitted = later.submitted.or(later.finished_at());
         self.number.is_some()
             && self.number == later.number()
-            && self.cluster == later.detail().cluster
+            && agree(&self.cluster, &later.detail().cluster)
             && may_be_one_owner(self.owner.as_deref(), later.user.as_deref())
             && !has_expired(self.last_end, submitted)
     }
 
     pub fn extend_to(&mut self, later: &Attempt) {
         self.last_end = self.last_end.max(later.finished_at());
+        if self.cluster.is_none() {
+            self.cluster.clone_from(&later.detail().cluster);
+        }
         if self.owner.is_none() {
             self.owner.clone_from(&later.user);
         }

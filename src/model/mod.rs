@@ -14,11 +14,11 @@ mod waiting;
 
 pub use attempt::{Attempt, Detail, Warning};
 pub use dialect::Dialect;
-pub use ending::{Ending, OtherLimit, Outcome, SCRIPT_SIGNALS, SIGKILL, SIGTERM, SchedulerCode};
+pub use ending::{Ending, Nuance, Outcome, SCRIPT_SIGNALS, SIGKILL, SIGTERM, SchedulerCode};
 pub use id::{JobId, Part};
 pub use job::{Job, OutputTail};
 pub use request::{MemoryPer, NewRequest, Request, RequestSyntax};
 pub use step::{Step, concurrent_peak};
 pub use tasks::{TaskRange, TaskSet};
 pub use usage::{Bound, CPU_TOLERANCE, Usage};
-pub use waiting::{Reason, Resource, Waiting};
+pub use waiting::{Dependencies, Dependency, Needs, Obstacle, Reason, Resource, Root, Waiting};

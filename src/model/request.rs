@@ -29,6 +29,8 @@ pub struct RequestSyntax {
     pub time_resource: Option<Text>,
     /// How the cores were asked for, such as `smp` or `2:ncpus=4`.
     pub layout: Option<Text>,
+    /// Parts of the job asked for different amounts of memory, so no one figure restates the request.
+    pub is_uneven: bool,
 }
 
 impl RequestSyntax {
@@ -40,6 +42,7 @@ impl RequestSyntax {
             memory_resource: self.memory_resource.or(other.memory_resource),
             time_resource: self.time_resource.or(other.time_resource),
             layout: self.layout.or(other.layout),
+            is_uneven: self.is_uneven || other.is_uneven,
         }
     }
 }

@@ -19,6 +19,8 @@ pub struct Usage {
     pub limited_memory: Option<Bytes>,
     /// Of all the job's GPUs: 1 is fully busy.
     pub gpu: Option<f64>,
+    /// `gpu` is that of the busiest moment, not a mean.
+    pub gpu_is_peak: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +39,7 @@ impl Usage {
             memory_bound: if self.memory.is_some() { self.memory_bound } else { other.memory_bound },
             limited_memory: self.limited_memory.or(other.limited_memory),
             gpu: self.gpu.or(other.gpu),
+            gpu_is_peak: if self.gpu.is_some() { self.gpu_is_peak } else { other.gpu_is_peak },
         }
     }
 }

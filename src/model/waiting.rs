@@ -1,5 +1,6 @@
 //! Why an unfinished job is not running.
 
+use super::id::JobId;
 use crate::clock::Timestamp;
 use crate::text::Text;
 
@@ -9,11 +10,93 @@ pub struct Waiting {
     /// The scheduler's own words.
     pub given: Option<Text>,
     pub expected_start: Option<Timestamp>,
+    pub obstacles: Vec<Obstacle>,
+    /// For a job that waits behind one that cannot start.
+    pub root: Option<Root>,
+}
+
+/// What the scheduler tells of the thing in the job's way.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Obstacle {
+    /// Such as `partition compute`, `MaxTime` and `10-00:00:00`.
+    Limit {
+        holder: Text,
+        setting: Text,
+        value: Text,
+    },
+    NodesOut {
+        nodes: Text,
+        why: Text,
+    },
+    Maintenance {
+        start: Timestamp,
+        end: Option<Timestamp>,
+    },
+}
+
+/// The first job in a chain of dependencies that cannot start.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Root {
+    pub job: JobId,
+    pub reason: Reason,
+    /// Its own dependency that can no longer be met.
+    pub broken: Option<Dependency>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Dependencies {
+    pub jobs: Vec<Dependency>,
+    /// Any one of them is enough.
+    pub are_alternatives: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dependency {
+    /// A whole number stands for every task of an array.
+    pub job: JobId,
+    pub needs: Needs,
+    /// It is known that it can no longer be met.
+    pub is_broken: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Needs {
+    Success,
+    Failure,
+    /// Only that it starts, or that it ends.
+    Progress,
+}
+
+impl Needs {
+    /// From the word that most schedulers share, such as `afterok`.
+    pub fn of_kind(kind: &str) -> Self {
+        match kind.trim_end_matches("array") {
+            "afterok" | "aftercorr" => Self::Success,
+            "afternotok" => Self::Failure,
+            _ => Self::Progress,
+        }
+    }
+}
+
+impl Dependencies {
+    /// Where there is only one, it must be that one.
+    pub fn broken(&self) -> Option<&Dependency> {
+        match &self.jobs[..] {
+            [only] => Some(only),
+            several => several.iter().find(|dependency| dependency.is_broken),
+        }
+    }
 }
 
 impl Waiting {
     pub fn new(reason: Reason, given: Option<&str>) -> Self {
-        Self { reason, given: given.map(Text::new), expected_start: None }
+        Self {
+            reason,
+            given: given.map(Text::new),
+            expected_start: None,
+            obstacles: Vec::new(),
+            root: None,
+        }
     }
 }
 
@@ -26,6 +109,9 @@ pub enum Reason {
     BeginTime,
     UsageLimit,
     NodesUnavailable,
+    /// The scheduler does not say which.
+    NodesBusyOrDown,
+    QueueStopped,
     Licenses,
     Starting,
     /// The scheduler gave no reason, or one that jobstats does not know.
@@ -34,7 +120,14 @@ pub enum Reason {
     UserHold,
     AdminHold,
     FailedLaunch,
+    /// It failed to start so often that only an administrator can release it.
+    FailedTooOften,
+    FailedStageIn,
     DeadDependency,
+    /// It depends on a job that is blocked.
+    BehindBlockedJob,
+    /// The account has used all the time that it was given.
+    BudgetSpent,
     /// The scheduler has set it aside after an error, until that is cleared.
     ErrorState,
     /// The account, QOS or reservation cannot be used.
@@ -59,7 +152,17 @@ impl Reason {
         use Reason::*;
         matches!(
             self,
-            UserHold | AdminHold | FailedLaunch | DeadDependency | ErrorState | NotPermitted | Impossible(_)
+            UserHold
+                | AdminHold
+                | FailedLaunch
+                | FailedTooOften
+                | FailedStageIn
+                | DeadDependency
+                | BehindBlockedJob
+                | BudgetSpent
+                | ErrorState
+                | NotPermitted
+                | Impossible(_)
         )
     }
 }

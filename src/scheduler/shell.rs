@@ -46,10 +46,7 @@ const SIGNALS: [(&str, Entry); 31] = [
         ("a bad memory access, often from too little memory or disk", "raise {memory}, and check disk space"),
     ),
     ("SIGFPE", ("an arithmetic fault, such as division by zero", DEBUG)),
-    (
-        "SIGKILL",
-        ("a limit, the kernel or a person can send it", "if nobody deleted it, raise {memory} or {time}"),
-    ),
+    ("SIGKILL", ("the usual cause is too little memory", "read its output, and try more with {memory}")),
     ("SIGUSR1", ("often a warning that a time limit is near", "raise {time}, or trap the signal")),
     ("SIGSEGV", ("a segmentation fault", "look for a bug or a bad input, or too little memory or stack")),
     ("SIGUSR2", ("often a warning that a kill is coming", "raise {time}, or trap the signal")),
@@ -57,7 +54,7 @@ const SIGNALS: [(&str, Entry); 31] = [
     ("SIGALRM", ("a timer of its own ran out", READ_THE_OUTPUT)),
     (
         "SIGTERM",
-        ("a request to stop, from a person or the scheduler", "if nobody deleted it, check {time}"),
+        ("a request to stop, from another program or the scheduler", "read its output, and check {time}"),
     ),
     ("SIGSTKFLT", ("a coprocessor stack fault", ASK_SUPPORT)),
     ("SIGCHLD", ("which does not usually end a program", READ_THE_OUTPUT)),

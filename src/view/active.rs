@@ -5,7 +5,8 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
-use super::columns::Column::{self, *};
+use super::columns::Column;
+use super::columns::Column::*;
 use super::options::Format;
 use super::render::RenderOptions;
 use super::rows::export::{Cells, Export};
@@ -15,7 +16,7 @@ use super::session::Session;
 use super::wording::waiting;
 use crate::analysis::active;
 use crate::error::{Error, Result};
-use crate::model::{self, Attempt};
+use crate::model::{self, Attempt, Waiting};
 use crate::output::json;
 use crate::output::page::Page;
 use crate::output::style::Tone;
@@ -126,12 +127,17 @@ fn reasons(jobs: &[&Attempt], page: &mut Page) {
     let mut by_reason: BTreeMap<_, Vec<&Attempt>> = BTreeMap::new();
     for job in jobs {
         if let Some(sentence) = waiting::sentence(job) {
-            by_reason.entry(sentence).or_default().push(job);
+            // One command must suit them all.
+            let layout =
+                job.request.syntax.layout.as_ref().filter(|_| {
+                    matches!(job.detail().waiting, Some(Waiting { reason: model::Reason::Impossible(_), .. }))
+                });
+            by_reason.entry((sentence, job.other_cluster(), layout)).or_default().push(job);
         }
     }
     let mut reasons: Vec<_> = by_reason.into_iter().collect();
     reasons.sort_by_key(|(_, jobs)| jobs[0].number());
-    for (sentence, jobs) in reasons.iter().take(MOST_REASONS) {
+    for ((sentence, ..), jobs) in reasons.iter().take(MOST_REASONS) {
         let action = waiting::action(jobs[0]).unwrap_or_default();
         page.prose("* ", &format!("{}: {sentence}. {action}", ids(jobs)), Tone::Plain);
         if let Some(command) = waiting::command(jobs) {

@@ -26,7 +26,12 @@ pub struct Entry {
 
 impl Entry {
     fn new(reading: Reading, speaker: &Speaker, config: &Config) -> Self {
-        let meaning = endings::meaning(reading.ending, speaker, config);
+        let ending = if speaker.is_of_any() {
+            reading.ending.with_deletions_hidden()
+        } else {
+            reading.ending
+        };
+        let meaning = endings::meaning(ending, speaker, config);
         Self {
             code: reading.label,
             meaning: format!("the job {}", meaning.story()),

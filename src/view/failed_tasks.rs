@@ -6,7 +6,6 @@ use serde_json::json;
 
 use super::options::Format;
 use super::session::Session;
-use super::summary;
 use crate::analysis::group::Group;
 use crate::analysis::summary::{Grouping, Summariser};
 use crate::error::{Error, Result};
@@ -40,7 +39,11 @@ pub fn show(session: Result<Session>, format: Format, out: &mut dyn Write) -> Re
 fn find(session: &Session) -> Result<FailedTasks> {
     let query = Query { phase: Phase::Any, ..session.query() };
     let array = query.id.map(|id| id.number);
-    let Some(group) = only_array(session, &query)? else {
+    let group = only_array(session, &query)?;
+    if session.cx.console.has_gap() {
+        return Err(incomplete("some records could not be read"));
+    }
+    let Some(group) = group else {
         return Ok(FailedTasks { array, ..FailedTasks::default() });
     };
     let unfinished = group.count(Outcome::is_active);
@@ -51,16 +54,36 @@ fn find(session: &Session) -> Result<FailedTasks> {
             .warn(format_args!("not counting {} still running or waiting", counted(unfinished, "task")));
     }
     let tasks = group.failed_tasks();
-    if group.count(Outcome::is_failure) > tasks.count() || group.outcomes.contains_key(&Outcome::Unknown) {
-        let cause = "the record lacks the number or the state of some tasks, so the list would be incomplete";
-        return Err(Error::Failed(format!("{cause}; save it again with each task's whole id and its state")));
-    }
+    check_complete(&group)?;
     let arguments = if tasks.is_empty() {
         Vec::new()
     } else {
         group.dialect.array_arguments(&tasks)
     };
     Ok(FailedTasks { array, tasks, arguments })
+}
+
+fn check_complete(group: &Group) -> Result<()> {
+    let known = group.failed_tasks();
+    let so_far = if known.is_empty() {
+        String::new()
+    } else {
+        format!(" (those known to have failed are {known})")
+    };
+    let unknown = group.count(|outcome| outcome == Outcome::Unknown);
+    if unknown > 0 {
+        Err(incomplete(&format!("the record does not show how {} ended{so_far}", counted(unknown, "task"))))
+    } else if group.has_uncounted || group.count(Outcome::is_failure) > known.count() {
+        Err(incomplete(&format!(
+            "some tasks are unaccounted for, as their record does not say which they are{so_far}"
+        )))
+    } else {
+        Ok(())
+    }
+}
+
+fn incomplete(cause: &str) -> Error {
+    Error::Failed(format!("the list of failed tasks would be incomplete: {cause}"))
 }
 
 fn only_array(session: &Session, query: &Query) -> Result<Option<Group>> {
@@ -74,7 +97,7 @@ fn only_array(session: &Session, query: &Query) -> Result<Option<Group>> {
     if is_any && groups.is_empty() {
         session.cx.console.warn("no task has finished yet");
     }
-    summary::note_uncounted(&groups, session.cx.console);
+
     match &groups[..] {
         [] | [Group { array: Some(_), .. }] => Ok(groups.pop()),
         [_] => Err(Error::Failed(

@@ -67,7 +67,7 @@ impl Session<'_> {
         if let (Some(id), Some(outcome), Phase::Finished) = (query.id, found.unfinished, query.phase) {
             let state = endings::label(outcome);
             console.warn(format_args!("job {id} has not finished: it is {state}; `jobstats {id}` says more"));
-        } else if !found.is_any {
+        } else if !found.is_any && !console.has_gap() {
             console.hint(why_none(query));
         }
     }

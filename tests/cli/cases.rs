@@ -123,3 +123,8 @@ fn records() {
 fn history() {
     check("cases/history", 6);
 }
+
+#[test]
+fn schedulers() {
+    check("cases/schedulers", 27);
+}

@@ -22,7 +22,7 @@ fn each_distinct_ending_gets_one_line_in_the_schedulers_terms() {
         &on_fixture("cases/torque.log", "").ok().err,
         &["-11 (1 job, 302): ran out of time", "-l walltime", "SIGTERM"],
     );
-    assert_says(&on_fixture("slurm/parsable.txt", "-a").ok().err, &["exited with 9, or with 137 as sacct drops 128"]);
+    assert_says(&on_fixture("slurm/parsable.txt", "-a").ok().err, &["exited with 9, or with 137, which is SIGKILL"]);
     assert_says(&on_fixture("cases/slurm-doubtful-usage.txt", "").ok().err, &["EFF over 105% (1 job, 154)"]);
 }
 

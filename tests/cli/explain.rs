@@ -102,7 +102,7 @@ fn it_says_who_cancelled_and_admits_when_it_cannot_know() {
     assert_says(&slurm("CANCELLED by 0|0:0|00:10:00|cpu=1|00:00:00", &[]), &["cancelled by root, an administrator"]);
     assert_says(&slurm("CANCELLED by 4242|0:0|00:10:00|cpu=1|00:00:00", &[]), &["cancelled by uid 4242"]);
     assert_says(&on_fixture("cases/univa.accounting", "222").ok().out, &["by its owner, abc123@login1"]);
-    assert_says(&on_fixture("gridengine/accounting", "26").ok().out, &["SIGKILL", "somebody may have deleted it"]);
+    assert_says(&on_fixture("gridengine/accounting", "26").ok().out, &["SIGKILL", "so a deletion is the likeliest"]);
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod logs;
 mod mutation;
 mod properties;
 mod saved;
+mod schedulers;
 mod screens;
 mod scripted;
 mod sites;

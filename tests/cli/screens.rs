@@ -2,6 +2,7 @@
 
 use crate::sites::*;
 use crate::support::*;
+use crate::time_shift::Shift;
 
 macro_rules! screens {
     ($($name:ident: $done:expr;)+) => {$(
@@ -22,6 +23,8 @@ screens! {
     table_slurm: on_fixture("slurm/parsable.txt", "-a -l -u abc123").done();
     table_slurm_endings: on_fixture("cases/slurm-endings.txt", "-l").done();
     table_slurm_pasted: on_fixture("cases/slurm-pasted.txt", "-l").done();
+    table_openpbs_log: on_fixture("captures/pbs/accounting", "-a -l -f -u abc123 --name [a-oq-z]*").done();
+    table_cluster_scheduler: on_fixture("cases/schedulers/ocs-limits.jsonl", "-l").done();
     table_torque: on_fixture("cases/torque.log", "-l").done();
     table_openpbs: on_fixture("cases/openpbs.log", "-l").done();
 }
@@ -46,6 +49,10 @@ screens! {
     job_slurm_endings: on_fixture("cases/slurm-endings.txt", "--explain").done();
     job_slurm_failed_step: on_fixture("slurm/parsable.txt", "12").done();
     job_torque: on_fixture("cases/torque.log", "--explain -f").done();
+    job_openpbs_cpu_limit: on_fixture("captures/pbs/finished.json", "71").done();
+    job_openpbs_dependency: on_fixture("captures/pbs/accounting", "29").done();
+    job_openpbs_output_lost: on_fixture("captures/pbs/finished.json", "30").done();
+    job_gpu_peak: on_fixture("cases/schedulers/gpu-peak.txt", "1").done();
     job_json: on_fixture("cases/slurm-ids.txt", "161 --json").done();
 }
 
@@ -66,6 +73,10 @@ screens! {
     active_slurm_json: busy_slurm("--active --json");
     active_slurm_running_job: busy_slurm("51");
     active_slurm_array: busy_slurm("55");
+    active_slurm_stuck: stuck_slurm("--active -u abc123");
+    active_slurm_end_of_a_chain: stuck_slurm("5");
+    active_openpbs_captured: Shift::run(1_798_217_970, |shift| on_text(shift.forward(&read("captures/pbs/active.qstat")), "--active -u abc123").done());
+    active_openpbs_arrays: Shift::run(1_798_218_200, |shift| on_text(shift.forward(&read("captures/pbs/active-2.qstat")), "--active -u abc123").done());
     active_grid_engine: busy_grid_engine("--active -u abc123");
     active_grid_engine_blocked_job: busy_grid_engine("41");
     active_grid_engine_array: busy_grid_engine("40");

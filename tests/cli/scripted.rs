@@ -224,7 +224,7 @@ fn an_old_openpbs_is_asked_through_qselect() {
     );
     site.script("qselect", "echo 321.head");
     assert_eq!(on(&site, "-u abc123").ids(), "321");
-    assert_eq!(site.calls().last().unwrap(), "qstat -x -f -t 321.head");
+    assert_eq!(site.calls().last().unwrap(), "qstat -x -f -w -t 321.head");
 }
 
 #[test]

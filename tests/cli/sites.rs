@@ -50,6 +50,21 @@ pub fn busy_slurm(arguments: &str) -> Done {
     done
 }
 
+/// Jobs that wait for one another, for limits and for nodes.
+pub fn stuck_slurm(arguments: &str) -> Done {
+    Shift::run(1_798_320_500, |shift| {
+        let site = Folder::new();
+        site.write("queue", shift.forward(&read("slurm/stuck/squeue.txt")));
+        site.write("rows", "JobID\n");
+        site.script("squeue", &read("scripted/squeue.sh"));
+        site.script("sacct", &read("scripted/sacct.sh"));
+        site.script("sinfo", &format!("cat {}", fixture("slurm/stuck/sinfo.txt")));
+        site.script("scontrol", &format!("echo '{}'", shift.forward(&read("slurm/stuck/reservation.txt"))));
+        site.script("sacctmgr", &format!("cat {}/$3.txt", fixture("slurm/stuck")));
+        on(&site, arguments).done()
+    })
+}
+
 pub fn busy_grid_engine(arguments: &str) -> Done {
     Shift::run(1_798_276_469, |shift| {
         let site = Folder::new();

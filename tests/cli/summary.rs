@@ -113,8 +113,10 @@ fn a_shared_record_stands_for_its_range_less_the_tasks_that_ran() {
     assert_eq!(on_text(text("9_[1-4000000000%2]"), "-j 9 --failed-tasks").ok().out, "2-4000000000\n");
     assert_eq!(on_text(text("9_[1-9:2]"), "-j 9.1").ids(), "9.1");
     assert_eq!(on_text(text("9_[1-9:2]"), "-j 9.3").ids(), "9");
-    for view in ["9", "9 --json", "-j 9 --failed-tasks"] {
-        assert_says(&on_text(text("9"), view).ok().err, &["unaccounted for"]);
+    for (view, status) in [("9", 0), ("9 --json", 0), ("-j 9 --failed-tasks", 1)] {
+        let done = on_text(text("9"), view).done();
+        assert_eq!(done.status, status);
+        assert_says(&done.err, &["unaccounted for"]);
     }
 }
 

@@ -48,6 +48,7 @@ impl Shift {
 
     fn on_screen(&self, screen: &str) -> String {
         let text = replace(screen, &ISO_DATES, |date| self.date(date, ISO));
+        let text = replace(&text, &CTIME_DATES, |date| self.date(date, CTIME));
         replace(&text, &TABLE_DATES, |date| {
             let moved = self.date(&format!("{}20{}", &date[..6], &date[6..]), WITH_CENTURY);
             format!("{}{}", &moved[..6], &moved[8..])

@@ -97,7 +97,7 @@ fn unfinished_jobs_are_shown_with_their_reasons() {
         ("sweep", "running", 2, ""),
         ("sweep", "pending", 897, "as many tasks at once as it may"),
         ("waits", "pending", 1, "in use"),
-        ("follows", "pending", 1, "depends on a job"),
+        ("follows", "pending", 1, "depends on job"),
         ("paused", "held", 1, "on hold"),
         ("too_big", "held", 1, "h_vmem=900G"),
         ("too_wide", "held", 1, "64 slots"),

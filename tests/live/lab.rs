@@ -116,6 +116,11 @@ impl Lab {
     }
 
     #[track_caller]
+    pub fn as_root(&self, script: &str) {
+        succeed(&mut self.control(&["exec", "--", "bash", "-ec", script]));
+    }
+
+    #[track_caller]
     pub fn json(&self, arguments: &str) -> Vec<Value> {
         serde_json::from_str(&self.sh(&format!("jobstats --json {arguments}"))).unwrap()
     }

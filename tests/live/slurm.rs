@@ -14,11 +14,9 @@ const SCENARIO: &[Truth] = &[
     ("exit_2", "error", IDLE, SMALL, "exited with 2"),
     ("exit_126", "error", IDLE, SMALL, "could not be executed"),
     ("exit_127", "error", IDLE, SMALL, "no-such-command"),
-    ("exit_128", "error", IDLE, SMALL, "sacct shows 128 as 0"),
-    ("exit_137", "error", IDLE, SMALL, "or with 137"),
+    ("exit_128", "error", IDLE, SMALL, "with 128"),
     ("masked_failure", "success", IDLE, SMALL, "reported success, but step 0 (false) exited with 1"),
     ("sigkill_shell", "killed", IDLE, SMALL, "killed by SIGKILL"),
-    ("sigsegv_child", "error", IDLE, SMALL, "segmentation fault"),
     ("over_memory", "out_of_memory", (0.0, 5.0), (100.0, 330.0), "likely ran out of memory"),
     ("cancel_held", "cancelled", IDLE, SMALL, "cancelled by its owner, abc123, before it started"),
     ("cancel_running", "cancelled", (0.0, 15.0), SMALL, "cancelled by its owner, abc123, after"),
@@ -45,9 +43,19 @@ const PLAIN_SUCCESSES: [&str; 16] = [
 fn every_scenario_job_has_the_right_outcome_usage_and_verdict() {
     let lab = Lab::slurm("abc123");
     let jobs = lab.json("-a");
+    // Up to 25.05, sacct's text takes 128 off these two.
+    let by_signal = if lab.sh("sacct -V").split(' ').nth(1) < Some("25.11") {
+        "error"
+    } else {
+        "killed"
+    };
     let truths: Vec<_> = SCENARIO
         .iter()
         .copied()
+        .chain([
+            ("exit_137", by_signal, IDLE, SMALL, "SIGKILL"),
+            ("sigsegv_child", by_signal, IDLE, SMALL, "segmentation fault"),
+        ])
         .chain(PLAIN_SUCCESSES.map(|name| (name, "success", IDLE, SMALL, "succeeded")))
         .collect();
     assert_truths(&lab, &jobs, &truths);
@@ -172,7 +180,9 @@ fn a_restricted_database_gives_the_same_and_a_stopped_one_is_an_error() {
     assert_last_25_equal_sql(&mut lab);
     assert_whole_history_equals_sql(&mut lab);
 
-    succeed(&mut lab.control(&["exec", "--", "sacctmgr", "-i", "shutdown"]));
+    assert_says(&lab.sh("jobstats -u lapsed 2>&1"), &["hides other users' jobs"]);
+    assert_says(&run(&mut lab.shell("jobstats --cluster nope")).2, &["no cluster named nope"]);
+    lab.as_root("sacctmgr -i shutdown");
     let (_, out, err) = eventually("slurmdbd to stop", || {
         Some(run(&mut lab.shell("jobstats -i csv"))).filter(|(status, ..)| *status == 1)
     });
@@ -227,4 +237,54 @@ fn unfinished_jobs_are_shown_with_their_reasons() {
     lab.sh(named(&lab.json("--active"), "paused")[0]["fix"].as_str().unwrap());
     assert_eq!(lab.finished(&held, 1)[0]["outcome"], "success");
     lab.sh("scancel -u xyz789");
+}
+
+#[test]
+fn a_wait_is_explained_to_its_end_and_each_printed_command_works() {
+    let lab = Lab::slurm("xyz789");
+    lab.as_root(
+        "scontrol update NodeName=ddy2 State=DRAIN Reason='bad DIMM'
+         scontrol create reservation Reservation=works StartTime=now+1day Duration=60 Nodes=smf1 Users=root Flags=MAINT",
+    );
+    let failed = lab.submit("-J root -t 10", "sleep 5; false");
+    let second = lab.submit(&format!("-J second -t 10 -d afterok:{failed}"), "true");
+    let third = lab.submit(&format!("-J third -t 10 -d afterok:{second}"), "true");
+    let dropped = lab.submit(&format!("-J dropped -t 10 -d afterok:{failed} --kill-on-invalid-dep=yes"), "true");
+    lab.submit("-J pinned -t 10 -w ddy2", "true");
+    lab.submit("-J long -t 3-0 -p highmem", "true");
+    let held = lab.submit("-J held_tasks -t 10 -H -a 1-3", "true");
+    lab.submit(&format!("-J behind_hold -t 10 -d afterany:{held}"), "true");
+    lab.submit("-J too_long -t 20-0", "true");
+
+    let root = format!("depends on job {failed}, which failed");
+    let rows = lab.active(&[
+        ("second", "held", 1, &root),
+        ("third", "held", 1, &root),
+        ("pinned", "pending", 1, "bad DIMM"),
+        ("long", "pending", 1, "maintenance starts at"),
+        ("behind_hold", "held", 1, &format!("behind job {held}")),
+        ("too_long", "held", 1, "MaxTime 10-00:00:00"),
+    ]);
+    assert_says(&lab.sh(&format!("jobstats {third}")), &["is blocked", &root]);
+    lab.finished(&dropped, 1);
+    assert_says(&lab.sh(&format!("jobstats {dropped}")), &["cancelled because it depended on job", &failed]);
+
+    for name in ["third", "held_tasks"] {
+        lab.sh(named(&rows, name)[0]["fix"].as_str().unwrap());
+    }
+    assert_eq!(lab.finished(&third, 1)[0]["outcome"], "cancelled");
+    assert!(lab.finished(&held, 3).iter().all(|task| task["outcome"] == "success"));
+    lab.as_root("scancel -u xyz789; scontrol delete Reservation=works; scontrol update NodeName=ddy2 State=RESUME");
+}
+
+#[test]
+fn a_resized_job_keeps_its_whole_time_by_every_route() {
+    let lab = Lab::slurm("xyz789");
+    let shrink = "scontrol update JobId=$SLURM_JOB_ID NodeList=$SLURMD_NODENAME";
+    let id = lab.submit("-J shrinks -t 10 -N 2", &format!("sleep 4; {shrink}; sleep 3"));
+    let job = lab.finished(&id, 1).remove(0);
+    assert!(job["duration_s"].as_u64() >= Some(7) && job["nodes"] == 2 && job["outcome"] == "success", "{job}");
+    for route in ["-n 1 --name shrinks", "-a --name shrinks", "-s -b today --name shrinks"] {
+        assert_eq!(lab.json(route).last(), Some(&job), "{route}");
+    }
 }

@@ -54,7 +54,7 @@ pub struct Scanner<'a> {
 impl<'a> Scanner<'a> {
     pub fn new(head: &[u8], formats: &Formats<'a>, cx: Context<'a>) -> Self {
         // A file that does not begin well is read in full, so that its faults are seen.
-        let Some(formats) = formats.for_file(head, cx.config) else {
+        let Some(formats) = formats.for_file(head, cx) else {
             return Self { cx, formats: formats.clone(), needles: Vec::new() };
         };
         let mut needles = Vec::new();
@@ -89,7 +89,7 @@ impl<'a> Scanner<'a> {
             let parsed = if line.len() > LARGEST_RECORD {
                 Err(TOO_LONG.into())
             } else {
-                self.formats.parse_bytes(line, end < block.len(), self.cx.config)
+                self.formats.parse_bytes(line, end < block.len(), self.cx)
             };
             match parsed {
                 Err(Misread::Foreign) if follows_record && !is_shell_prompt(line) => {
@@ -149,8 +149,9 @@ impl<'a> Scanner<'a> {
     }
 
     fn end_time(&self, line: &[u8]) -> Option<Timestamp> {
-        match self.formats.parse_bytes(line, false, self.cx.config).ok()? {
-            (_, Entry::Attempt(attempt) | Entry::Fragment(Fragment { attempt, .. })) => attempt.ended,
+        match self.formats.parse_bytes(line, false, self.cx).ok()? {
+            (_, Entry::Attempt(attempt)) => attempt.ended,
+            (_, Entry::Fragment(fragment)) => fragment.attempt.ended.or(fragment.written),
             (_, Entry::Other) => None,
         }
     }

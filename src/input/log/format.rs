@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 
 use super::series::{self, Age};
 use crate::clock::Timestamp;
-use crate::config::Config;
 use crate::error::Result;
+use crate::input::Context;
 use crate::input::lines::{without_padding, without_quoting};
 use crate::model::Attempt;
 use crate::text::{Text, contains_any, decode};
+use crate::units::Seconds;
 
 pub trait LogFormat: Sync {
     /// `is_ended` is false for a last line with no newline, which may have been cut off.
-    fn parse(&self, record: &str, is_ended: bool, config: &Config) -> std::result::Result<Entry, Misread>;
+    fn parse(&self, record: &str, is_ended: bool, cx: Context) -> std::result::Result<Entry, Misread>;
 
     /// Text that only its records hold, by which a damaged one is told from other output.
     fn marks(&self) -> &'static [&'static str];
@@ -27,10 +28,16 @@ pub trait LogFormat: Sync {
         false
     }
 
+    /// For a log that tells of a job as it goes, and so must be read forward: how long before a job's end its
+    /// first record is looked for.
+    fn story_length(&self) -> Option<Seconds> {
+        None
+    }
+
     /// `None` if a file of this name is not one of its logs.
     fn age(&self, path: &Path) -> Option<Age>;
 
-    fn fragments(&self) -> Box<dyn Fragments>;
+    fn fragments<'a>(&self, cx: Context<'a>) -> Box<dyn Fragments + 'a>;
 }
 
 pub enum Entry {
@@ -66,12 +73,20 @@ impl From<&str> for Misread {
 
 /// Keeps the fragments of one format until their attempts are met.
 pub trait Fragments {
-    fn learn(&mut self, fragment: Fragment);
+    /// Some fragments end an attempt, which is then added to `ended`.
+    fn learn(&mut self, fragment: Fragment, ended: &mut Vec<Attempt>);
 
     /// How far back in the log a fragment of this attempt may still lie.
-    fn reach(&self, attempt: &Attempt) -> Option<Timestamp>;
+    fn reach(&self, _attempt: &Attempt) -> Option<Timestamp> {
+        None
+    }
 
-    fn complete(&mut self, attempt: &mut Attempt);
+    fn complete(&mut self, _attempt: &mut Attempt) {}
+
+    /// The attempts that only the end of the log settles.
+    fn finish(&mut self) -> Vec<Attempt> {
+        Vec::new()
+    }
 
     /// What to tell the user of fragments whose attempt was never met.
     fn leftovers(&self) -> Option<String>;
@@ -91,10 +106,8 @@ impl<'a> Formats<'a> {
     }
 
     /// `None` if no line of `head` is a record.
-    pub fn for_file(&self, head: &[u8], config: &Config) -> Option<Self> {
-        let (chosen, _) = head
-            .split(|&byte| byte == b'\n')
-            .find_map(|line| self.parse_bytes(line, true, config).ok())?;
+    pub fn for_file(&self, head: &[u8], cx: Context) -> Option<Self> {
+        let (chosen, _) = head.split(|&byte| byte == b'\n').find_map(|line| self.parse_bytes(line, true, cx).ok())?;
         Some(Self { chosen, ..self.clone() })
     }
 
@@ -102,10 +115,14 @@ impl<'a> Formats<'a> {
         self.all.get(self.chosen).copied()
     }
 
+    pub fn story_length(&self, head: &[u8], cx: Context) -> Option<Seconds> {
+        self.for_file(head, cx)?.chosen()?.story_length()
+    }
+
     /// Whether a file begins as a log does.
-    pub fn recognises(&self, head: &[u8], config: &Config) -> bool {
+    pub fn recognises(&self, head: &[u8], cx: Context) -> bool {
         let is_new_log = || self.all.iter().any(|format| format.is_banner(&decode(head))) && is_blank(head);
-        self.for_file(head, config).is_some() || is_new_log()
+        self.for_file(head, cx).is_some() || is_new_log()
     }
 
     pub fn has_mark(&self, line: &str) -> bool {
@@ -116,13 +133,13 @@ impl<'a> Formats<'a> {
         &self,
         line: &[u8],
         is_ended: bool,
-        config: &Config,
+        cx: Context,
     ) -> std::result::Result<(usize, Entry), Misread> {
-        self.parse(without_quoting(&decode(line)), is_ended, config)
+        self.parse(without_quoting(&decode(line)), is_ended, cx)
     }
 
     /// The entry, and the index of its format.
-    pub fn parse(&self, line: &str, is_ended: bool, config: &Config) -> std::result::Result<(usize, Entry), Misread> {
+    pub fn parse(&self, line: &str, is_ended: bool, cx: Context) -> std::result::Result<(usize, Entry), Misread> {
         let record = without_padding(line);
         if is_comment(record) {
             return Err(Misread::Blank);
@@ -133,7 +150,7 @@ impl<'a> Formats<'a> {
         }
         let mut fault = Misread::Foreign;
         for index in (self.chosen..self.all.len()).chain(0..self.chosen) {
-            match self.all[index].parse(record, is_ended, config) {
+            match self.all[index].parse(record, is_ended, cx) {
                 Ok(entry) => return Ok((index, entry)),
                 Err(misread) if matches!(fault, Misread::Foreign) => fault = misread,
                 Err(_) => {}
@@ -157,8 +174,8 @@ impl<'a> Formats<'a> {
         self.all.iter().find_map(|format| format.age(path))
     }
 
-    pub fn fragments(&self) -> AllFragments {
-        AllFragments(self.all.iter().map(|format| format.fragments()).collect())
+    pub fn fragments<'b>(&self, cx: Context<'b>) -> AllFragments<'b> {
+        AllFragments(self.all.iter().map(|format| format.fragments(cx)).collect())
     }
 }
 
@@ -172,13 +189,20 @@ pub fn is_blank(head: &[u8]) -> bool {
 }
 
 /// The fragments of every format.
-pub struct AllFragments(Vec<Box<dyn Fragments>>);
+pub struct AllFragments<'a>(Vec<Box<dyn Fragments + 'a>>);
 
-impl AllFragments {
-    pub fn learn(&mut self, fragments: Vec<(usize, Fragment)>) {
+impl AllFragments<'_> {
+    /// Returns the attempts that they end.
+    pub fn learn(&mut self, fragments: Vec<(usize, Fragment)>) -> Vec<Attempt> {
+        let mut ended = Vec::new();
         for (format, fragment) in fragments {
-            self.0[format].learn(fragment);
+            self.0[format].learn(fragment, &mut ended);
         }
+        ended
+    }
+
+    pub fn finish(&mut self) -> Vec<Attempt> {
+        self.0.iter_mut().flat_map(|fragments| fragments.finish()).collect()
     }
 
     pub fn reach(&self, attempt: &Attempt) -> Option<Timestamp> {

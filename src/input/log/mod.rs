@@ -5,6 +5,7 @@
 
 mod batch;
 mod blocks;
+mod delay;
 mod format;
 pub mod series;
 mod tail;

@@ -19,7 +19,7 @@ pub struct Tail<'a> {
     query: &'a Query,
     /// Newest first.
     attempts: Vec<Attempt>,
-    fragments: AllFragments,
+    fragments: AllFragments<'a>,
     repeats: Repeats,
     /// Bytes read since the last wanted attempt was found.
     beyond: usize,
@@ -28,7 +28,7 @@ pub struct Tail<'a> {
 
 impl<'a> Tail<'a> {
     /// `None` if the query wants so much that reading forward is better: that holds nothing in memory.
-    pub fn new(query: &'a Query, fragments: AllFragments) -> Option<Self> {
+    pub fn new(query: &'a Query, fragments: AllFragments<'a>) -> Option<Self> {
         let is_bounded = if query.id.is_some() { !query.reused_ids } else { query.limit.is_some() };
         is_bounded.then(|| Self {
             query,
@@ -82,7 +82,7 @@ impl<'a> Tail<'a> {
     }
 
     /// The attempts, oldest first, and the fragments that belong to them.
-    pub fn finish(mut self) -> (Vec<Attempt>, AllFragments) {
+    pub fn finish(mut self) -> (Vec<Attempt>, AllFragments<'a>) {
         self.attempts.reverse();
         (self.attempts, self.fragments)
     }

@@ -1,27 +1,31 @@
 //! Going through one log or a series of them, in the direction that suits the query.
 
-use std::collections::VecDeque;
 use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
 
 use super::batch::{Batch, Scanner};
 use super::blocks::{self, BLOCK, Blocks};
+use super::delay::Delay;
 use super::format::{self, AllFragments, Formats};
-use super::tail::{LAG, NEARBY, Tail};
+use super::tail::{LAG, Tail};
 use crate::clock::Timestamp;
 use crate::error::{Error, Result};
 use crate::input::context::{Context, Sink};
 use crate::input::damage::Damage;
 use crate::input::open::{Body, Input};
 use crate::input::refusal;
-use crate::model::Attempt;
-use crate::model::identity::Repeats;
+use crate::query::Query;
+use crate::units::Seconds;
+
+const PERIODS_IN_DAYS: [u64; 3] = [1, 30, 365];
 
 pub struct Walk<'a> {
     cx: Context<'a>,
     formats: Formats<'a>,
     pub block_size: usize,
+    /// How long before the first wanted attempt ended the reading must begin.
+    lead: Seconds,
 }
 
 #[derive(Clone, Copy)]
@@ -33,32 +37,54 @@ enum Direction {
 impl<'a> Walk<'a> {
     pub fn new(formats: Formats<'a>, cx: Context<'a>) -> Result<Self> {
         cx.refuse_cluster("an accounting log")?;
-        Ok(Self { cx, formats, block_size: BLOCK })
+        Ok(Self { cx, formats, block_size: BLOCK, lead: LAG })
     }
 
     pub fn one(&self, input: Input, sink: Sink) -> Result<()> {
-        if let Some(mut tail) = self.tail() {
+        let story = self.formats.story_length(&input.head, self.cx);
+        if story.is_none()
+            && let Some(mut tail) = self.tail()
+        {
             self.backward(input, &mut tail)?;
             return self.finish_tail(tail, sink);
         }
-        let mut delay = Delay::new(self.formats.fragments());
-        self.forward(input, &mut delay, sink)?;
+        let mut delay = self.delay();
+        self.with_lead(story).forward(input, &mut delay, sink)?;
         self.finish(delay, sink)
     }
 
     /// `logs` are newest first. Each is opened only if the query reaches back to it.
     pub fn series(&self, logs: &[PathBuf], sink: Sink) -> Result<()> {
-        if let Some(mut tail) = self.tail() {
-            for (index, path) in logs.iter().enumerate() {
-                match Input::open(path).and_then(|input| self.backward(input, &mut tail)) {
-                    Ok(true) => {}
-                    Ok(false) => break,
-                    Err(error) => self.forgive_predecessor(index, error)?,
-                }
+        let mut inputs = logs.iter().filter_map(|path| Input::open(path).ok());
+        let newest = inputs.find(|input| !format::is_blank(&input.head));
+        let story = newest.as_ref().and_then(|input| self.formats.story_length(&input.head, self.cx));
+        let walk = self.with_lead(story);
+        match (self.tail(), story) {
+            (Some(tail), None) => walk.series_backward(logs, tail, sink),
+            (Some(_), Some(_)) if let Some(latest) = newest.and_then(|input| self.opening_time(&input)) => {
+                walk.series_by_periods(logs, latest, sink)
             }
-            return self.finish_tail(tail, sink);
+            _ => walk.series_forward(logs, sink),
         }
-        let mut delay = Delay::new(self.formats.fragments());
+    }
+
+    fn with_lead(&self, story: Option<Seconds>) -> Self {
+        Self { formats: self.formats.clone(), lead: story.unwrap_or(LAG), ..*self }
+    }
+
+    fn series_backward(&self, logs: &[PathBuf], mut tail: Tail, sink: Sink) -> Result<()> {
+        for (index, path) in logs.iter().enumerate() {
+            match Input::open(path).and_then(|input| self.backward(input, &mut tail)) {
+                Ok(true) => {}
+                Ok(false) => break,
+                Err(error) => self.forgive_predecessor(index, error)?,
+            }
+        }
+        self.finish_tail(tail, sink)
+    }
+
+    fn series_forward(&self, logs: &[PathBuf], sink: Sink) -> Result<()> {
+        let mut delay = self.delay();
         for (index, path) in logs.iter().enumerate().take(self.count_needed(logs)).rev() {
             if let Err(error) = Input::open(path).and_then(|input| self.forward(input, &mut delay, sink)) {
                 self.forgive_predecessor(index, error)?;
@@ -67,8 +93,37 @@ impl<'a> Walk<'a> {
         self.finish(delay, sink)
     }
 
+    /// The end of a log that can only be read forward: ever longer periods, until one holds the answer.
+    fn series_by_periods(&self, logs: &[PathBuf], latest: Timestamp, sink: Sink) -> Result<()> {
+        let asked = self.cx.query;
+        for since in PERIODS_IN_DAYS.map(|days| latest.minus(Seconds::DAY.times(days))) {
+            let query = &Query { ended_after: asked.ended_after.max(Some(since)), ..asked.clone() };
+            let walk = Walk { cx: Context { query, ..self.cx }, formats: self.formats.clone(), ..*self };
+            if walk.count_needed(logs) == self.count_needed(logs) {
+                break;
+            }
+            let mut found = Vec::new();
+            walk.series_forward(logs, &mut |attempt| {
+                found.push(attempt);
+                Ok(())
+            })?;
+            let is_enough = match asked.id {
+                Some(_) => found.last().is_some_and(|attempt| attempt.submitted >= Some(since)),
+                None => asked.limit.is_some_and(|limit| found.len() >= limit),
+            };
+            if is_enough {
+                return found.into_iter().try_for_each(sink);
+            }
+        }
+        self.series_forward(logs, sink)
+    }
+
+    fn delay(&self) -> Delay<'a> {
+        Delay::new(self.cx.query, self.formats.fragments(self.cx))
+    }
+
     fn tail(&self) -> Option<Tail<'a>> {
-        Tail::new(self.cx.query, self.formats.fragments())
+        Tail::new(self.cx.query, self.formats.fragments(self.cx))
     }
 
     /// An unreadable predecessor must not hide the newer jobs.
@@ -76,7 +131,7 @@ impl<'a> Walk<'a> {
         if index == 0 || !matches!(error, Error::Failed(_)) {
             return Err(error);
         }
-        self.cx.console.warn(format_args!("some jobs may be missing: {error}"));
+        self.cx.console.warn_of_gap(format_args!("some jobs may be missing: {error}"));
         Ok(())
     }
 
@@ -84,7 +139,7 @@ impl<'a> Walk<'a> {
         let Some(earliest) = self.cx.query.earliest_fetch() else { return logs.len() };
         let began_earlier = |path: &PathBuf| {
             let began = Input::open(path).ok().and_then(|input| self.opening_time(&input));
-            began.is_some_and(|began| began.plus(LAG) < earliest)
+            began.is_some_and(|began| began.plus(self.lead) < earliest)
         };
         logs.iter().position(began_earlier).map_or(logs.len(), |index| index + 1)
     }
@@ -135,9 +190,8 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn finish(&self, mut delay: Delay, sink: Sink) -> Result<()> {
-        delay.release(usize::MAX, sink)?;
-        self.note_leftovers(&delay.fragments);
+    fn finish(&self, delay: Delay, sink: Sink) -> Result<()> {
+        self.note_leftovers(&delay.finish(sink)?);
         Ok(())
     }
 
@@ -176,7 +230,7 @@ impl<'a> Walk<'a> {
                 damage.first = damage.first.map(|(place, cause)| (blocks.as_line(place), cause));
             }
         }
-        if !has_records && !format::is_blank(&head) && !self.formats.recognises(&head, self.cx.config) {
+        if !has_records && !format::is_blank(&head) && !self.formats.recognises(&head, self.cx) {
             return Err(refusal::unreadable(&name, &head, &damage, &[], "an accounting log was expected"));
         }
         damage.report(&name, self.cx.console);
@@ -191,44 +245,10 @@ impl<'a> Walk<'a> {
         let mut buffer = Vec::new();
         while first > 0 {
             first = first.saturating_sub(1 + (count - first) / 4);
-            if blocks.scan(first, &mut buffer)?.clock.is_some_and(|time| time.plus(LAG) < earliest) {
+            if blocks.scan(first, &mut buffer)?.clock.is_some_and(|time| time.plus(self.lead) < earliest) {
                 break;
             }
         }
         Ok(first..count)
-    }
-}
-
-/// Going forward, attempts wait here for fragments that are recorded after them.
-struct Delay {
-    fragments: AllFragments,
-    repeats: Repeats,
-    /// Each block's attempts, and where the block ends.
-    waiting: VecDeque<(Vec<Attempt>, usize)>,
-    bytes_read: usize,
-}
-
-impl Delay {
-    fn new(fragments: AllFragments) -> Self {
-        Self { fragments, repeats: Repeats::default(), waiting: VecDeque::new(), bytes_read: 0 }
-    }
-
-    fn push(&mut self, batch: Batch, sink: Sink) -> Result<()> {
-        self.fragments.learn(batch.fragments);
-        self.bytes_read += batch.size;
-        self.waiting.push_back((batch.attempts, self.bytes_read));
-        self.release(self.bytes_read.saturating_sub(NEARBY), sink)
-    }
-
-    fn release(&mut self, up_to: usize, sink: Sink) -> Result<()> {
-        while let Some((attempts, _)) = self.waiting.pop_front_if(|(_, end)| *end <= up_to) {
-            for mut attempt in attempts {
-                if self.repeats.is_new(&attempt) {
-                    self.fragments.complete(&mut attempt);
-                    sink(attempt)?;
-                }
-            }
-        }
-        Ok(())
     }
 }

@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::input::Context;
 use crate::model::{Attempt, Reason, Resource, Waiting};
 use crate::text::Text;
+use crate::units::{Bytes, Seconds};
 
 type Listed<'a> = (Node<'a, 'a>, Attempt);
 
@@ -91,10 +92,13 @@ impl<'a> Capacity<'a> {
             let resource = self.kind_of(name);
             let is_per_slot = on_one_host && resource == Resource::Memory && self.settings.memory_per_slot;
             let copies = if is_per_slot { slots } else { 1 };
+            let most = possible.iter().filter_map(|&instance| self.most(instance, name)).max();
             possible.retain(|&instance| self.may_give(instance, name, value, copies));
             if possible.is_empty() {
                 let each = if copies > 1 { format!(" for each of {slots} slots") } else { String::new() };
-                return Some((resource, format!("{name}={value}{each}")));
+                let limit =
+                    most.map_or(String::new(), |most| format!(", where the most is {}", written(resource, most)));
+                return Some((resource, format!("{name}={value}{each}{limit}")));
             }
         }
         let sizes = possible
@@ -134,17 +138,29 @@ impl<'a> Capacity<'a> {
             return is_down || count(wanted) == Some(0);
         };
         let offered = offer.text().unwrap_or_default();
-        let Some((wanted, offered)) = self.amount(name, wanted).zip(self.amount(name, offered)) else {
+        let Some(wanted) = self.amount(name, offered).and(self.amount(name, wanted)) else {
             return name != "arch" || wanted == offered || wanted.contains(['*', '?', '[', '|', '!', '&']);
         };
-        match offer.attribute("type") {
-            Some("qf" | "hf" | "gf") => wanted <= offered,
-            Some("qc" | "hc") => self.held(instance, name).is_none_or(|held| {
-                // qstat rounds what it prints.
-                let free = offered.saturating_add(offered / 1000);
-                wanted.saturating_mul(copies.into()) <= free.saturating_add(held)
-            }),
-            _ => true,
+        let is_consumable = offer.attribute("type").is_some_and(|kind| kind.ends_with('c'));
+        // qstat rounds what it prints of a consumable.
+        let fits = |most: u64| {
+            if is_consumable {
+                wanted.saturating_mul(copies.into()) <= most.saturating_add(most / 1000)
+            } else {
+                wanted <= most
+            }
+        };
+        self.most(instance, name).is_none_or(fits)
+    }
+
+    /// What a queue instance could give with all its running jobs gone.
+    fn most(&self, instance: Node<'a, 'a>, name: &str) -> Option<u64> {
+        let offer = xml::children(instance, "resource").find(|node| node.attribute("name") == Some(name))?;
+        let offered = self.amount(name, offer.text()?)?;
+        match offer.attribute("type")? {
+            "qf" | "hf" | "gf" => Some(offered),
+            "qc" | "hc" => Some(offered.saturating_add(self.held(instance, name)?)),
+            _ => None,
         }
     }
 
@@ -166,4 +182,12 @@ impl<'a> Capacity<'a> {
 
 fn host<'a>(instance: Node<'a, 'a>) -> &'a str {
     xml::text(instance, "name").and_then(|name| name.rsplit('@').next()).unwrap_or_default()
+}
+
+fn written(resource: Resource, amount: u64) -> String {
+    match resource {
+        Resource::Time => Seconds(amount).as_request(),
+        Resource::Memory => Bytes(amount).as_request(),
+        _ => amount.to_string(),
+    }
 }

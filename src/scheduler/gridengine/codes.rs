@@ -27,7 +27,7 @@ pub const TABLE: &[Failed] = &[
     row(&[10], Some(LaunchFailure), "could not start: its parallel environment failed to set up", ASK_SUPPORT),
     row(&[12, 13, 14], None, "ran, but its parallel environment failed to shut down", CHECK_RESULTS),
     row(&[15, 16], None, "ran, but the site's epilog failed", CHECK_RESULTS),
-    row(&[17, 100], Some(Killed), "was killed by a signal", "if nobody deleted it, check {memory} and {time}"),
+    row(&[17, 100], Some(Killed), "was killed by a signal", "check {memory} and {time}"),
     row(&[18, 19, 20, 21], Some(NodeFailure), "was lost through trouble on its node", ASK_SUPPORT),
     row(&[24], Some(Requeued), "was moved to another node", SEE_NEXT_ATTEMPT),
     row(&[25], Some(Requeued), "was rescheduled, by exit 99 or by an operator", SEE_NEXT_ATTEMPT),

@@ -2,7 +2,7 @@
 
 use super::record::{Record, word};
 use super::settings::Settings;
-use crate::config::Config;
+use crate::input::Context;
 use crate::input::damage::{CUT_OFF, quoted};
 use crate::input::dates::epoch;
 use crate::input::log::{Entry, Misread};
@@ -18,7 +18,7 @@ const MOST_FIELDS: usize = LEADING + COLONS_IN_CATEGORY + 16;
 /// Univa's times are in milliseconds, and so above this.
 const LATEST_IN_SECONDS: u64 = 100_000_000_000;
 
-pub fn parse(line: &str, is_ended: bool, settings: &Settings, config: &Config) -> Result<Entry, Misread> {
+pub fn parse(line: &str, is_ended: bool, settings: &Settings, cx: Context) -> Result<Entry, Misread> {
     let (starts, count) = field_starts(line.as_bytes());
     let fields = |first: usize, last: usize| {
         if last < count {
@@ -87,9 +87,10 @@ pub fn parse(line: &str, is_ended: bool, settings: &Settings, config: &Config) -
         category: Some(fields(LEADING, iow - 1)),
         parallel_task: word(later(1)),
         deleted_by: word(later(6)),
+        records_deletions: !later(6).is_empty(),
         cwd: Some(later(10)).filter(|cwd| cwd.starts_with('/')),
     };
-    Ok(record.into_entry(settings, config))
+    Ok(record.into_entry(settings, cx))
 }
 
 /// `NONE`, or such as `1.node7`.

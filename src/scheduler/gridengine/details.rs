@@ -26,7 +26,7 @@ impl Details {
         let list: Vec<_> = numbers.iter().take(MOST_JOBS).map(u64::to_string).collect();
         let (text, exit) = xml::run("qstat", &["-j", &list.join(",")], cx)?;
         if !exit.message().contains("do not exist") {
-            exit.check()?;
+            if text.trim().is_empty() { exit.check_silence()? } else { exit.check()? }
         }
         let jobs = text.split(RULE).map(parse_job);
         Ok(Self(jobs.filter_map(|values| Some((whole(values.get("job_number")?)?, values))).collect()))

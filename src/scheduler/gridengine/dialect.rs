@@ -1,9 +1,9 @@
 //! Grid Engine's words, directives and commands.
 
-use super::codes::{self, Failed};
+use super::codes::{self, AT_A_LIMIT, Failed};
 use crate::model::dialect::{CodeTable, Directive, Meaning, MemoryMeasure, Reading, Stuck, Terms};
 use crate::model::{
-    Dialect, Ending, JobId, NewRequest, OtherLimit, Outcome, Reason, RequestSyntax, Resource, SchedulerCode, TaskRange,
+    Dialect, Ending, JobId, NewRequest, Nuance, Outcome, Reason, RequestSyntax, Resource, SchedulerCode, TaskRange,
     TaskSet,
 };
 use crate::scheduler::shell::ASK_SUPPORT;
@@ -31,12 +31,16 @@ impl Dialect for GridEngine {
     }
 
     fn meaning(&self, ending: Ending) -> Option<Meaning> {
+        if ending.nuance == Some(Nuance::UnnamedLimit)
+            && let Some(row) = codes::find(AT_A_LIMIT)
+        {
+            let code = ending.code.map(|SchedulerCode(code)| format!("failed {code}"));
+            return Some(Meaning { code, ..Meaning::new(row.what, row.action) });
+        }
         let SchedulerCode(code) = ending.code?;
         let says_more_than_the_code = match ending.outcome {
             Outcome::Cancelled | Outcome::Timeout | Outcome::OutOfMemory => true,
-            Outcome::Killed => {
-                ending.signal().is_some() && ending.limit != Some(OtherLimit::Unnamed) && is_a_kill(code)
-            }
+            Outcome::Killed => ending.signal().is_some() && is_a_kill(code),
             _ => false,
         };
         if says_more_than_the_code {
@@ -82,6 +86,7 @@ impl Dialect for GridEngine {
             .map(|time| directive(format!("-l {}=", terms.time), time.as_request()));
         let memory = request
             .changed_memory_share()
+            .filter(|_| !syntax.is_uneven)
             .map(|share| directive(format!("-l {}=", terms.memory), share.as_request()));
         let cores = request
             .changed_cores()
@@ -97,7 +102,7 @@ impl Dialect for GridEngine {
         tasks.ranges().iter().map(TaskRange::to_string).collect()
     }
 
-    fn rerun(&self, list_command: &str) -> String {
+    fn rerun(&self, list_command: &str, _: Option<&str>) -> String {
         format!("for tasks in $({list_command}); do qsub -t $tasks job.sh; done")
     }
 
@@ -106,7 +111,7 @@ impl Dialect for GridEngine {
         let Terms { memory, time, .. } = self.terms(stuck.syntax);
         Some(match stuck.reason {
             Reason::UserHold => format!("qrls {ids}"),
-            Reason::AdminHold => format!("qrls -h os {ids}"),
+
             Reason::ErrorState => format!("qmod -cj {ids}"),
             Reason::Impossible(Resource::Cores) => format!("qalter -pe NAME SLOTS {ids}  # or: qdel {ids}"),
             // qalter replaces the whole list.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::record::{Record, word};
 use super::settings::Settings;
-use crate::config::Config;
+use crate::input::Context;
 use crate::input::dates::epoch;
 use crate::input::log::{Entry, Misread};
 use crate::text::Text;
@@ -57,7 +57,7 @@ struct Figures {
     maxrss: Option<f64>,
 }
 
-pub fn parse(text: &str, settings: &Settings, config: &Config) -> Result<Entry, Misread> {
+pub fn parse(text: &str, settings: &Settings, cx: Context) -> Result<Entry, Misread> {
     let line: Line = serde_json::from_str(text).map_err(|error| misread(text, &error))?;
     let Groups { rusage, eusage } = line.usage;
     let duration = |seconds: Option<f64>| Duration::try_from_secs_f64(seconds?.min(1e18)).ok();
@@ -83,10 +83,11 @@ pub fn parse(text: &str, settings: &Settings, config: &Config) -> Result<Entry, 
         environment: line.granted_pe.and_then(word),
         category: Some(&line.category),
         parallel_task: line.pe_taskid.and_then(word),
+        records_deletions: line.deleted_by.is_some(),
         deleted_by: line.deleted_by.and_then(word),
         cwd: None,
     };
-    Ok(record.into_entry(settings, config))
+    Ok(record.into_entry(settings, cx))
 }
 
 fn misread(text: &str, error: &serde_json::Error) -> Misread {

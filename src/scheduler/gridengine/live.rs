@@ -1,6 +1,7 @@
 //! A cell's history: from its accounting file, or through qacct where that cannot be read.
 
 use std::fs::File;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::log::{CLASSIC, Log};
@@ -25,7 +26,7 @@ impl<'a> Cell<'a> {
     pub fn find(log: &'a Log, cx: Context) -> Result<Self> {
         let files = match &log.settings.accounting {
             Some(path) => configured_files(path, log)?,
-            None => usual_files(log, cx),
+            None => usual_files(log, cx)?,
         };
         Ok(Self { log, files })
     }
@@ -52,10 +53,16 @@ impl<'a> Cell<'a> {
             return Ok(());
         }
         exit.check()?;
-        if let Some(complaint) = exit.complaint.lines().next() {
+        let parsed = reader.finish(source)?;
+        if !parsed.is_recognised
+            && let Some(first) = parsed.damage.describe()
+        {
+            return Err(Error::Failed(format!("no record in {source} could be read; {first}")));
+        } else if !parsed.is_recognised {
+            exit.check_silence()?;
+        } else if let Some(complaint) = exit.complaint.lines().next() {
             cx.console.warn(format_args!("qacct said: {complaint}"));
         }
-        let parsed = reader.finish(source)?;
         parsed.damage.report(source, cx.console);
         let mut repeats = Repeats::default();
         let records = parsed.outputs.into_iter().flat_map(|output| output.records);
@@ -72,12 +79,23 @@ fn configured_files(path: &Path, log: &Log) -> Result<Vec<PathBuf>> {
     Ok(if files.is_empty() { vec![path.into()] } else { files })
 }
 
-fn usual_files(log: &Log, cx: Context) -> Vec<PathBuf> {
-    let Some(root) = cx.environment.variable("SGE_ROOT") else { return Vec::new() };
+fn usual_files(log: &Log, cx: Context) -> Result<Vec<PathBuf>> {
+    let Some(root) = cx.environment.variable("SGE_ROOT") else { return Ok(Vec::new()) };
     let cell = cx.environment.variable("SGE_CELL").unwrap_or("default".as_ref());
-    let files = log.rotations_of(&Path::new(root).join(cell).join("common").join(CLASSIC));
-    let is_readable = files.first().is_some_and(|newest| File::open(newest).is_ok());
-    if is_readable { files } else { Vec::new() }
+    let usual = Path::new(root).join(cell).join("common").join(CLASSIC);
+    let files = log.rotations_of(&usual);
+    let newest = files.first().unwrap_or(&usual);
+    match File::open(newest) {
+        Ok(_) if files.is_empty() => Ok(vec![usual]),
+        Ok(_) => Ok(files),
+        Err(error) if error.kind() == ErrorKind::PermissionDenied && command::locate("qacct", cx).is_none() => {
+            Err(Error::cannot_read(
+                newest.display(),
+                format_args!("{error}; ask support for leave to read it, or put qacct on PATH"),
+            ))
+        }
+        Err(_) => Ok(Vec::new()),
+    }
 }
 
 impl Live for Cell<'_> {

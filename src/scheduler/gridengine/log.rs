@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::colon;
+use super::jsonl;
 use super::parallel::ParallelTasks;
 use super::settings::Settings;
-use super::{colon, jsonl};
-use crate::config::Config;
+use crate::input::Context;
 use crate::input::log::series::{self, Age};
 use crate::input::log::{Entry, Fragments, LogFormat, Misread};
 
@@ -18,11 +19,11 @@ pub struct Log {
 }
 
 impl LogFormat for Log {
-    fn parse(&self, record: &str, is_ended: bool, config: &Config) -> Result<Entry, Misread> {
+    fn parse(&self, record: &str, is_ended: bool, cx: Context) -> Result<Entry, Misread> {
         if record.starts_with('{') {
-            jsonl::parse(record, &self.settings, config)
+            jsonl::parse(record, &self.settings, cx)
         } else {
-            colon::parse(record, is_ended, &self.settings, config)
+            colon::parse(record, is_ended, &self.settings, cx)
         }
     }
 
@@ -45,7 +46,7 @@ impl LogFormat for Log {
         Some(age)
     }
 
-    fn fragments(&self) -> Box<dyn Fragments> {
+    fn fragments<'a>(&self, _: Context<'a>) -> Box<dyn Fragments + 'a> {
         Box::new(ParallelTasks::default())
     }
 }

@@ -19,7 +19,7 @@ const MOST_COMPARED: usize = 256;
 pub struct ParallelTasks(HashMap<JobId, Vec<Step>>);
 
 impl Fragments for ParallelTasks {
-    fn learn(&mut self, fragment: Fragment) {
+    fn learn(&mut self, fragment: Fragment, _: &mut Vec<Attempt>) {
         let task = as_step(&fragment.attempt, fragment.label);
         let Some(id) = fragment.attempt.id else { return };
         let known = self.0.entry(id).or_default();

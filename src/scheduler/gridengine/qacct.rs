@@ -165,7 +165,9 @@ impl<'a> Qacct<'a> {
         self.marks_tasks |= self.get("pe_taskid").is_some();
         match entry {
             Entry::Attempt(attempt) if self.cx.query.is_in_scope(&attempt) => self.attempts.push(attempt),
-            Entry::Fragment(task) if self.cx.query.is_in_scope(&task.attempt) => self.tasks.learn(task),
+            Entry::Fragment(task) if self.cx.query.is_in_scope(&task.attempt) => {
+                self.tasks.learn(task, &mut self.attempts)
+            }
             _ => {}
         }
     }
@@ -219,13 +221,14 @@ impl<'a> Qacct<'a> {
             category: self.get("category").or(hard_resources.as_deref()),
             parallel_task: self.get("pe_taskid").and_then(word),
             deleted_by: self.get("deleted_by").and_then(word),
+            records_deletions: self.get("deleted_by").is_some(),
             cwd: self.get("cwd").filter(|cwd| cwd.starts_with('/')),
         };
         let wall = record.wall.map(Seconds::from);
         clock::settle_repeated_hour(record.submitted, &mut record.started, &mut record.ended, wall);
         // `h_vmem=4G` without its last letter.
         let is_tiny = |attempt: &Attempt| attempt.request.memory.is_some_and(|memory| memory < Bytes::MIB);
-        match record.into_entry(self.settings, self.cx.config) {
+        match record.into_entry(self.settings, self.cx) {
             Entry::Attempt(attempt) if self.unended.is_some() && is_tiny(&attempt) => Err(CUT_OFF.into()),
             entry => Ok(entry),
         }

@@ -5,17 +5,18 @@ use std::time::Duration;
 
 use roxmltree::Node;
 
+use super::capacity;
 use super::details::Details;
 use super::dialect::GRID_ENGINE;
 use super::record::word;
 use super::requests::{self, Requests};
 use super::settings::Settings;
-use super::{capacity, xml};
+use super::xml;
 use crate::error::Result;
 use crate::input::dates::{DateOrder, Zone, date_time};
 use crate::input::values::whole;
 use crate::input::{Context, command};
-use crate::model::{Attempt, Ending, JobId, Outcome, Part, Reason, TaskSet, Waiting};
+use crate::model::{Attempt, Dependency, Ending, JobId, Needs, Outcome, Part, Reason, TaskSet, Waiting};
 use crate::text::contains_any;
 use crate::units::Bytes;
 
@@ -37,7 +38,8 @@ pub fn queue(settings: &Settings, cx: Context) -> Result<Vec<Attempt>> {
 }
 
 fn list(owner: &str, details: Option<&Details>, settings: &Settings, cx: Context) -> Result<Vec<Attempt>> {
-    let text = xml::ask(&["-xml", "-r", "-u", owner], cx)?;
+    // Without -s, a default in .sge_qstat could hide the waiting jobs.
+    let text = xml::ask(&["-xml", "-r", "-s", "prs", "-u", owner], cx)?;
     let document = xml::parse(&text)?;
     let mut jobs: Vec<_> = document
         .descendants()
@@ -62,6 +64,7 @@ fn list(owner: &str, details: Option<&Details>, settings: &Settings, cx: Context
         add_usage(job, number, details);
         if let Some(waiting) = waiting(*node, number, details, running_tasks[&job.number()]) {
             job.set_waiting(waiting);
+            job.detail_mut().dependencies.jobs = predecessors(*node);
         }
     }
     if cx.query.in_depth {
@@ -88,7 +91,7 @@ fn attempt<'a>(node: Node<'a, 'a>, settings: &Settings, cx: Context) -> Option<A
         host: host.and_then(word),
         submitted: time("JB_submission_time"),
         started: time("JAT_start_time"),
-        request: Requests::of_list(xml::hard_requests(node)).for_slots(slots, environment, settings, cx.config),
+        request: Requests::of_list(xml::scoped_requests(node)).for_slots(slots, environment, settings, cx.config),
         ending: Ending::new(Outcome::Running, None),
         ..Attempt::new(GRID_ENGINE, Some(id))
     })
@@ -104,7 +107,7 @@ fn part_of(tasks: &str) -> Part {
 fn add_usage(job: &mut Attempt, number: u64, details: &Details) {
     let key = format!("usage {}", job.task().unwrap_or(1));
     let (Some(_), Some(usage)) = (job.started, details.get(number, &key)) else { return };
-    let figure = |name: &str| usage.split(", ").find_map(|figure| figure.strip_prefix(name)?.strip_prefix('='));
+    let figure = |name: &str| usage.split(',').find_map(|figure| figure.trim().strip_prefix(name)?.strip_prefix('='));
     let size = |name| figure(name).and_then(requests::size).and_then(Bytes::nonzero);
     job.usage.cpu = figure("cpu").and_then(requests::time).map(|seconds| Duration::from_secs(seconds.0));
     job.usage.memory = size("maxrss").or(size("maxvmem"));
@@ -116,15 +119,15 @@ fn add_usage(job: &mut Attempt, number: u64, details: &Details) {
 /// `None` for a job that is running.
 fn waiting<'a>(node: Node<'a, 'a>, number: u64, details: &Details, running_tasks: u32) -> Option<Waiting> {
     let state = xml::text(node, "state")?;
-    let predecessors = xml::text(node, "predecessor_jobs").or(xml::text(node, "ad_predecessor_jobs"));
+
     Some(if state.contains('E') {
         Waiting::new(Reason::ErrorState, details.error(number).or(Some(state)))
     } else if state.contains(['s', 'S', 'T']) {
         Waiting::new(Reason::Suspended, Some(state))
     } else if !state.contains(['q', 'w']) {
         return None;
-    } else if let Some(jobs) = predecessors {
-        Waiting::new(Reason::Dependency, Some(&format!("after job {jobs}")))
+    } else if !predecessors(node).is_empty() {
+        Waiting::new(Reason::Dependency, None)
     } else if state.contains('h') {
         Waiting::new(Reason::UserHold, Some(state))
     } else {
@@ -132,10 +135,22 @@ fn waiting<'a>(node: Node<'a, 'a>, number: u64, details: &Details, running_tasks
     })
 }
 
+/// Grid Engine waits for them to end, however they do.
+fn predecessors<'a>(node: Node<'a, 'a>) -> Vec<Dependency> {
+    let listed = xml::children(node, "predecessor_jobs").chain(xml::children(node, "ad_predecessor_jobs"));
+    let numbers = listed.filter_map(|job| whole(job.text()?));
+    numbers
+        .map(|number| Dependency { job: JobId::new(number, None), needs: Needs::Progress, is_broken: false })
+        .collect()
+}
+
 fn why_queued(number: u64, details: &Details, running_tasks: u32) -> Waiting {
     let info = details.get(number, "scheduling info");
     let says = |words: &[&str]| info.is_some_and(|info| contains_any(info, words));
-    let most_tasks = details.get(number, "maximum concurrency").and_then(whole::<u32>);
+    let most_tasks = details
+        .get(number, "maximum concurrency")
+        .or(details.get(number, "task_concurrency"))
+        .and_then(whole::<u32>);
     let begin = details.time(number, "execution_time");
     if most_tasks.is_some_and(|most| most > 0 && running_tasks >= most)
         || says(&["max_aj_instances", "task concurrency"])

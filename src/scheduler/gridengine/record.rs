@@ -7,9 +7,9 @@ use super::dialect::GRID_ENGINE;
 use super::requests::Requests;
 use super::settings::Settings;
 use crate::clock::Timestamp;
-use crate::config::Config;
+use crate::input::Context;
 use crate::input::log::{Entry, Fragment};
-use crate::model::{Attempt, Ending, JobId, OtherLimit, Outcome, SchedulerCode, Usage};
+use crate::model::{Attempt, Ending, JobId, Nuance, Outcome, SIGKILL, SchedulerCode, Usage};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
 
@@ -41,6 +41,7 @@ pub struct Record<'a> {
     pub category: Option<&'a str>,
     pub parallel_task: Option<Text>,
     pub deleted_by: Option<Text>,
+    pub records_deletions: bool,
     pub cwd: Option<&'a str>,
 }
 
@@ -52,12 +53,12 @@ pub fn word(text: impl AsRef<str>) -> Option<Text> {
 }
 
 impl Record<'_> {
-    pub fn into_entry(self, settings: &Settings, config: &Config) -> Entry {
+    pub fn into_entry(self, settings: &Settings, cx: Context) -> Entry {
         let id = JobId::new(self.number, (self.task > 0).then_some(self.task));
         let ending = self.ending();
         let mut attempt = Attempt {
             usage: self.usage(ending),
-            request: Requests::of_category(self.category).for_slots(self.slots, self.environment, settings, config),
+            request: Requests::of_category(self.category).for_slots(self.slots, self.environment, settings, cx.config),
             ending,
             name: self.name,
             user: self.owner,
@@ -82,20 +83,27 @@ impl Record<'_> {
     }
 
     fn ending(&self) -> Ending {
+        // From Cluster Scheduler 9.1.2, the daemons sign the kills that enforce a limit.
+        let is_by_daemon = self
+            .deleted_by
+            .as_ref()
+            .is_some_and(|who| who.starts_with("execd@") || who.starts_with("qmaster@"));
         let outcome = match codes::find(self.failed).and_then(|row| row.outcome) {
-            Some(limit @ (Outcome::Timeout | Outcome::OutOfMemory)) => limit,
-            _ if self.deleted_by.is_some() => Outcome::Cancelled,
-            Some(Outcome::Requeued) => Outcome::Requeued,
+            Some(certain @ (Outcome::Timeout | Outcome::OutOfMemory | Outcome::Requeued)) => certain,
+            _ if self.deleted_by.is_some() && !is_by_daemon => Outcome::Cancelled,
             _ if self.started.is_none() => Outcome::LaunchFailure,
             Some(outcome) => outcome,
+            None if is_by_daemon => Outcome::Killed,
             None if self.failed != 0 && self.exit_status == 0 => Outcome::Error,
             None => Outcome::of_status(self.exit_status),
         };
-        Ending {
+        let is_at_a_limit = outcome == Outcome::Killed && (is_by_daemon || self.failed == AT_A_LIMIT);
+        let ending = Ending {
             code: (self.failed != 0).then_some(SchedulerCode(self.failed)),
-            limit: (self.failed == AT_A_LIMIT).then_some(OtherLimit::Unnamed),
+            nuance: is_at_a_limit.then_some(Nuance::UnnamedLimit),
             ..Ending::new(outcome, Some(self.exit_status))
-        }
+        };
+        if self.records_deletions { ending } else { ending.with_deletions_hidden() }
     }
 
     fn usage(&self, ending: Ending) -> Usage {
@@ -123,7 +131,9 @@ impl Record<'_> {
 fn explain_failure(attempt: &mut Attempt, deleted_by: Option<Text>, cwd: Option<&str>) {
     attempt.infer_limit();
     let is_at_time_limit = attempt.request.time.is_some_and(|limit| attempt.ran_at_least(limit.minus(CLOCK_SLACK)));
-    if attempt.outcome() == Outcome::Killed && attempt.ending.limit.is_some() && is_at_time_limit {
+    let is_like_enforcement = attempt.ending.nuance.is_some()
+        || (attempt.ending.signal() == Some(SIGKILL) && attempt.ran_at_least(CLOCK_SLACK.times(10)));
+    if attempt.outcome() == Outcome::Killed && is_like_enforcement && is_at_time_limit {
         attempt.ending = attempt.ending.likely(Outcome::Timeout);
     }
     if attempt.outcome() == Outcome::Cancelled {

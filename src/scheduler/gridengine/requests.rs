@@ -7,11 +7,19 @@ use crate::model::{MemoryPer, Request, RequestSyntax};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
 
+/// Cluster Scheduler lets the master of a parallel job ask for one thing, and its other tasks for another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Global,
+    Master,
+    Others,
+}
+
 /// `None` when the record does not give them, which differs from asking for nothing.
-pub struct Requests<'a>(Option<Vec<(&'a str, &'a str)>>);
+pub struct Requests<'a>(Option<Vec<(Scope, &'a str, &'a str)>>);
 
 impl<'a> Requests<'a> {
-    pub fn of_list(requests: Vec<(&'a str, &'a str)>) -> Self {
+    pub fn of_list(requests: Vec<(Scope, &'a str, &'a str)>) -> Self {
         Self(Some(requests))
     }
 
@@ -20,15 +28,26 @@ impl<'a> Requests<'a> {
         let Some(category) = category else { return Self(None) };
         let mut requests = Vec::with_capacity(8);
         let mut is_hard = true;
+        let mut scope = Scope::Global;
         let mut words = category.split_ascii_whitespace();
         while let Some(word) = words.next() {
             match word {
                 "-soft" => is_hard = false,
-                "-hard" | "-scope" => is_hard = true,
+                "-hard" => is_hard = true,
+                "-scope" => {
+                    is_hard = true;
+                    scope = match words.next() {
+                        Some("master") => Scope::Master,
+                        Some("slave") => Scope::Others,
+                        _ => Scope::Global,
+                    };
+                }
                 "-l" if is_hard => {
                     // Arrays as patterns are the quicker way through strings this short.
-                    let list = words.next().unwrap_or_default().split([',']);
-                    requests.extend(list.map(|request| request.split_once(['=']).unwrap_or((request, "true"))));
+                    for request in words.next().unwrap_or_default().split([',']) {
+                        let (name, value) = request.split_once(['=']).unwrap_or((request, "true"));
+                        requests.push((scope, name, value));
+                    }
                 }
                 _ => {}
             }
@@ -42,11 +61,13 @@ impl<'a> Requests<'a> {
             .as_ref()
             .is_some_and(|name| site.parallel_environments.iter().any(|glob| glob.matches(name)));
         let (memory_resource, memory) = self.first(&site.memory_resources, |value| size(value)?.nonzero()).unzip();
+        let uneven = memory_resource.and_then(|name| self.uneven_total(name, slots));
         let (time_resource, time) = self.first(&site.time_resources, time).unzip();
         let is_set = |names| self.first(names, count).is_some_and(|(_, count)| count > 0);
         Request {
             time,
-            memory: memory.map(|memory| if site.memory_per_slot { memory.times(slots.max(1).into()) } else { memory }),
+            memory: uneven
+                .or(memory.map(|memory| if site.memory_per_slot { memory.times(slots.max(1).into()) } else { memory })),
             cores: (slots > 0).then_some(slots),
             nodes: (!parallel).then_some(1),
             gpus: is_known.then(|| self.first(&site.gpu_resources, count).map_or(0, |(_, count)| count)),
@@ -60,15 +81,29 @@ impl<'a> Requests<'a> {
                 memory_resource: memory_resource.cloned(),
                 time_resource: time_resource.cloned(),
                 layout: environment,
+                is_uneven: uneven.is_some(),
             },
         }
+    }
+
+    /// `None` unless the master or the others have a request of their own.
+    fn uneven_total(&self, name: &str, slots: u32) -> Option<Bytes> {
+        let of = |wanted| size(self.0.as_ref()?.iter().find(|(scope, key, _)| *scope == wanted && *key == name)?.2);
+        of(Scope::Master).or(of(Scope::Others))?;
+        let each = |scope| of(scope).or(of(Scope::Global)).unwrap_or_default();
+        Some(Bytes(
+            each(Scope::Others)
+                .times(slots.saturating_sub(1).into())
+                .0
+                .saturating_add(each(Scope::Master).0),
+        ))
     }
 
     /// The first of these resources that was asked for, and its value.
     fn first<'n, T>(&self, names: &'n [Text], read: impl Fn(&str) -> Option<T>) -> Option<(&'n Text, T)> {
         let requests = self.0.as_ref()?;
         names.iter().find_map(|name| {
-            let (_, value) = requests.iter().find(|(key, _)| *key == name.as_str())?;
+            let (.., value) = requests.iter().find(|(_, key, _)| *key == name.as_str())?;
             Some((name, read(value)?))
         })
     }

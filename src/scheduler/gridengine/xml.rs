@@ -2,6 +2,7 @@
 
 use roxmltree::{Document, Node};
 
+use super::requests::Scope;
 use crate::error::{Error, Result};
 use crate::input::Context;
 use crate::input::command::{self, Exit};
@@ -14,12 +15,30 @@ pub fn run(program: &str, arguments: &[&str], cx: Context) -> Result<(String, Ex
 
 pub fn ask(arguments: &[&str], cx: Context) -> Result<String> {
     let (xml, exit) = run("qstat", arguments, cx)?;
-    exit.check()?;
+    if xml.trim().is_empty() {
+        exit.check_silence()?
+    } else {
+        exit.check()?
+    }
     Ok(xml)
 }
 
+/// qstat reports some failures as a document of another kind, and exits with 0.
 pub fn parse(xml: &str) -> Result<Document<'_>> {
-    Document::parse(xml).map_err(|error| Error::cannot_read("the output of qstat -xml", error))
+    let document = Document::parse(xml).map_err(|error| Error::cannot_read("the output of qstat -xml", error))?;
+    let root = document.root_element().tag_name().name();
+    if root == "job_info" {
+        return Ok(document);
+    }
+    let messages: Vec<_> = document
+        .descendants()
+        .filter(|node| node.has_tag_name("AN_text"))
+        .filter_map(|node| node.text())
+        .collect();
+    Err(Error::Failed(format!(
+        "qstat failed: {}",
+        if messages.is_empty() { root.into() } else { messages.join("; ") }
+    )))
 }
 
 pub fn children<'a>(node: Node<'a, 'a>, name: &str) -> impl Iterator<Item = Node<'a, 'a>> {
@@ -39,4 +58,17 @@ pub fn hard_requests<'a>(node: Node<'a, 'a>) -> Vec<(&'a str, &'a str)> {
     requests
         .filter_map(|request| Some((request.attribute("name")?, request.text()?)))
         .collect()
+}
+
+pub fn scoped_requests<'a>(node: Node<'a, 'a>) -> Vec<(Scope, &'a str, &'a str)> {
+    let mut requests: Vec<_> = hard_requests(node)
+        .into_iter()
+        .map(|(name, value)| (Scope::Global, name, value))
+        .collect();
+    for (scope, tag) in [(Scope::Master, "master_hard_request"), (Scope::Others, "slave_hard_request")] {
+        requests.extend(
+            children(node, tag).filter_map(|request| Some((scope, request.attribute("name")?, request.text()?))),
+        );
+    }
+    requests
 }

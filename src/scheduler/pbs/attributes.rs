@@ -70,3 +70,28 @@ impl Attributes<'_> {
         if is_openpbs { Family::OpenPbs } else { Family::Torque }
     }
 }
+
+/// The text of a log's record.
+///
+/// OpenPBS quotes a value that holds a space. Torque does not, so a word that is no `key=` goes on the last value.
+pub fn pairs(text: &str) -> Attributes<'_> {
+    let is_key =
+        |key: &str| !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte));
+    let mut attributes = Attributes::default();
+    let mut rest = text;
+    while !rest.is_empty() {
+        let (word, after_word) = rest.split_once(' ').unwrap_or((rest, ""));
+        let Some((key, value)) = word.split_once('=').filter(|(key, _)| is_key(key)) else {
+            attributes.extend_last(&format!(" {word}"));
+            rest = after_word;
+            continue;
+        };
+        let in_quotes = |quote: char| rest[key.len() + 1..].strip_prefix(quote)?.split_once(quote);
+        // A name is never quoted, but can begin with a quote.
+        let quoted = if key == "jobname" { None } else { in_quotes('"').or_else(|| in_quotes('\'')) };
+        let (value, after) = quoted.unwrap_or((value, after_word));
+        attributes.0.push((key.into(), value.into()));
+        rest = after.trim_start();
+    }
+    attributes
+}

@@ -1,7 +1,7 @@
 //! Negative exit codes: what each makes of a job's outcome, and what it means. The families differ from -8 on.
 
 use crate::model::Outcome::{self, Killed, LaunchFailure, NodeFailure, OutOfMemory, Requeued, Timeout};
-use crate::model::{Ending, OtherLimit};
+use crate::model::{Ending, Nuance};
 use crate::scheduler::shell::{ASK_SUPPORT, MORE_MEMORY, MORE_TIME, SEE_NEXT_ATTEMPT};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,18 +14,18 @@ pub enum Family {
 pub struct Code {
     pub statuses: &'static [i32],
     outcome: Outcome,
-    limit: Option<OtherLimit>,
+    nuance: Option<Nuance>,
     pub what: &'static str,
     pub action: &'static str,
 }
 
 const fn row(statuses: &'static [i32], outcome: Outcome, what: &'static str, action: &'static str) -> Code {
-    Code { statuses, outcome, limit: None, what, action }
+    Code { statuses, outcome, nuance: None, what, action }
 }
 
 const fn out_of_cpu_time(statuses: &'static [i32]) -> Code {
     Code {
-        limit: Some(OtherLimit::CpuTime),
+        nuance: Some(Nuance::CpuTime),
         ..row(statuses, Timeout, "ran out of CPU time", "ask for more with -l cput")
     }
 }
@@ -39,7 +39,7 @@ const IN_BOTH: &[Code] = &[
         "could not be launched",
         "check the paths of its output files and its shell",
     ),
-    row(&[-3], LaunchFailure, "could not be launched, and was to be retried", ASK_SUPPORT),
+    row(&[-3], LaunchFailure, "could not be launched on its node", ASK_SUPPORT),
     row(&[-4, -5, -6], NodeFailure, "was aborted when its node's daemon restarted", ASK_SUPPORT),
     row(&[-7], LaunchFailure, "could not be restarted from its checkpoint", ASK_SUPPORT),
 ];
@@ -90,7 +90,7 @@ impl Family {
     /// For a status below 0.
     pub fn ending(self, status: i32) -> Ending {
         match self.code(status) {
-            Some(code) => Ending { limit: code.limit, ..Ending::new(code.outcome, Some(status)) },
+            Some(code) => Ending { nuance: code.nuance, ..Ending::new(code.outcome, Some(status)) },
             None => Ending::new(LaunchFailure, Some(status)),
         }
     }

@@ -2,16 +2,42 @@
 
 use super::codes::{Code, Family};
 use crate::model::dialect::{CodeTable, Directive, Meaning, MemoryMeasure, Reading, Stuck, Terms};
-use crate::model::{Dialect, Ending, JobId, NewRequest, Outcome, Reason, RequestSyntax, Resource, TaskRange, TaskSet};
+use crate::model::{
+    Dialect, Ending, JobId, NewRequest, Nuance, Outcome, Reason, RequestSyntax, Resource, TaskRange, TaskSet,
+};
 use crate::scheduler::shell::SEE_NEXT_ATTEMPT;
 use crate::text::is_plain_word;
 use crate::units::Bytes;
+
+const CANNOT_EXECUTE: i32 = 254;
 
 impl Family {
     pub fn dialect(self) -> &'static dyn Dialect {
         match self {
             Self::Torque => &Self::Torque,
             Self::OpenPbs => &Self::OpenPbs,
+        }
+    }
+
+    /// The request to make anew, with capitals for the part that cannot be met.
+    fn amended(self, resource: Resource, syntax: &RequestSyntax) -> String {
+        let layout = syntax.layout.as_deref().filter(|layout| is_plain_word(layout));
+        let (name, value) = match resource {
+            Resource::Time => return "walltime=TIME".into(),
+            Resource::Memory => ("mem", "SIZE"),
+            Resource::Cores => ("ncpus", "N"),
+            Resource::Gpus => ("ngpus", "N"),
+            Resource::Nodes | Resource::Other if self == Self::OpenPbs => return "select=CHUNKS".into(),
+            Resource::Nodes | Resource::Other => return "nodes=NODES".into(),
+        };
+        match layout {
+            // OpenPBS refuses a resource of the whole job beside select.
+            Some(chunks) if self == Self::OpenPbs => {
+                let amended: Vec<_> =
+                    chunks.split('+').map(|chunk| with_changes(chunk, &[(name, value.into())])).collect();
+                format!("select={}", amended.join("+"))
+            }
+            _ => format!("{name}={value}"),
         }
     }
 }
@@ -37,12 +63,28 @@ impl Dialect for Family {
     }
 
     fn meaning(&self, ending: Ending) -> Option<Meaning> {
+        if ending.outcome == Outcome::Unknown {
+            return Some(Meaning::new(
+                "has no record of its own: it never ran, or the server has forgotten it",
+                "look at its output, or ask support for the accounting log",
+            ));
+        }
+        if ending.nuance == Some(Nuance::CpuTime) {
+            let likely = if ending.likely { "likely " } else { "" };
+            return Some(Meaning::new(format!("{likely}ran out of CPU time"), "ask for more with -l cput"));
+        }
         let status = ending.status?;
+        if status == CANNOT_EXECUTE && *self == Self::OpenPbs {
+            return Some(Meaning::new(
+                "exited with 254, which PBS gives when it cannot start the job's shell",
+                "check -S and the script's #! line",
+            ));
+        }
         let code = self.code(status)?;
         match ending.outcome {
             Outcome::Cancelled => None,
             Outcome::Requeued if self.ending(status).outcome != Outcome::Requeued => {
-                Some(Meaning::new("was requeued after an attempt that went wrong", SEE_NEXT_ATTEMPT))
+                Some(Meaning::new(format!("{}, and was requeued", code.what), SEE_NEXT_ATTEMPT))
             }
             _ => Some(Meaning::new(code.what, code.action)),
         }
@@ -95,7 +137,7 @@ impl Dialect for Family {
         }
     }
 
-    fn rerun(&self, list_command: &str) -> String {
+    fn rerun(&self, list_command: &str, _: Option<&str>) -> String {
         match self {
             Self::Torque => format!("qsub -t $({list_command}) job.sh"),
             Self::OpenPbs => format!("for tasks in $({list_command}); do qsub -J $tasks job.sh; done"),
@@ -107,10 +149,10 @@ impl Dialect for Family {
         let ids = stuck.ids.iter().map(written).collect::<Vec<_>>().join(" ");
         Some(match stuck.reason {
             Reason::UserHold => format!("qrls {ids}"),
-            Reason::AdminHold | Reason::FailedLaunch => format!("qrls -h os {ids}"),
-            Reason::DeadDependency | Reason::NotPermitted => format!("qdel {ids}"),
-            Reason::Impossible(Resource::Time) => format!("qalter -l walltime=TIME {ids}  # or: qdel {ids}"),
-            Reason::Impossible(_) => format!("qalter -l RESOURCE=VALUE {ids}  # or: qdel {ids}"),
+            Reason::DeadDependency | Reason::NotPermitted | Reason::FailedStageIn => format!("qdel {ids}"),
+            Reason::Impossible(resource) => {
+                format!("qalter -l {} {ids}  # or: qdel {ids}", self.amended(resource, stuck.syntax))
+            }
             _ => return None,
         })
     }

@@ -1,6 +1,7 @@
 //! A site's history: from its accounting logs, or through qstat where those cannot be read.
 
 use std::fs::{self, File};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::log::Log;
@@ -21,7 +22,7 @@ pub struct Site {
 
 impl Site {
     pub fn find(configured: Option<&Path>, cx: Context) -> Result<Self> {
-        let Some(folder) = configured else { return Ok(Self { logs: usual_logs(cx) }) };
+        let Some(folder) = configured else { return Ok(Self { logs: usual_logs(cx)? }) };
         if let Err(error) = fs::read_dir(folder) {
             let what = format!("{}, which the configuration gives as pbs.logs", folder.display());
             return Err(Error::cannot_read(what, error));
@@ -42,18 +43,26 @@ fn format() -> Formats<'static> {
     Formats::new(vec![&Log])
 }
 
-fn usual_logs(cx: Context) -> Option<PathBuf> {
+fn usual_logs(cx: Context) -> Result<Option<PathBuf>> {
     let pbs_conf = cx.environment.variable("PBS_CONF_FILE").unwrap_or("/etc/pbs.conf".as_ref());
     let pbs_conf = fs::read_to_string(pbs_conf).unwrap_or_default();
     let from_conf = pbs_conf.lines().find_map(|line| line.trim().strip_prefix("PBS_HOME=")).map(Path::new);
     let from_variable = cx.environment.variable("PBS_HOME").map(Path::new);
     let homes = from_variable.into_iter().chain(from_conf).chain(USUAL_HOMES.map(Path::new));
-    let has_logs = |folder: &PathBuf| {
-        format()
-            .logs_in(folder)
-            .is_ok_and(|logs| logs.first().is_some_and(|newest| File::open(newest).is_ok()))
-    };
-    homes.map(|home| home.join("server_priv/accounting")).find(has_logs)
+    for folder in homes.map(|home| home.join("server_priv/accounting")) {
+        let newest = format().logs_in(&folder).unwrap_or_default().into_iter().next();
+        match File::open(newest.as_ref().unwrap_or(&folder)) {
+            Ok(_) if newest.is_some() => return Ok(Some(folder)),
+            Err(error) if error.kind() == ErrorKind::PermissionDenied && command::locate("qstat", cx).is_none() => {
+                return Err(Error::cannot_read(
+                    folder.display(),
+                    format_args!("{error}; ask support for leave to read it, or put qstat on PATH"),
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(None)
 }
 
 impl Live for Site {

@@ -2,54 +2,72 @@
 
 use std::path::Path;
 
-use super::attributes::{Attributes, parse_id};
-use super::deletions::Deletions;
+use compact_str::format_compact;
+
+use super::attributes::{Attributes, pairs, parse_id};
+use super::codes::Family;
 use super::record;
-use crate::config::Config;
+use super::stories::Stories;
+use crate::input::Context;
 use crate::input::damage::{CUT_OFF, quoted};
 use crate::input::dates::{DateOrder, Zone, date_time};
 use crate::input::log::series::Age;
 use crate::input::log::{Entry, Fragment, Fragments, LogFormat, Misread};
 use crate::input::values::{span, whole};
+use crate::model::identity::ID_LIFETIME;
 use crate::model::{Attempt, Ending, Outcome, Part};
+use crate::units::Seconds;
+
+/// Enough for any difference between the server's time zone and ours.
+const ANY_ZONE: Seconds = Seconds::DAY.times(2);
 
 pub struct Log;
 
 impl LogFormat for Log {
-    fn parse(&self, line: &str, is_ended: bool, config: &Config) -> Result<Entry, Misread> {
+    fn parse(&self, line: &str, is_ended: bool, cx: Context) -> Result<Entry, Misread> {
         if !matches!(line.as_bytes(), [_, _, b'/', _, _, b'/', _, _, _, _, b' ', ..]) {
             return Err(Misread::Foreign);
         }
-        let [stamp, kind, id, text] = line.splitn(4, ';').collect::<Vec<_>>()[..] else {
+        let mut fields = line.splitn(4, ';');
+        let [Some(stamp), Some(kind), Some(id), Some(text)] = std::array::from_fn(|_| fields.next()) else {
             return Err(if line.contains(';') { CUT_OFF.into() } else { Misread::Foreign });
         };
         match kind {
-            "E" | "D" => {}
+            "Q" | "S" | "D" | "A" | "E" => {}
             // Torque's record of a rerun has no text; OpenPBS's describes the attempt.
             "R" if text.contains(" end=") => {}
             _ if kind.len() == 1 => return Ok(Entry::Other),
             _ => return Err(Misread::Foreign),
         }
         let id = parse_id(id).ok_or_else(|| Misread::Damaged(format!("the job id is {}", quoted(id))))?;
+        let written = date_time(stamp, DateOrder::MonthFirst, Zone::Local);
+        let is_too_early = written
+            .zip(cx.query.earliest_fetch())
+            .is_some_and(|(written, earliest)| written.plus(ANY_ZONE) < earliest);
+        if !matches!(kind, "E" | "R") || id.part == Part::UnknownTasks || is_too_early {
+            // Most of these are never needed, so their text is kept unread.
+            let label = format_compact!("{kind};{text}");
+            return Ok(Entry::Fragment(Fragment {
+                attempt: Attempt::new(Family::OpenPbs.dialect(), Some(id)),
+                label,
+                written,
+            }));
+        }
         let attributes = pairs(text);
-        if kind == "D" {
-            let mut attempt = Attempt::new(attributes.family().dialect(), Some(id));
-            attempt.detail_mut().cancelled_by = attributes.get("requestor").map(Into::into);
-            let written = date_time(stamp, DateOrder::MonthFirst, Zone::Local);
-            return Ok(Entry::Fragment(Fragment { attempt, label: kind.into(), written }));
-        }
-        if id.part == Part::UnknownTasks {
-            return Ok(Entry::Other);
-        }
         check(&attributes)?;
         if !is_ended && looks_cut_off(&attributes) {
             return Err(CUT_OFF.into());
         }
-        let mut attempt = record::attempt(id, &attributes, Zone::Local, config);
+        let mut attempt = record::attempt(id, &attributes, Zone::Local, cx);
         if kind == "R" {
             attempt.ending = Ending::new(Outcome::Requeued, attempt.ending.status);
+            attempt.detail_mut().run = attributes.get("run_count").and_then(whole);
         }
-        Ok(Entry::Attempt(attempt))
+        Ok(Entry::Fragment(Fragment { attempt, label: kind.into(), written }))
+    }
+
+    fn story_length(&self) -> Option<Seconds> {
+        Some(ID_LIFETIME)
     }
 
     fn marks(&self) -> &'static [&'static str] {
@@ -57,7 +75,7 @@ impl LogFormat for Log {
     }
 
     fn ownerless_marks(&self) -> &'static [&'static str] {
-        &[";D;"]
+        &[";D;", ";A;"]
     }
 
     fn age(&self, path: &Path) -> Option<Age> {
@@ -66,8 +84,8 @@ impl LogFormat for Log {
         if day.len() == "YYYYMMDD".len() { Age::of_suffix(name) } else { None }
     }
 
-    fn fragments(&self) -> Box<dyn Fragments> {
-        Box::new(Deletions::default())
+    fn fragments<'a>(&self, cx: Context<'a>) -> Box<dyn Fragments + 'a> {
+        Box::new(Stories::new(cx))
     }
 }
 
@@ -107,27 +125,4 @@ fn looks_cut_off(attributes: &Attributes) -> bool {
         .iter()
         .any(|key| attributes.get(key).is_none());
     ends_in_part_of_a_figure || (has_run && lacks_usage)
-}
-
-/// OpenPBS quotes a value that holds a space. Torque does not, so a word that is no `key=` goes on the last value.
-fn pairs(text: &str) -> Attributes<'_> {
-    let is_key =
-        |key: &str| !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte));
-    let mut attributes = Attributes::default();
-    let mut rest = text;
-    while !rest.is_empty() {
-        let (word, after_word) = rest.split_once(' ').unwrap_or((rest, ""));
-        let Some((key, value)) = word.split_once('=').filter(|(key, _)| is_key(key)) else {
-            attributes.extend_last(&format!(" {word}"));
-            rest = after_word;
-            continue;
-        };
-        let in_quotes = |quote: char| rest[key.len() + 1..].strip_prefix(quote)?.split_once(quote);
-        // A name is never quoted, but can begin with a quote.
-        let quoted = if key == "jobname" { None } else { in_quotes('"').or_else(|| in_quotes('\'')) };
-        let (value, after) = quoted.unwrap_or((value, after_word));
-        attributes.0.push((key.into(), value.into()));
-        rest = after.trim_start();
-    }
-    attributes
 }

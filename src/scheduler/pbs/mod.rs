@@ -2,7 +2,6 @@
 
 mod attributes;
 mod codes;
-mod deletions;
 mod dialect;
 mod json;
 mod live;
@@ -11,6 +10,7 @@ mod qstat;
 mod record;
 mod resources;
 mod server;
+mod stories;
 mod waiting;
 
 use std::path::PathBuf;

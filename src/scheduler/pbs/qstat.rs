@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 
 use super::attributes::{Attributes, parse_id};
-use super::{json, record};
-use crate::error::Result;
+use super::json;
+use super::record;
+use crate::error::{Error, Result};
 use crate::input::Context;
 use crate::input::damage::{CUT_OFF, Damage, LARGEST_RECORD, Place, TOO_LONG, quoted};
 use crate::input::dates::Zone;
 use crate::input::json::Event;
 use crate::input::lines::Line;
-use crate::model::{Attempt, JobId, Outcome};
+use crate::model::{Attempt, JobId, Outcome, Reason, Waiting};
 use crate::scheduler::traits::{Output, Parsed, Reader};
 
 pub fn recognises(line: &str) -> bool {
@@ -26,6 +27,10 @@ pub struct Qstat<'a> {
     cx: Context<'a>,
     zone: Zone,
     open: Option<OpenRecord>,
+    /// A line that may begin a record. Prose, and a job's own variables, can hold such a line too.
+    announced: Option<OpenRecord>,
+    /// The array whose tasks follow, and why it waits.
+    parent: Option<(u64, Waiting)>,
     /// The records of each run of qstat.
     outputs: Vec<Vec<Attempt>>,
     /// The ids in the last of those.
@@ -72,6 +77,10 @@ impl OpenRecord {
             // Part of an exit status is another exit status.
             let may_be_cut = !line.is_ended() && key.eq_ignore_ascii_case("exit_status") && value != "0";
             let value = if may_be_cut { "" } else { value };
+            // Without -w, a newline in a variable is printed raw, and what follows can pass for an attribute.
+            if key == "Exit_status" {
+                self.attributes.0.retain(|(known, _)| known != key);
+            }
             self.attributes.0.push((key.to_owned().into(), value.to_owned().into()));
             self.continues = !text.starts_with('\t');
         } else {
@@ -88,9 +97,17 @@ fn pair(line: &str) -> Option<(&str, &str)> {
 impl Reader for Qstat<'_> {
     fn line(&mut self, line: Line) {
         if let Some(id) = job_id(line.text) {
+            self.announced = Some(OpenRecord::new(id, line.place));
+            return;
+        }
+        if !line.text.trim().is_empty()
+            && let Some(announced) = self.announced.take()
+            && pair(line.text).is_some()
+        {
             self.end_record();
-            self.open = Some(OpenRecord::new(id, line.place));
-        } else if let Some(record) = &mut self.open {
+            self.open = Some(announced);
+        }
+        if let Some(record) = &mut self.open {
             record.line(line);
         } else if matches!(pair(line.text), Some(("job_state" | "Exit_status" | "exit_status", _))) {
             // The rest of a record whose start was cut off.
@@ -114,7 +131,7 @@ impl Reader for Qstat<'_> {
         if self.is_recognised {
             self.cx.refuse_cluster(source)?;
         }
-        self.drop_parents(source);
+        self.drop_parents(source)?;
         Ok(Parsed {
             outputs: self.outputs.into_iter().map(|records| Output { records, is_in_order: false }).collect(),
             is_recognised: self.is_recognised || (self.has_json && self.damage.count == 0),
@@ -130,6 +147,8 @@ impl<'a> Qstat<'a> {
             cx,
             zone,
             open: None,
+            announced: None,
+            parent: None,
             outputs: Vec::new(),
             listed: HashSet::new(),
             damage: Damage::default(),
@@ -139,10 +158,7 @@ impl<'a> Qstat<'a> {
     }
 
     fn end_record(&mut self) {
-        // Other tools, and people, write "Job ID: 123" too.
-        let Some(record) = self.open.take().filter(|record| !record.attributes.0.is_empty()) else {
-            return;
-        };
+        let Some(record) = self.open.take() else { return };
         if record.size > LARGEST_RECORD {
             self.damage.add(record.place, TOO_LONG);
         } else {
@@ -151,13 +167,16 @@ impl<'a> Qstat<'a> {
     }
 
     fn take(&mut self, id: &str, attributes: &Attributes, place: Place) {
-        let attempt = match self.attempt(id, attributes) {
+        let mut attempt = match self.attempt(id, attributes) {
             Ok(attempt) => attempt,
             Err(cause) => return self.damage.add(place, cause),
         };
         self.is_recognised = true;
+        self.inherit_reason(&mut attempt, attributes);
+        // Any unfinished job can be what a wanted one waits for.
+        let is_wanted = self.cx.query.is_in_scope(&attempt) || attempt.is_active();
         // A job that was moved has its record on another server.
-        if !self.cx.query.is_in_scope(&attempt) || attributes.get("job_state") == Some("M") {
+        if !is_wanted || attributes.get("job_state") == Some("M") {
             return;
         }
         // qstat lists a job once, so a second time is in another run of it.
@@ -171,6 +190,19 @@ impl<'a> Qstat<'a> {
         }
     }
 
+    /// A hold, a start time and a throttle are on the array alone: its tasks are merely queued.
+    fn inherit_reason(&mut self, attempt: &mut Attempt, attributes: &Attributes) {
+        if is_parent(attempt) {
+            self.parent = attempt.number().zip(attempt.detail().waiting.clone());
+        } else if let Some((number, waiting)) = &self.parent
+            && attempt.number() == Some(*number)
+            && attributes.get("job_state") == Some("Q")
+            && waiting.reason != Reason::Other
+        {
+            attempt.set_waiting(waiting.clone());
+        }
+    }
+
     fn attempt(&self, id: &str, attributes: &Attributes) -> std::result::Result<Attempt, String> {
         let id = match parse_id(id) {
             Some(id) => id,
@@ -180,7 +212,7 @@ impl<'a> Qstat<'a> {
         if attributes.get("job_state").is_none_or(|state| state.len() != 1) {
             return Err(format!("{CUT_OFF}, or lacks job_state"));
         }
-        let mut attempt = record::attempt(id, attributes, self.zone, self.cx.config);
+        let mut attempt = record::attempt(id, attributes, self.zone, self.cx);
         if self.zone == Zone::Local {
             attempt.settle_repeated_hour();
         }
@@ -193,21 +225,28 @@ impl<'a> Qstat<'a> {
     }
 
     /// An array's parent is no job, but it is all there is of tasks that were not listed.
-    fn drop_parents(&mut self, source: &str) {
+    fn drop_parents(&mut self, source: &str) -> Result<()> {
         let tasks = self.outputs.iter().flatten().filter(|record| record.task().is_some());
         let with_tasks: HashSet<_> = tasks.map(Attempt::number).collect();
-        let is_kept = |record: &Attempt| {
-            if is_parent(record) && !with_tasks.contains(&record.number()) {
-                self.cx
-                    .console
-                    .hint(format_args!("{source} has an array without its tasks; qstat lists them with -t"));
-                return record.is_active();
+        let is_alone = |record: &Attempt| is_parent(record) && !with_tasks.contains(&record.number());
+        for parent in self
+            .outputs
+            .iter()
+            .flatten()
+            .filter(|record| is_alone(record) && self.cx.query.is_in_scope(record))
+        {
+            let cause = "without its tasks; qstat lists them with -t";
+            match self.cx.query.id {
+                Some(id) if !parent.is_active() => {
+                    return Err(Error::Failed(format!("{source} has array {} {cause}", id.number)));
+                }
+                _ => self.cx.console.warn_of_gap(format_args!("{source} has an array {cause}")),
             }
-            !is_parent(record)
-        };
-        for output in &mut self.outputs {
-            output.retain(is_kept);
         }
+        for output in &mut self.outputs {
+            output.retain(|record| !is_parent(record) || (is_alone(record) && record.is_active()));
+        }
+        Ok(())
     }
 }
 

@@ -1,18 +1,19 @@
 //! From a job's attributes to an attempt.
 
 use super::attributes::Attributes;
-use super::{resources, waiting};
-use crate::config::Config;
+use super::resources;
+use super::waiting;
+use crate::input::Context;
 use crate::input::dates::Zone;
 use crate::input::values::span;
-use crate::model::{Attempt, Ending, JobId, Outcome, Part, TaskSet, Usage};
+use crate::model::{Attempt, Ending, JobId, Nuance, Outcome, Part, TaskSet, Usage};
 use crate::text::Text;
 use crate::units::Seconds;
 
 /// OpenPBS's substate for a job that was deleted.
 const TERMINATED: &str = "91";
 
-pub fn attempt(mut id: JobId, attributes: &Attributes, zone: Zone, config: &Config) -> Attempt {
+pub fn attempt(mut id: JobId, attributes: &Attributes, zone: Zone, cx: Context) -> Attempt {
     if id.part == Part::UnknownTasks
         && let Some(tasks) = attributes
             .first(&["array_indices_remaining", "job_array_request"])
@@ -31,17 +32,31 @@ pub fn attempt(mut id: JobId, attributes: &Attributes, zone: Zone, config: &Conf
             .map(Text::new),
         submitted: attributes.time(&["ctime", "qtime"], zone),
         started: attributes.time(&["start", "start_time", "stime"], zone),
-        request: resources::request(attributes, config),
+        request: resources::request(attributes, cx.config),
         ..Attempt::new(attributes.family().dialect(), Some(id))
     };
-    attempt.usage = usage(&attempt, attributes);
+    if let Some(list) = attributes.get("depend") {
+        attempt.detail_mut().dependencies.jobs = waiting::dependencies(list);
+    }
     match attributes.get("job_state") {
+        Some("F" | "X") if is_made_from_parent(&attempt, attributes) => {
+            forget_the_parents_result(&mut attempt, attributes)
+        }
         Some("C" | "F" | "X") | None => {
             attempt.ended = attributes.time(&["end", "comp_time", "obittime", "history_timestamp", "mtime"], zone);
+            attempt.usage = usage(&attempt, attributes);
             attempt.usage.wall = attempt.usage.wall.or_else(|| attempt.ended?.since(attempt.started?));
             judge(&mut attempt, attributes);
         }
-        Some(state) => waiting::describe(&mut attempt, state, attributes, zone),
+        // A job that waits can show the start of an earlier attempt, or of its array.
+        Some(state @ ("Q" | "H" | "W" | "T" | "B")) => {
+            attempt.started = None;
+            waiting::describe(&mut attempt, state, attributes, zone);
+        }
+        Some(state) => {
+            attempt.usage = usage(&attempt, attributes);
+            waiting::describe(&mut attempt, state, attributes, zone);
+        }
     }
     for key in ["Error_Path", "Output_Path"] {
         if let Some(path) = attributes.get(key).map(|path| local_path(path, attempt.task())) {
@@ -49,6 +64,20 @@ pub fn attempt(mut id: JobId, attributes: &Attributes, zone: Zone, config: &Conf
         }
     }
     attempt
+}
+
+/// For a task that it no longer holds, or never made, OpenPBS prints its array's result.
+fn is_made_from_parent(attempt: &Attempt, attributes: &Attributes) -> bool {
+    attempt.task().is_some()
+        && attributes.get("comment").is_some_and(|comment| comment.starts_with("Subjob "))
+        && attributes.first(&["exec_host", "run_count", "resources_used.walltime"]).is_none()
+}
+
+/// A task that succeeded and one that never ran look alike, unless the array itself never began.
+fn forget_the_parents_result(attempt: &mut Attempt, attributes: &Attributes) {
+    if attempt.started.take().is_none() && attributes.get("substate") == Some(TERMINATED) {
+        cancel(attempt, None);
+    }
 }
 
 fn usage(attempt: &Attempt, attributes: &Attributes) -> Usage {
@@ -82,6 +111,7 @@ fn judge(attempt: &mut Attempt, attributes: &Attributes) {
         // Torque can log a job that never ran with a status of 0.
         _ if !has_run => Ending::new(Outcome::LaunchFailure, status),
         _ if exceeded.starts_with("walltime") => Ending::new(Outcome::Timeout, status),
+        _ if exceeded.starts_with("cput") => out_of_cpu_time(Ending::new(Outcome::Timeout, status)),
         _ if exceeded.starts_with("mem") || exceeded.starts_with("vmem") => Ending::new(Outcome::OutOfMemory, status),
         Some(status) => Ending::of_status(status),
         None => Ending::new(Outcome::Error, None),
@@ -89,11 +119,38 @@ fn judge(attempt: &mut Attempt, attributes: &Attributes) {
     if attempt.ending.signal().is_some() {
         attempt.infer_limit();
     }
+    // The kernel enforces this limit on each process, and tells PBS nothing.
+    let cpu_limit = attributes.first(&["Resource_List.cput", "Resource_List.pcput"]).and_then(span);
+    if attempt.outcome() == Outcome::Killed && cpu_limit.is_some() && attempt.usage.cpu >= cpu_limit {
+        attempt.ending = out_of_cpu_time(attempt.ending.likely(Outcome::Timeout));
+    }
+    // Torque's qstat shows nothing of a deletion.
+    if attributes.get("job_state") == Some("C") {
+        attempt.ending = attempt.ending.with_deletions_hidden();
+    }
+    if has_run && status >= Some(0) && attributes.get("Stageout_status") == Some("0") {
+        attempt.detail_mut().output_was_lost = true;
+    }
     let was_deleted = comment.contains("and terminated") || attributes.get("substate") == Some(TERMINATED);
-    if was_deleted && is_unexplained(attempt) {
+    if !was_deleted
+        && !has_run
+        && attributes.get("job_state") == Some("F")
+        && !attempt.detail().dependencies.jobs.is_empty()
+    {
+        attempt.ending = Ending {
+            nuance: Some(Nuance::Dependency),
+            likely: true,
+            ..Ending::new(Outcome::Cancelled, None)
+        };
+    }
+    if was_deleted && (is_unexplained(attempt) || attempt.outcome() == Outcome::Success) {
         let by = comment.split_once("terminated by ").and_then(|(_, by)| by.split(' ').next());
         cancel(attempt, by.map(Text::new));
     }
+}
+
+fn out_of_cpu_time(ending: Ending) -> Ending {
+    Ending { nuance: Some(Nuance::CpuTime), ..ending }
 }
 
 /// A scheduler such as Moab also deletes the jobs that pass a limit, so a limit reached is left to stand.

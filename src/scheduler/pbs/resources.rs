@@ -47,6 +47,7 @@ pub fn request(attributes: &Attributes, config: &Config) -> Request {
             memory_resource: memory_resource.map(Into::into),
             time_resource: None,
             layout: layout.map(Into::into),
+            is_uneven: false,
         },
     }
 }

@@ -63,19 +63,32 @@ impl<'a> Server<'a> {
         let mut records = match (self.cx.query.id, &self.cx.query.user) {
             (Some(id), _) => self.of_job(options, id.number)?,
             (None, Some(user)) => self.of_user(options, user)?,
-            (None, None) => self.ask(options, &["-t"])?.records()?,
+            (None, None) => self.ask_wide(options, &["-t"])?,
         };
+        records.retain(|record| self.cx.query.is_in_scope(record));
         sort_by_end(&mut records);
         Ok(records)
     }
 
     fn of_job(&self, options: &[&str], number: u64) -> Result<Vec<Attempt>> {
-        let records = self.ask(options, &["-t", &number.to_string()])?.records()?;
+        let records = self.ask_wide(options, &["-t", &number.to_string()])?;
         if records.is_empty() {
-            self.ask(options, &["-t", &format!("{number}[]")])?.records()
+            self.ask_wide(options, &["-t", &format!("{number}[]")])
         } else {
             Ok(records)
         }
+    }
+
+    /// Only with -w does OpenPBS escape the newlines in a job's variables. An old server may refuse it.
+    fn ask_wide(&self, options: &[&str], selection: &[&str]) -> Result<Vec<Attempt>> {
+        if self.family == Family::OpenPbs {
+            match self.ask(&[options, &["-w"]].concat(), selection)? {
+                Answer::Refused(exit) if is_about_usage(&exit) => {}
+                Answer::SomethingElse => {}
+                answer => return answer.records(),
+            }
+        }
+        self.ask(options, selection)?.records()
     }
 
     fn of_user(&self, options: &[&str], user: &str) -> Result<Vec<Attempt>> {
@@ -85,18 +98,24 @@ impl<'a> Server<'a> {
         } else {
             &["-t", "-u", user]
         };
-        if let Answer::Records(records) = self.ask(options, selection)? {
-            return Ok(records);
+        match self.ask(options, selection)? {
+            Answer::Refused(exit) if is_about_usage(&exit) => {}
+            Answer::SomethingElse => {}
+            answer => return answer.records(),
         }
         if !options.contains(&"-x") || command::locate("qselect", self.cx).is_none() {
-            return self.ask(options, &["-t"])?.records();
+            return self.ask_wide(options, &["-t"]);
         }
         let (ids, exit) = command::output(program("qselect", self.cx).args(["-x", "-u", user]), self.cx)?;
         check_history(&exit)?;
-        exit.check()?;
+        if ids.trim().is_empty() {
+            exit.check_silence()?
+        } else {
+            exit.check()?
+        }
         let mut records = Vec::new();
         for batch in ids.split_whitespace().collect::<Vec<_>>().chunks(IDS_A_CALL) {
-            records.extend(self.ask(options, &[&["-t"], batch].concat())?.records()?);
+            records.extend(self.ask_wide(options, &[&["-t"], batch].concat())?);
         }
         Ok(records)
     }
@@ -113,7 +132,8 @@ impl<'a> Server<'a> {
             reader.line(line);
         })?;
         check_history(&exit)?;
-        if !exit.status.success() && !contains_any(exit.message(), &["Unknown Job Id", "Job has finished"]) {
+        let has_failed = !exit.status.success() || (!has_output && !exit.complaint.is_empty());
+        if has_failed && !contains_any(exit.message(), &["Unknown Job Id", "Job has finished"]) {
             return Ok(Answer::Refused(exit));
         }
         let parsed = reader.finish(source)?;
@@ -148,4 +168,9 @@ fn check_history(exit: &Exit) -> Result<()> {
         return Err(Error::Failed(format!("{cause}; {USE_THE_LOGS}")));
     }
     Ok(())
+}
+
+/// qstat exits with 2 for options that it does not take.
+fn is_about_usage(exit: &Exit) -> bool {
+    exit.status.code() == Some(2) || contains_any(&exit.message().to_lowercase(), &["usage", "option"])
 }

@@ -1,15 +1,20 @@
 //! The states and comments of unfinished jobs.
 
-use super::attributes::Attributes;
+use super::attributes::{Attributes, parse_id};
 use crate::input::dates::Zone;
-use crate::model::{Attempt, Ending, Outcome, Part, Reason, Resource, Waiting};
+use crate::input::values::whole;
+use crate::model::{Attempt, Dependency, Ending, JobId, Needs, Outcome, Part, Reason, Resource, Waiting};
 use crate::text::contains_any;
 
+const STAGE_IN_FAILED: &str = "37";
+
 pub fn describe(attempt: &mut Attempt, state: &str, attributes: &Attributes, zone: Zone) {
-    let comment = attributes.get("comment");
+    let comment = attributes
+        .get("comment")
+        .filter(|comment| !comment.starts_with("Job Array Began") && !comment.starts_with("Job run at"));
     let lowered = comment.unwrap_or_default().to_lowercase();
     let holds = attributes.get("Hold_Types").unwrap_or_default();
-    let depend = attributes.get("depend").filter(|depend| depend.contains("after"));
+    let has_dependency = !attempt.detail().dependencies.jobs.is_empty();
     let has_waiting_tasks = matches!(attempt.part(), Some(Part::Tasks(_)));
     let reason = match state {
         "R" | "E" | "B" if !has_waiting_tasks => {
@@ -18,18 +23,53 @@ pub fn describe(attempt: &mut Attempt, state: &str, attributes: &Attributes, zon
         }
         "S" | "U" => Reason::Suspended,
         "T" => Reason::Starting,
+        "W" if attributes.get("substate") == Some(STAGE_IN_FAILED) => Reason::FailedStageIn,
         "W" => Reason::BeginTime,
-        "H" if lowered.contains("too many failed") => Reason::FailedLaunch,
+        "B" if is_throttled(attributes) => Reason::ArrayLimit,
+        "H" if lowered.contains("too many failed") => Reason::FailedTooOften,
         "H" if holds.contains('u') => Reason::UserHold,
-        "H" if depend.is_some() => Reason::Dependency,
+        "H" if has_dependency && !lowered.starts_with("job held by") => Reason::Dependency,
         // Torque holds the tasks beyond an array's slot limit.
         "H" if holds.contains(['l', 'a']) => Reason::ArrayLimit,
         "H" => Reason::AdminHold,
         _ => why_queued(&lowered),
     };
-    let given = if reason == Reason::Dependency { depend } else { comment };
+    let given = if reason == Reason::FailedStageIn {
+        attributes.get("stagein")
+    } else {
+        comment
+    };
     let expected_start = attributes.time(&["estimated.start_time", "Execution_Time"], zone);
     attempt.set_waiting(Waiting { expected_start, ..Waiting::new(reason, given) });
+}
+
+/// Reads `afterok:41.head@head:42[].head,beforeok:45.head`.
+pub fn dependencies(list: &str) -> Vec<Dependency> {
+    let mut found = Vec::new();
+    for (kind, ids) in list
+        .split(',')
+        .filter_map(|entry| entry.split_once(':'))
+        .filter(|(kind, _)| kind.starts_with("after"))
+    {
+        // A server's name can have a port after a colon.
+        let ids = ids.split(':').filter(|id| id.contains('.') || !ids.contains('.')).filter_map(parse_id);
+        found.extend(ids.map(|id| Dependency {
+            job: JobId::new(id.number, id.task()),
+            needs: Needs::of_kind(kind),
+            is_broken: false,
+        }));
+    }
+    found
+}
+
+fn is_throttled(array: &Attributes) -> bool {
+    let counts = array.get("array_state_count").unwrap_or_default().split(' ');
+    let busy =
+        counts.filter_map(|count| whole::<u64>(count.strip_prefix("Running:").or(count.strip_prefix("Exiting:"))?));
+    array
+        .get("max_run_subjobs")
+        .and_then(whole)
+        .is_some_and(|most: u64| busy.sum::<u64>() >= most)
 }
 
 fn why_queued(comment: &str) -> Reason {
@@ -40,11 +80,15 @@ fn why_queued(comment: &str) -> Reason {
         Reason::ArrayLimit
     } else if says(&["limit"]) {
         Reason::UsageLimit
+    } else if says(&["not enough free nodes"]) {
+        Reason::NodesBusyOrDown
+    } else if says(&["queue not started"]) {
+        Reason::QueueStopped
     } else if says(&["insufficient amount", "not enough", "no available resources"]) {
         Reason::Resources
-    } else if says(&["top job", "strict ordering", "starving"]) {
+    } else if says(&["top job", "strict sorted order", "starving"]) {
         Reason::Priority
-    } else if says(&["dedicated time", "queue not started", "offline", "reservation conflict"]) {
+    } else if says(&["dedicated time", "offline", "confirmed reservation"]) {
         Reason::NodesUnavailable
     } else {
         Reason::Other
@@ -57,6 +101,7 @@ fn resource_named_in(comment: &str) -> Resource {
         ("mem", Resource::Memory),
         ("ncpus", Resource::Cores),
         ("ngpus", Resource::Gpus),
+        ("total nodes", Resource::Nodes),
     ];
     names
         .into_iter()

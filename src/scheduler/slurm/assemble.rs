@@ -1,10 +1,13 @@
 //! Putting each step with its attempt.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::field::Field;
+use super::record;
+use super::resize;
 use super::row::Row;
-use super::{record, usage};
+use super::states::RESIZING;
+use super::usage;
 use crate::config::Config;
 use crate::model::{Attempt, JobId, Part, Step};
 use crate::text::Text;
@@ -21,6 +24,8 @@ pub struct Assembler<'a> {
     last: Option<usize>,
     /// Steps whose attempt has not been met yet.
     early: Vec<(Option<Parent>, Step)>,
+    /// The records of jobs at an earlier size.
+    resized: BTreeSet<usize>,
 }
 
 impl<'a> Assembler<'a> {
@@ -31,6 +36,7 @@ impl<'a> Assembler<'a> {
             by_id: HashMap::new(),
             last: None,
             early: Vec::new(),
+            resized: BTreeSet::new(),
         }
     }
 
@@ -54,6 +60,9 @@ impl<'a> Assembler<'a> {
         if let Some(id) = id {
             self.by_id.entry(parent(row, id)).or_default().push(index);
         }
+        if row.is_in_state(&[RESIZING]) {
+            self.resized.insert(index);
+        }
         self.attempts.push(attempt);
         self.last = Some(index);
     }
@@ -62,15 +71,29 @@ impl<'a> Assembler<'a> {
         self.place(job.map(|id| parent(row, id)), record::step(row, name));
     }
 
-    /// The attempts, in the order met, and the number of steps whose attempt is missing.
-    pub fn finish(mut self) -> (Vec<Attempt>, usize) {
+    /// The attempts, in the order met, and the number of steps whose attempt is missing. The record of an earlier
+    /// size leaves a gap, so that the others keep their places.
+    pub fn finish(mut self) -> (Vec<Option<Attempt>>, usize) {
         self.last = None;
         for (parent, step) in std::mem::take(&mut self.early) {
             self.place(parent, step);
         }
-        self.attempts.iter_mut().for_each(usage::add_steps);
         mark_array_remainders(&mut self.attempts);
-        (self.attempts, self.early.len())
+        let mut attempts: Vec<_> = self.attempts.into_iter().map(Some).collect();
+        for indexes in self.by_id.values_mut().filter(|_| !self.resized.is_empty()) {
+            indexes.sort_by_key(|&index| {
+                (attempts[index].as_ref().and_then(|attempt| attempt.started), !self.resized.contains(&index))
+            });
+            for pair in indexes.windows(2).filter(|pair| self.resized.contains(&pair[0])) {
+                if let (Some(earlier), Some(later)) = (attempts[pair[0]].take(), &mut attempts[pair[1]]) {
+                    resize::join(earlier, later);
+                }
+            }
+        }
+        // What is left of them goes on in a record that was not asked for.
+        self.resized.iter().for_each(|&index| attempts[index] = None);
+        attempts.iter_mut().flatten().for_each(usage::add_steps);
+        (attempts, self.early.len())
     }
 
     fn place(&mut self, parent: Option<Parent>, step: Step) {

@@ -3,19 +3,37 @@
 use super::states::{STATES, State};
 use super::value::ExitCode;
 use crate::model::dialect::{CodeTable, Directive, Meaning, MemoryMeasure, Reading, Stuck, Terms};
-use crate::model::{Dialect, Ending, JobId, MemoryPer, NewRequest, Outcome, Reason, RequestSyntax, Resource, TaskSet};
+use crate::model::{
+    Dialect, Ending, JobId, MemoryPer, NewRequest, Outcome, Part, Reason, RequestSyntax, Resource, TaskSet,
+};
 use crate::scheduler::shell::{self, READ_THE_OUTPUT};
-
-pub const SLURM: &dyn Dialect = &Slurm;
+use crate::text::shell_word;
 
 /// Signals common enough that sacct's `9:0` more likely means one of them than an exit status of 9.
 const USUAL_SIGNALS: [i32; 10] = [4, 6, 7, 8, 9, 11, 13, 15, 24, 25];
 /// Slurm's own mark, in place of a signal, for a job that it could not launch.
 const LAUNCH_SIGNAL: i32 = 53;
 
-struct Slurm;
+/// What a record's exit statuses are worth. Up to 25.05, sacct's text takes 128 off those of 128 and more.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Statuses {
+    Whole,
+    /// They may have lost 128.
+    Either,
+    Absent,
+}
 
-impl Dialect for Slurm {
+impl Statuses {
+    pub fn dialect(self) -> &'static dyn Dialect {
+        match self {
+            Self::Whole => &Self::Whole,
+            Self::Either => &Self::Either,
+            Self::Absent => &Self::Absent,
+        }
+    }
+}
+
+impl Dialect for Statuses {
     fn name(&self) -> &'static str {
         "Slurm"
     }
@@ -38,14 +56,14 @@ impl Dialect for Slurm {
                 "likely could not open its output file (0:53)",
                 "check that the folders of --output and --error exist",
             )),
-            (Outcome::Error, Some(status)) => with_128_dropped(status),
-            (Outcome::Error, None) => Some(Meaning::new(
-                "failed, but the record has no exit status (sacct shows 128 as 0, and its older JSON loses all)",
+            (Outcome::Error, Some(status)) if *self == Self::Either => with_128_dropped(status),
+            (Outcome::Error, None) if *self == Self::Either => Some(Meaning::new(
+                "failed with no exit status, or with 128, which sacct before 25.11 shows as 0",
                 READ_THE_OUTPUT,
             )),
             (Outcome::Unknown, _) => Some(Meaning::new(
-                "succeeded only if its state is COMPLETED: TIMEOUT and CANCELLED show 0:0 too",
-                "look at the state",
+                "has no state in this record, and 0:0 is also the code of a timeout or a cancellation",
+                "ask sacct for State too",
             )),
             _ => None,
         }
@@ -57,7 +75,7 @@ impl Dialect for Slurm {
     }
 
     fn possible_signal(&self, ending: Ending) -> Option<i32> {
-        ending.status.filter(|status| USUAL_SIGNALS.contains(status))
+        ending.status.filter(|status| *self == Self::Either && USUAL_SIGNALS.contains(status))
     }
 
     fn readings(&self, code: &str) -> Vec<Reading> {
@@ -99,37 +117,57 @@ impl Dialect for Slurm {
         vec![tasks.to_string()]
     }
 
-    fn rerun(&self, list_command: &str) -> String {
-        format!("sbatch --array=$({list_command}) job.sh")
+    fn rerun(&self, list_command: &str, cluster: Option<&str>) -> String {
+        format!("{} --array=$({list_command}) job.sh", on_cluster("sbatch", cluster))
     }
 
     fn fix(&self, stuck: &Stuck) -> Option<String> {
-        let ids = stuck.ids.iter().copied().map(JobId::without_task).collect::<Vec<_>>().join(",");
+        let ids = stuck.ids.iter().copied().map(written).collect::<Vec<_>>().join(",");
         // Other tasks of an array may be running.
         let only_waiting = if stuck.ids.iter().any(|id| id.is_array()) { " --state=PENDING" } else { "" };
-        let delete = format!("scancel{only_waiting} {ids}");
+        let delete = format!("{}{only_waiting} {ids}", on_cluster("scancel", stuck.cluster));
+        let scontrol = on_cluster("scontrol", stuck.cluster);
         Some(match stuck.reason {
-            Reason::UserHold | Reason::AdminHold | Reason::FailedLaunch => format!("scontrol release {ids}"),
+            Reason::UserHold | Reason::FailedLaunch => format!("{scontrol} release {ids}"),
             Reason::DeadDependency | Reason::NotPermitted => delete,
             Reason::Impossible(resource) => {
-                format!("scontrol update JobId={ids} {}  # or: {delete}", setting(resource))
+                format!("{scontrol} update JobId={ids} {}  # or: {delete}", setting(resource))
             }
             _ => return None,
         })
     }
 }
 
-fn with_128_dropped(status: i32) -> Option<Meaning> {
-    if USUAL_SIGNALS.contains(&status) {
-        let (what, action) = shell::signal(status);
-        let signal = format!("{} as sacct drops 128, which is {}", status + 128, shell::signal_name(status));
-        Some(Meaning::new(format!("exited with {status}, or with {signal}: {what}"), action))
-    } else if status == 127 {
-        let (what, action) = shell::status(status);
-        Some(Meaning::new(format!("exited with 127: {what} (or 255, as sacct drops 128)"), action))
-    } else {
-        None
+fn on_cluster(program: &str, cluster: Option<&str>) -> String {
+    cluster.map_or(program.into(), |name| format!("{program} -M {}", shell_word(name)))
+}
+
+/// One task by itself, since the others may wait for another reason, or not at all.
+fn written(id: &JobId) -> String {
+    match &id.part {
+        Part::Task(task) => format!("{}_{task}", id.number),
+        Part::Tasks(tasks) if tasks.ranges().iter().all(|range| range.step == 1) => {
+            format!("'{}_[{tasks}]'", id.number)
+        }
+        _ => id.without_task(),
     }
+}
+
+/// 1 and 126 are left alone: they are common, and 129 and 254 are not.
+fn with_128_dropped(status: i32) -> Option<Meaning> {
+    let whole = status + 128;
+    let meaning = if USUAL_SIGNALS.contains(&status) {
+        let (what, action) = shell::signal(status);
+        Meaning::new(
+            format!("exited with {status}, or with {whole}, which is {}: {what}", shell::signal_name(status)),
+            action,
+        )
+    } else {
+        let (what, action) = shell::status(status);
+        Meaning::new(format!("exited with {status}: {what}"), action)
+    };
+    let code = Some(format!("sacct before 25.11 also shows {whole} as {status}"));
+    ((2..128).contains(&status) && status != 126).then_some(Meaning { code, ..meaning })
 }
 
 fn reading_of_state(state: &State) -> Option<Reading> {

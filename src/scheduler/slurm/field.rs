@@ -44,6 +44,10 @@ pub enum Field {
     Exclusive,
     SubmitLine,
     WorkDir,
+    Account,
+    Qos,
+    Dependency,
+    ReqNodeList,
     StdOut,
     StdErr,
 }
@@ -85,7 +89,7 @@ impl Kind {
 use Field as F;
 use Kind::*;
 
-const USED: [(&str, Field, Kind); 44] = [
+const USED: [(&str, Field, Kind); 48] = [
     ("JobID", F::JobId, Id),
     ("JobIDRaw", F::JobIdRaw, Id),
     ("JobName", F::JobName, Free),
@@ -128,6 +132,11 @@ const USED: [(&str, Field, Kind); 44] = [
     ("Exclusive", F::Exclusive, Word),
     ("SubmitLine", F::SubmitLine, Free),
     ("WorkDir", F::WorkDir, Free),
+    ("Account", F::Account, Word),
+    ("QOS", F::Qos, Word),
+    // Only the controller tells these.
+    ("Dependency", F::Dependency, Free),
+    ("ReqNodeList", F::ReqNodeList, Hosts),
     ("StdOut", F::StdOut, Free),
     ("StdErr", F::StdErr, Free),
 ];
@@ -139,7 +148,7 @@ const UNUSED: [(Kind, &str); 4] = [
     (Time, "Eligible"),
     (
         Word,
-        "Account AssocID AveCPUFreq AveDisk AvePages AveVMSize BlockID ConsumedEnergy CPUTime DBIndex FailedNode GID Group \
+        "AssocID AveCPUFreq AveDisk AvePages AveVMSize BlockID ConsumedEnergy CPUTime DBIndex FailedNode GID Group \
          Layout MaxDisk MaxPages MaxRSS MaxVMSize McsLabel MinCPU OriginalSLUID OverSubscribe Planned Priority QOS ReqCPUFreq \
          ReqNodes ReqReservation Reserv Restarts ResvCPU SegmentSize SLUID Suspended",
     ),

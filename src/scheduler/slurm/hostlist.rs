@@ -1,7 +1,11 @@
 //! Lists of nodes, such as `ddy[08-09],smf1`.
 
-use crate::model::TaskSet;
+use std::collections::BTreeSet;
+
+use crate::model::{TaskRange, TaskSet};
 use crate::text::Text;
+
+const MOST_NAMES: usize = 200_000;
 
 /// `None` if the list was cut short before the first name ended.
 pub fn first(hosts: &str, is_cut: bool) -> Option<Text> {
@@ -37,4 +41,40 @@ pub fn count(hosts: &str) -> Option<u32> {
         }
     }
     total.checked_add(in_this_name)?.try_into().ok()
+}
+
+/// Every name, up to a number that no cluster reaches.
+pub fn names(hosts: &str) -> Vec<Text> {
+    let mut all = Vec::new();
+    let mut begun = vec![Text::default()];
+    let mut rest = hosts;
+    loop {
+        let (plain, after) = rest.split_at(rest.find(['[', ',']).unwrap_or(rest.len()));
+        begun.iter_mut().for_each(|name| name.push_str(plain));
+        if let Some((ranges, after)) = after.strip_prefix('[').and_then(|inside| inside.split_once(']')) {
+            let longer = begun.iter().flat_map(|name| numbers(ranges).map(move |number| name.clone() + &number));
+            begun = longer.take(MOST_NAMES).collect();
+            rest = after;
+            continue;
+        }
+        all.append(&mut begun);
+        match after.strip_prefix(',') {
+            Some(after) if all.len() < MOST_NAMES => (begun, rest) = (vec![Text::default()], after),
+            _ => return all,
+        }
+    }
+}
+
+/// `08`, `09` and `10` for `08-10`.
+fn numbers(ranges: &str) -> impl Iterator<Item = String> {
+    ranges.split(',').flat_map(|range| {
+        let width = range.find('-').unwrap_or(range.len()).min(20);
+        let numbers = TaskRange::parse(range).into_iter().flat_map(|range| range.first..=range.last);
+        numbers.map(move |number| format!("{number:0width$}"))
+    })
+}
+
+pub fn overlap(one: &str, other: &str) -> bool {
+    let one = BTreeSet::from_iter(names(one));
+    names(other).iter().any(|name| one.contains(name))
 }

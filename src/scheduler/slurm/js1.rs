@@ -53,6 +53,7 @@ pub fn apply(row: &Row, attempt: &mut Attempt) {
         .filter(|percent| (0.0..=1000.0).contains(percent))
         .collect();
     attempt.usage.gpu = ratio(percentages.iter().sum::<f64>() / 100.0, percentages.len() as f64);
+    attempt.usage.gpu_is_peak &= attempt.usage.gpu.is_none();
     attempt.usage.cpu = attempt.usage.cpu.or(total(|node| node.total_time).map(Duration::from_secs_f64));
     attempt.usage.memory = attempt.usage.memory.or(total(|node| node.used_memory).map(|bytes| Bytes(bytes as u64)));
 }

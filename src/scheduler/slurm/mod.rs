@@ -1,6 +1,7 @@
 //! Slurm. Every form, live or saved, is first turned into `Row`s, and rows are then assembled into attempts.
 
 mod assemble;
+mod dependency;
 mod dialect;
 mod field;
 mod hostlist;
@@ -9,6 +10,7 @@ mod live;
 mod reasons;
 mod record;
 mod request;
+mod resize;
 mod row;
 mod saved;
 mod states;
@@ -41,7 +43,7 @@ impl Section for Slurm {
     }
 
     fn programs(&self) -> &'static [&'static str] {
-        &["sacct", "sacctmgr", "squeue", "sstat"]
+        &["sacct", "sacctmgr", "scontrol", "sinfo", "squeue", "sstat"]
     }
 
     fn configure(&mut self, settings: SectionValue) -> std::result::Result<(), toml::de::Error> {
@@ -51,7 +53,7 @@ impl Section for Slurm {
 
 impl Scheduler for Slurm {
     fn dialects(&self) -> &'static [&'static dyn Dialect] {
-        &[dialect::SLURM]
+        &[&dialect::Statuses::Either]
     }
 
     fn sample_settings(&self) -> Option<&'static str> {

@@ -8,6 +8,11 @@ pub fn reason(given: &str) -> Reason {
     match code {
         "Priority" => Reason::Priority,
         "Resources" => Reason::Resources,
+        _ if given.contains("May be reserved for other job") => Reason::Resources,
+        _ if contains_any(given, &["not permitted", "not in group permitted"]) => Reason::NotPermitted,
+        _ if given.starts_with("Reservation ") && contains_any(given, &["is invalid", "was deleted"]) => {
+            Reason::NotPermitted
+        }
         "JobArrayTaskLimit" => Reason::ArrayLimit,
         "Dependency" => Reason::Dependency,
         "DependencyNeverSatisfied" => Reason::DeadDependency,
@@ -16,15 +21,14 @@ pub fn reason(given: &str) -> Reason {
         "Prolog" | "Cleaning" | "BurstBufferStageIn" => Reason::Starting,
         "JobHeldUser" | "job requeued in held state" => Reason::UserHold,
         "JobHeldAdmin" => Reason::AdminHold,
-        "JobHoldMaxRequeue" => Reason::FailedLaunch,
+        "JobHoldMaxRequeue" => Reason::FailedTooOften,
         "InvalidAccount" | "InvalidQOS" | "QOSNotAllowed" | "AccountNotAllowed" => Reason::NotPermitted,
         "ReservationDeleted" | "ReservationInvalid" => Reason::NotPermitted,
         "PartitionTimeLimit" | "PartitionNodeLimit" | "PartitionConfig" | "BadConstraints" | "MaxMemPerLimit" => {
             Reason::Impossible(resource_named_in(code))
         }
-        "ReqNodeNotAvail" | "Reservation" | "PartitionDown" | "PartitionInactive" | "NodeDown" => {
-            Reason::NodesUnavailable
-        }
+        "ReqNodeNotAvail" | "Reservation" | "NodeDown" => Reason::NodesUnavailable,
+        "PartitionDown" | "PartitionInactive" => Reason::QueueStopped,
         _ if code.ends_with("requeued held") => Reason::FailedLaunch,
         _ if code.starts_with("Nodes required for job are DOWN") => Reason::NodesUnavailable,
         _ if ["QOS", "Assoc", "Max"].iter().any(|start| code.starts_with(start)) => of_limit(code),
@@ -37,6 +41,8 @@ fn of_limit(code: &str) -> Reason {
     let is_on_each_node = code.contains("PerNode") && !code.contains("PerUser");
     if code.starts_with("QOSMin") || code.contains("PerJob") || is_on_each_node {
         Reason::Impossible(resource_named_in(code))
+    } else if code.contains("Grp") && !code.contains("Run") && contains_any(code, &["Minutes", "Wall"]) {
+        Reason::BudgetSpent
     } else if contains_any(code, &["Grp", "PerUser", "PerAccount"]) || code.ends_with("Limit") {
         Reason::UsageLimit
     } else {

@@ -1,13 +1,19 @@
 //! From one row to an attempt or a step.
 
-use super::dialect::SLURM;
+use super::dependency;
+use super::dialect::Statuses;
 use super::field::Field;
+use super::hostlist;
+use super::js1;
+use super::reasons;
+use super::request;
 use super::row::Row;
+use super::submit_line::{self, SubmitLine};
+use super::usage;
 use super::value::ExitCode;
-use super::{hostlist, js1, reasons, request, submit_line, usage};
 use crate::config::Config;
 use crate::input::values::whole;
-use crate::model::{Attempt, Detail, Ending, JobId, Outcome, Reason, Step, Usage, Waiting};
+use crate::model::{Attempt, Dependencies, Detail, Ending, JobId, Nuance, Outcome, Reason, Step, Usage, Waiting};
 use crate::text::Text;
 
 pub const SCRIPT_STEPS: [&str; 3] = ["batch", "extern", "interactive"];
@@ -22,7 +28,9 @@ pub fn attempt(row: &Row, id: Option<JobId>, config: &Config) -> Option<Attempt>
     let raw_id = row.whole_text(Field::JobIdRaw).and_then(whole);
     let detail = Detail {
         raw_id: raw_id.filter(|&raw| id.as_ref().is_none_or(|id| id.number != raw)),
-        cluster: text(Field::Cluster),
+        cluster: text(Field::Cluster).filter(|name| name != "N/A"),
+        is_elsewhere: true,
+        dependencies: dependencies(row, id.as_ref()),
         step_failed: has_bad_code(Field::DerivedExitCode)
             || (ending.outcome == Outcome::Success && has_bad_code(Field::ExitCode)),
         cancelled_by: canceller(row),
@@ -37,14 +45,19 @@ pub fn attempt(row: &Row, id: Option<JobId>, config: &Config) -> Option<Attempt>
         request: request::of_row(row, config),
         ending,
         detail: Some(detail.into()),
-        ..Attempt::new(SLURM, id)
+        ..Attempt::new(statuses(row).dialect(), id)
     };
     if has_started {
         attempt.host = first_host(row);
         attempt.started = started;
-        attempt.usage = Usage { gpu: None, ..usage::of_row(row) };
+        // The steps will give a peak, if Slurm can measure one.
+        let gpu_is_peak = attempt.has_gpus() && !request::has_part_of_a_gpu(row);
+        attempt.usage = Usage { gpu: None, gpu_is_peak, ..usage::of_row(row) };
         js1::apply(row, &mut attempt);
         submit_line::apply(row, &mut attempt);
+    }
+    if !has_started {
+        put_down_to_dependency(row, &mut attempt);
     }
     if matches!(ending.outcome, Outcome::Pending | Outcome::Held) {
         let expected_start = if has_started { None } else { started };
@@ -97,8 +110,36 @@ fn ending(row: &Row, has_started: bool) -> Option<Ending> {
         Outcome::Error if status.map(Outcome::of_status) == Some(Outcome::Killed) => Outcome::Killed,
         outcome => outcome,
     };
-    let ending = Ending::new(outcome, status);
-    Some(state.map_or(ending, |state| state.mark(ending)))
+    // From 24.11, Slurm records 1 for a job that never exited.
+    let ending = Ending::new(outcome, status.filter(|&status| status != 1 || outcome != Outcome::NodeFailure));
+    Some(state.map_or(ending.with_deletions_hidden(), |state| state.mark(ending)))
+}
+
+fn statuses(row: &Row) -> Statuses {
+    // That field is newer than whole statuses.
+    let is_new = row.text(Field::Exclusive).is_some();
+    match row.exit_code(Field::ExitCode) {
+        None => Statuses::Absent,
+        Some(_) if is_new || row.has_whole_statuses => Statuses::Whole,
+        Some(_) => Statuses::Either,
+    }
+}
+
+fn dependencies(row: &Row, id: Option<&JobId>) -> Dependencies {
+    let is_cancelled = row.is_in_state(&["CANCELLED"]);
+    let submitted = || is_cancelled.then(|| SubmitLine::of(row).value(&["-d", "--dependency"]))?;
+    let list = row.whole_text(Field::Dependency).or_else(submitted);
+    list.map(|list| dependency::parse(list, id.and_then(JobId::task))).unwrap_or_default()
+}
+
+/// sacct names whoever cancels a job, so with no name it was Slurm itself.
+fn put_down_to_dependency(row: &Row, attempt: &mut Attempt) {
+    let reason = row.text(Field::Reason).unwrap_or_default();
+    let is_stated = reason == "DependencyNeverSatisfied";
+    let had_one = reason == "Dependency" || !attempt.detail().dependencies.jobs.is_empty();
+    if row.whole_text(Field::State) == Some("CANCELLED") && (is_stated || had_one) {
+        attempt.ending = Ending { nuance: Some(Nuance::Dependency), likely: !is_stated, ..attempt.ending };
+    }
 }
 
 fn canceller(row: &Row) -> Option<Text> {
@@ -115,6 +156,7 @@ fn waiting(row: &Row, outcome: Outcome) -> Waiting {
     let given = row.text(Field::Reason).filter(|reason| *reason != "None");
     let reason = match given.map_or(Reason::Other, reasons::reason) {
         _ if row.is_in_state(&["SUSPENDED", "STOPPED"]) => Reason::Suspended,
+        _ if row.is_in_state(&["RESV_DEL_HOLD"]) => Reason::NotPermitted,
         reason if outcome == Outcome::Held && !reason.blocks() => Reason::UserHold,
         reason => reason,
     };

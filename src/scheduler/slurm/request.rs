@@ -3,6 +3,7 @@
 use super::field::Field;
 use super::hostlist;
 use super::row::Row;
+use super::submit_line::SubmitLine;
 use super::value::count;
 use crate::config::Config;
 use crate::input::values::{size, whole};
@@ -38,7 +39,7 @@ pub fn of_row(row: &Row, config: &Config) -> Request {
             .or(tres_memory(Field::ReqTres)),
         cores,
         nodes,
-        gpus: gpus(row),
+        gpus: gpus(row, nodes),
         exclusive: row.text(Field::Exclusive).is_some_and(|kind| matches!(kind, "NODE" | "TOPO")),
         highmem: row.text(Field::Constraints).is_some_and(|features| config.highmem.is_among(features)),
         parallel: false,
@@ -56,10 +57,41 @@ fn total_of(req_mem: &str, cores: Option<u32>, nodes: Option<u32>) -> Option<Byt
     size(each, Bytes::MIB)?.times(copies.into()).nonzero()
 }
 
-fn gpus(row: &Row) -> Option<u32> {
-    gpus_in_tres(row, Field::AllocTres)
+fn gpus(row: &Row, nodes: Option<u32>) -> Option<u32> {
+    let recorded = gpus_in_tres(row, Field::AllocTres)
         .or_else(|| gpus_in_tres(row, Field::ReqTres))
-        .max(gpus_in_gres(row))
+        .max(gpus_in_gres(row));
+    match recorded {
+        Some(1..) => recorded,
+        _ if has_part_of_a_gpu(row) => Some(1),
+        // TRES has GPUs only where the site has added them.
+        _ => gpus_in_submit_line(row, nodes.unwrap_or(1)).or(recorded),
+    }
+}
+
+/// A shard, or a MIG slice such as `1g.10gb`. Slurm cannot measure either.
+pub fn has_part_of_a_gpu(row: &Row) -> bool {
+    let is_slice = |kind: &str| {
+        kind.as_bytes()
+            .windows(4)
+            .any(|part| matches!(part, [b'0'..=b'9', b'g', b'.', b'0'..=b'9']))
+    };
+    let mut resources = row
+        .tres(Field::AllocTres)
+        .chain(row.tres(Field::ReqTres))
+        .filter_map(|(key, _)| key.strip_prefix("gres/"));
+    resources.any(|name| name.starts_with("shard") || name.starts_with("mps") || is_slice(name))
+}
+
+fn gpus_in_submit_line(row: &Row, nodes: u32) -> Option<u32> {
+    let line = SubmitLine::of(row);
+    let counted = |names: &[&str]| whole::<u32>(line.value(names)?.rsplit(':').next()?);
+    let tasks = counted(&["-n", "--ntasks"]).unwrap_or(1);
+    let on_each_node = counted(&["--gpus-per-node"]).or(line.value(&["--gres"]).map(gpus_in_list));
+    let total = counted(&["-G", "--gpus"])
+        .or(counted(&["--gpus-per-task"]).map(|each| each.saturating_mul(tasks)))
+        .or(on_each_node.map(|each| each.saturating_mul(nodes)));
+    total.filter(|&total| total > 0)
 }
 
 /// The untyped entry is the total of the typed ones, so the two are never added.
@@ -77,11 +109,14 @@ fn gpus_in_gres(row: &Row) -> Option<u32> {
     if !row.present.has(Field::Gres) || row.cut.has(Field::Gres) {
         return None;
     }
-    let entries = row.text(Field::Gres).unwrap_or_default().split(',');
-    let of_gpus = entries.filter(|entry| entry.split(':').next() == Some("gpu"));
-    Some(
-        of_gpus
-            .map(|entry| entry.rsplit(':').next().and_then(whole).unwrap_or(1))
-            .fold(0, u32::saturating_add),
-    )
+    Some(gpus_in_list(row.text(Field::Gres).unwrap_or_default()))
+}
+
+fn gpus_in_list(list: &str) -> u32 {
+    let in_entry = |entry: &str| match entry.split(':').next() {
+        Some("gpu") => entry.rsplit(':').next().and_then(whole).unwrap_or(1),
+        Some("shard" | "mps") => 1,
+        _ => 0,
+    };
+    list.split(',').map(in_entry).fold(0, u32::saturating_add)
 }

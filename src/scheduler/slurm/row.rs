@@ -21,6 +21,8 @@ pub struct Row {
     /// The fields that a narrow column cut short. They end in `+`.
     pub cut: Fields,
     pub date_order: DateOrder,
+    /// It is from a source that is known not to take 128 off an exit status.
+    pub has_whole_statuses: bool,
 }
 
 impl Default for Row {
@@ -30,6 +32,7 @@ impl Default for Row {
             present: Fields::default(),
             cut: Fields::default(),
             date_order: DateOrder::DayFirst,
+            has_whole_statuses: false,
         }
     }
 }

@@ -1,15 +1,18 @@
 //! Slurm's states: the outcome that each gives, and its meaning where that says more.
 
 use crate::model::Outcome::{self, *};
-use crate::model::{Ending, OtherLimit, SchedulerCode};
+use crate::model::{Ending, Nuance, SchedulerCode};
 use crate::scheduler::shell::ASK_SUPPORT;
+
+/// The record of a job at an earlier size. Another follows it.
+pub const RESIZING: &str = "RESIZING";
 
 #[derive(Clone, Copy)]
 pub struct State {
     pub name: &'static str,
-    /// `None` for a record that is no attempt: a job's earlier size, or its copy on another cluster.
+    /// `None` for a record that is no attempt: a job's copy on another cluster.
     pub outcome: Option<Outcome>,
-    limit: Option<OtherLimit>,
+    nuance: Option<Nuance>,
     /// What happened, and what to do.
     pub meaning: Option<(&'static str, &'static str)>,
 }
@@ -19,7 +22,7 @@ const fn state(name: &'static str, outcome: Outcome) -> State {
 }
 
 const fn no_attempt(name: &'static str) -> State {
-    State { name, outcome: None, limit: None, meaning: None }
+    State { name, outcome: None, nuance: None, meaning: None }
 }
 
 pub const STATES: &[State] = &[
@@ -36,7 +39,7 @@ pub const STATES: &[State] = &[
         ..state("BOOT_FAIL", NodeFailure)
     },
     State {
-        limit: Some(OtherLimit::Deadline),
+        nuance: Some(Nuance::Deadline),
         meaning: Some(("could not finish before its deadline", "set a later --deadline, or lower {time}")),
         ..state("DEADLINE", Timeout)
     },
@@ -52,7 +55,8 @@ pub const STATES: &[State] = &[
     state("REQUEUE_HOLD", Held),
     state("RESV_DEL_HOLD", Held),
     state("SPECIAL_EXIT", Held),
-    no_attempt("RESIZING"),
+    state("EXPEDITING", Pending),
+    state(RESIZING, Unknown),
     no_attempt("REVOKED"),
 ];
 
@@ -83,7 +87,7 @@ impl State {
         let index = STATES.iter().position(|state| state.name == self.name);
         Ending {
             code: index.map(|index| SchedulerCode(index as u16)),
-            limit: self.limit,
+            nuance: self.nuance,
             ..ending
         }
     }

@@ -22,9 +22,21 @@ const SWITCHES: [&str; 12] = [
     "-v",
 ];
 
+pub struct SubmitLine<'a>(Vec<(&'a str, &'a str)>);
+
+impl<'a> SubmitLine<'a> {
+    pub fn of(row: &'a Row) -> Self {
+        Self(options(row.whole_text(Field::SubmitLine).unwrap_or_default()))
+    }
+
+    pub fn value(&self, names: &[&str]) -> Option<&'a str> {
+        self.0.iter().rfind(|(name, _)| names.contains(name)).map(|(_, value)| *value)
+    }
+}
+
 pub fn apply(row: &Row, attempt: &mut Attempt) {
-    let options = options(row.whole_text(Field::SubmitLine).unwrap_or_default());
-    let given = |names: &[&str]| options.iter().rfind(|(name, _)| names.contains(name)).map(|(_, value)| *value);
+    let line = SubmitLine::of(row);
+    let given = |names: &[&str]| line.value(names);
     attempt.request.exclusive |= given(&["--exclusive"]) == Some("");
     if given(&["--mem-per-cpu"]).is_some() && attempt.request.cores.is_some() {
         attempt.request.syntax.memory_per = MemoryPer::Core;

@@ -11,7 +11,7 @@ use crate::units::{Bytes, ratio};
 /// What `.extern` holds when it only waits. By itself it says nothing about the job.
 const IDLE_CONTAINER: Bytes = Bytes::MIB.times(16);
 
-/// Here `limited_memory` is for one node, and `gpu` counts busy GPUs.
+/// Here `limited_memory` is for one node, and `gpu` counts the GPUs that were busy at the peak.
 pub fn of_row(row: &Row) -> Usage {
     let tasks = row.count(Field::Tasks).unwrap_or(1);
     let nodes = row.count(Field::Nodes).unwrap_or(1);
@@ -37,6 +37,7 @@ pub fn of_row(row: &Row) -> Usage {
             .tres_value(Field::TresUsage, "gres/gpuutil")
             .and_then(decimal)
             .map(|percent| percent / 100.0),
+        gpu_is_peak: true,
     }
 }
 
@@ -76,7 +77,9 @@ pub fn add_steps(attempt: &mut Attempt) {
         attempt.usage.cpu = own_cpu.max(cpu_of_steps);
     }
     add_memory(attempt, &steps);
-    attempt.usage.gpu = attempt.usage.gpu.or_else(|| gpu_efficiency(attempt, &steps));
+    if attempt.usage.gpu_is_peak {
+        attempt.usage.gpu = gpu_peak(attempt, &steps);
+    }
     if let Some(batch) = steps.iter().find(|step| step.id == "batch" && step.host.is_some()) {
         attempt.host.clone_from(&batch.host);
     }
@@ -115,9 +118,7 @@ fn has_failed(step: &Step) -> bool {
     matches!(step.ending.outcome, Error | Killed | OutOfMemory | Timeout | NodeFailure)
 }
 
-/// Each step counts for its share of the job's time.
-fn gpu_efficiency(attempt: &Attempt, steps: &[Step]) -> Option<f64> {
-    let share = |step: &Step| Some(step.usage.wall?.share_of(attempt.usage.wall?)?.min(1.0));
-    let weighted = steps.iter().filter_map(|step| Some(step.usage.gpu? * share(step).unwrap_or(1.0)));
-    ratio(weighted.reduce(|sum, busy| sum + busy)?, attempt.request.gpus?.into())
+fn gpu_peak(attempt: &Attempt, steps: &[Step]) -> Option<f64> {
+    let busiest = steps.iter().filter_map(|step| step.usage.gpu).reduce(f64::max)?;
+    ratio(busiest, attempt.request.gpus?.into())
 }

@@ -57,7 +57,11 @@ impl RowId {
     /// `19`, `19_3`, `41+1` or `48_[1,3-9%2]`, each perhaps with a step such as `.batch`.
     pub fn parse(text: &str) -> Option<Self> {
         if let Some((number, tasks)) = text.split_once("_[") {
-            let part = shared_tasks(tasks.strip_suffix(']')?)?;
+            // Up to 20.02, sacct cuts an id at 33 characters.
+            let part = match tasks.strip_suffix(']') {
+                Some(list) => shared_tasks(list)?,
+                None => shared_tasks(tasks).and(Some(Part::UnknownTasks))?,
+            };
             return Some(Self { job: JobId { number: whole(number)?, part }, step: None });
         }
         let (job, step) = match text.split_once('.') {

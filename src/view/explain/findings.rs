@@ -73,6 +73,10 @@ pub fn sentence(finding: Finding, attempt: &Attempt) -> String {
             };
             format!("Its use of {missing} was not gathered, which is not the same as none. No request is cut on it.")
         }
+        Finding::Resized => "It changed size while it ran. The request shown is the one that it began with.".into(),
+        Finding::OutputLost => {
+            "Its output could not be delivered. Check that the folder for it exists and can be written.".into()
+        }
         Finding::TooShort => {
             "It ran for under a minute, too short to sample, so its usage is rough. No request is cut on it.".into()
         }

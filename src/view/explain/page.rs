@@ -145,7 +145,12 @@ fn usage(job: &Attempt, render: RenderOptions, page: &mut Page) {
             (
                 "GPU",
                 used.gpu,
-                against(used.gpu.map(|busy| amount(busy * f64::from(request.gpus.unwrap_or(1)))), Some(gpus)),
+                against(used.gpu.map(|busy| amount(busy * f64::from(request.gpus.unwrap_or(1)))), Some(gpus))
+                    + if used.gpu.is_some() && used.gpu_is_peak {
+                        " at the peak; the mean is not recorded"
+                    } else {
+                        ""
+                    },
                 Column::GpuEfficiency,
             )
         }),

@@ -1,10 +1,10 @@
 //! The opening of a report on one job: how it ended or stands, with the evidence, and what to do.
 
 use crate::analysis::explanation::Explanation;
-use crate::analysis::findings::{self, Finding};
+use crate::analysis::findings::{self, Finding, Sign};
 use crate::analysis::limits::{Limit, may_have_met_a_limit, was_killed_far_from_limits};
 use crate::config::Config;
-use crate::model::{Attempt, Ending, Outcome, Warning};
+use crate::model::{Attempt, Ending, Nuance, Outcome, Warning};
 use crate::output::figures::{duration, or_unknown, percent, size};
 use crate::output::grid::shorten;
 use crate::text::{self, counted, visible};
@@ -23,9 +23,22 @@ pub fn sentence(explanation: &Explanation) -> String {
         Outcome::Timeout if explanation.findings.contains(&Finding::Hang) => {
             format!("{what} and seems to have hung: it used almost no CPU in {}", or_unknown(job.usage.wall, duration))
         }
+        Outcome::Timeout if job.ending.nuance.is_some() => what + &after(job),
         Outcome::Timeout => what + &time_against_limit(job).unwrap_or_else(|| after(job)),
         Outcome::OutOfMemory => what + &peak_against_limit(job).unwrap_or_else(|| after(job)),
+        Outcome::Cancelled if job.ending.nuance == Some(Nuance::Dependency) => match job.detail().dependencies.broken()
+        {
+            Some(dependency) => format!(
+                "was {}cancelled because it depended on {}",
+                if job.ending.likely { "likely " } else { "" },
+                waiting::broken(dependency)
+            ),
+            None => what,
+        },
         Outcome::Cancelled => cancellation(job),
+        _ if Sign::of(job) == Some(Sign::StepOutOfMemory) => {
+            format!("failed: {}", failed_step(job).unwrap_or_default())
+        }
         Outcome::Error | Outcome::Killed => {
             let step = failed_step(job).map_or(String::new(), |step| format!(" Before that, {step}."));
             return format!("{subject} {what}.{}{step}", distance_from_limits(job));
@@ -36,7 +49,7 @@ pub fn sentence(explanation: &Explanation) -> String {
         },
         Outcome::Pending => format!("is waiting: {}", waiting::sentence(job).unwrap_or_default()),
         Outcome::Held => format!("is blocked: {}", waiting::sentence(job).unwrap_or_default()),
-        Outcome::Unknown => "has no state in this record, so how it ended is unknown".into(),
+
         _ => what,
     };
     format!("{subject} {story}.")
@@ -56,10 +69,12 @@ pub fn action(explanation: &Explanation, config: &Config) -> Option<String> {
         Outcome::Success if job.has(Warning::StepFailed) => {
             "check its results, and put `set -e` in the script so that a failed step fails the job".into()
         }
-        Outcome::Killed if was_killed_far_from_limits(job) => {
+        Outcome::Killed if job.ending.may_be_deletion && was_killed_far_from_limits(job) => {
             "if nobody deleted it, read its output, or ask support what happened on its node".into()
         }
-        outcome if outcome.is_failure() => endings::meaning(job.ending, &Speaker::of(job), config).action,
+        outcome if outcome.is_failure() || outcome == Outcome::Unknown => {
+            endings::meaning_with(job.ending, Sign::of(job), &Speaker::of(job), config).action
+        }
         _ => return waiting::action(job).map(Into::into),
     };
     Some(text::sentence(&action))
@@ -133,11 +148,12 @@ fn distance_from_limits(job: &Attempt) -> String {
     }
     let share = |(limit, name): (Limit, &str)| Some(format!("{} of its {name}", percent(limit.share_used_by(job)?)));
     let known: Vec<_> = [(Limit::Time, "time"), (Limit::Memory, "memory")].into_iter().filter_map(share).collect();
-    if known.is_empty() {
-        " The record does not say which.".into()
-    } else if was_killed_far_from_limits(job) {
-        format!(" It had used only {}, so somebody may have deleted it.", known.join(" and "))
-    } else {
-        format!(" The record does not say which; it shows {} used.", known.join(" and "))
+    match (known.join(" and "), was_killed_far_from_limits(job)) {
+        (used, _) if used.is_empty() => used,
+        (used, true) if job.ending.may_be_deletion => {
+            format!(" It had used only {used}, so a deletion is the likeliest.")
+        }
+        (used, true) => format!(" The record shows only {used} used, but it can miss a sudden rise in memory."),
+        (used, false) => format!(" The record shows {used} used."),
     }
 }

@@ -70,7 +70,7 @@ impl Column {
             Nodes => push_number(out, request.nodes?.into()),
             MemoryEfficiency => percent(out, "", job.memory_efficiency()?),
             TimeEfficiency => percent(out, "", job.time_efficiency()?),
-            GpuEfficiency => percent(out, "", usage.gpu?),
+            GpuEfficiency => percent(out, if usage.gpu_is_peak { "peak " } else { "" }, usage.gpu?),
             Outcome if job.outcome() == model::Outcome::Unknown => return None,
             Outcome => out.push_str(job.outcome().key()),
             Tasks => push_number(out, job.count()?),

@@ -34,6 +34,9 @@ const OF_EVERY_JOB: &[Field] = &[
     ("warnings", |job| Some(Value::Words(job.warnings().map(|warning| warning.key()).collect()))),
 ];
 
+/// Newer keys go after all the older ones, where a script that counts columns will not meet them.
+const ADDED: &[Field] = &[("gpu_efficiency_is_peak", |job| job.usage.gpu.map(|_| Value::Flag(job.usage.gpu_is_peak)))];
+
 const OF_UNFINISHED_JOBS: &[Field] = &[
     ("count", |job| job.count().map(Value::integer)),
     ("tasks", |job| {
@@ -50,11 +53,11 @@ pub struct Fields(Vec<Field>);
 
 impl Fields {
     pub fn of_finished() -> Self {
-        Self(OF_EVERY_JOB.to_vec())
+        Self([OF_EVERY_JOB, ADDED].concat())
     }
 
     pub fn of_unfinished() -> Self {
-        Self([OF_EVERY_JOB, OF_UNFINISHED_JOBS].concat())
+        Self([OF_EVERY_JOB, OF_UNFINISHED_JOBS, ADDED].concat())
     }
 
     /// What `-l` leaves of them in an export.

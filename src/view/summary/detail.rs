@@ -10,7 +10,7 @@ use crate::output::figures::{amount, duration, or_unknown, percent, size};
 use crate::output::grid::shorten;
 use crate::output::page::{Page, WIDTH};
 use crate::output::style::Tone;
-use crate::text::{counted, is_plain_word, sentence, visible};
+use crate::text::{counted, is_plain_word, sentence, shell_word, visible};
 use crate::view::render::RenderOptions;
 use crate::view::wording::advice;
 use crate::view::wording::endings::{self, Speaker};
@@ -214,7 +214,12 @@ fn next_steps(group: &Group, page: &mut Page) {
         && !group.failed_tasks().is_empty()
     {
         page.heading("To rerun the failed tasks");
-        page.verbatim(&format!("  {}", group.dialect.rerun(&format!("jobstats -j {id} --failed-tasks"))));
+        let cluster = group.other_cluster.as_deref();
+        let option = cluster.map_or(String::new(), |name| format!(" --cluster {}", shell_word(name)));
+        page.verbatim(&format!(
+            "  {}",
+            group.dialect.rerun(&format!("jobstats -j {id}{option} --failed-tasks"), cluster)
+        ));
     }
     if let Some(advice) = &group.advice {
         advice::write(&format!("For the usual {}, request", noun(group)), advice, page);

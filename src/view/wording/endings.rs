@@ -1,8 +1,11 @@
 //! What an ending means, and what to do about it.
 
+use crate::analysis::findings::Sign;
 use crate::config::{Config, StatusKey};
+use crate::model::SIGKILL;
+use crate::model::SIGTERM;
 use crate::model::dialect::{self, Terms};
-use crate::model::{Attempt, Dialect, Ending, Outcome, RequestSyntax, Warning};
+use crate::model::{Attempt, Dialect, Ending, Nuance, Outcome, RequestSyntax, Warning};
 use crate::scheduler::shell::{self, MORE_MEMORY, MORE_TIME, READ_THE_OUTPUT, SEE_NEXT_ATTEMPT};
 
 /// Whose codes an ending is in, and whose terms the remedy is to be in.
@@ -18,6 +21,10 @@ impl Speaker {
 
     pub fn of(attempt: &Attempt) -> Self {
         Self::new(attempt.dialect, &attempt.request.syntax)
+    }
+
+    pub fn is_of_any(&self) -> bool {
+        self.dialect.is_none()
     }
 
     /// For when the scheduler is not known.
@@ -75,6 +82,20 @@ pub fn label(outcome: Outcome) -> &'static str {
     }
 }
 
+/// As `meaning`, where the attempt's steps or figures say more than its ending does.
+pub fn meaning_with(ending: Ending, sign: Option<Sign>, speaker: &Speaker, config: &Config) -> Meaning {
+    let usual = meaning(ending, speaker, config);
+    let Terms { memory, time, .. } = &speaker.terms;
+    let (what, action) = match sign {
+        Some(Sign::Hung) => (usual.what.clone(), format!("it was idle, so look for a hang before raising {time}")),
+        Some(Sign::StepOutOfMemory) => {
+            ("failed when a step ran out of memory".into(), format!("ask for more with {memory}"))
+        }
+        None => return usual,
+    };
+    Meaning { what, action: if usual.is_from_site { usual.action } else { action }, ..usual }
+}
+
 pub fn meaning(ending: Ending, speaker: &Speaker, config: &Config) -> Meaning {
     let of_dialect = speaker.dialect.and_then(|dialect| dialect.meaning(ending));
     let dialect::Meaning { what, action, code } = of_dialect.unwrap_or_else(|| under_any_scheduler(ending));
@@ -105,6 +126,20 @@ fn under_any_scheduler(ending: Ending) -> dialect::Meaning {
     let likely = if ending.likely { "likely " } else { "" };
     let (what, action) = match (ending.outcome, ending.signal(), ending.status) {
         (Outcome::Success, ..) => ("succeeded".into(), "nothing to do"),
+        (Outcome::Cancelled, ..) if ending.nuance == Some(Nuance::Dependency) => (
+            format!("was {likely}cancelled because a job that it depended on did not end as required"),
+            "fix that job, then resubmit both",
+        ),
+        (Outcome::Killed, Some(SIGKILL | SIGTERM), _) if ending.may_be_deletion => (
+            format!(
+                "was{} at a limit, by the kernel, or because somebody deleted it",
+                by_signal.replace(['(', ')'], "")
+            ),
+            "if nobody deleted it, raise {memory} or {time}",
+        ),
+        (Outcome::LaunchFailure, ..) if !ending.may_be_deletion => {
+            ("never started".into(), "check the request and resubmit")
+        }
         (Outcome::Cancelled, ..) => ("was cancelled".into(), "resubmit if that was not meant"),
         (Outcome::Timeout, ..) => (format!("{likely}ran out of time{by_signal}"), MORE_TIME),
         (Outcome::OutOfMemory, ..) => (format!("{likely}ran out of memory{by_signal}"), MORE_MEMORY),
@@ -133,6 +168,11 @@ fn under_any_scheduler(ending: Ending) -> dialect::Meaning {
 pub fn warning(warning: Warning) -> (&'static str, &'static str, &'static str) {
     match warning {
         Warning::StepFailed => ("0", "succeeded, but a step failed or ran out of memory", "`jobstats ID` shows which"),
+        Warning::OutputLost => (
+            "Output lost",
+            "ran, but its output could not be delivered",
+            "check that the output's folder exists and can be written",
+        ),
         Warning::CpuOverAllocation => (
             "EFF over 105%",
             "ran more threads than it had cores, or the accounting is faulty",

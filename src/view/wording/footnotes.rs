@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::endings::{self, Speaker};
-use crate::analysis::findings::seems_to_have_hung;
+use crate::analysis::findings::Sign;
 use crate::config::Config;
 use crate::model::{Attempt, Ending, JobId, MemoryPer, Warning};
 use crate::text::counted;
@@ -19,7 +19,7 @@ pub struct Footnotes {
 struct Kind {
     ending: Ending,
     dialect: &'static str,
-    has_hung: bool,
+    sign: Option<Sign>,
     memory_per: MemoryPer,
 }
 
@@ -63,7 +63,7 @@ impl Footnotes {
             let kind = Kind {
                 ending: attempt.ending,
                 dialect: attempt.dialect.name(),
-                has_hung: seems_to_have_hung(attempt),
+                sign: Sign::of(attempt),
                 memory_per: attempt.request.syntax.memory_per,
             };
             let (_, seen) = self.endings.entry(kind).or_insert_with(|| (Speaker::of(attempt), Seen::default()));
@@ -106,10 +106,7 @@ impl Footnotes {
 }
 
 fn words(kind: &Kind, speaker: &Speaker, config: &Config) -> Words {
-    let mut meaning = endings::meaning(kind.ending, speaker, config);
-    if kind.has_hung && !meaning.is_from_site {
-        meaning.action = format!("it was idle, so look for a hang before raising {}", speaker.terms.time);
-    }
+    let meaning = endings::meaning_with(kind.ending, kind.sign, speaker, config);
     Words {
         status: endings::status(kind.ending),
         what: meaning.story(),

@@ -9,22 +9,43 @@ use crate::input::Context;
 use crate::input::command::{self, Exit, Running};
 use crate::input::damage::{CUT_OFF, Damage, LARGEST_RECORD, Place, TOO_LONG, quoted};
 use crate::input::lines::Line;
-use crate::model::Attempt;
+use crate::model::{Attempt, JobId};
 use crate::scheduler::slurm::assemble::Assembler;
 use crate::scheduler::slurm::field::{Column, Field};
 use crate::scheduler::slurm::row::Row;
 use crate::scheduler::slurm::value::{self, RowId};
 use crate::scheduler::traits::sort_by_end;
 use crate::sys;
-use crate::text::contains_any;
+use crate::text::{Text, contains_any};
 
 const SOURCE: &str = "Slurm's answer";
 
 /// One of Slurm's commands, set to print times and ids in full.
 pub fn program(name: &str, cx: Context) -> Command {
-    let mut command = command::command(name, &["SACCT_FORMAT", "SQUEUE_", "SSTAT_", "SLURM_CLUSTERS"], cx);
+    let mut command =
+        command::command(name, &["SACCT_FORMAT", "SQUEUE_", "SSTAT_", "SINFO_", "SCONTROL_", "SLURM_CLUSTERS"], cx);
     command.env("SLURM_TIME_FORMAT", "%s").env("SLURM_BITSTR_LEN", "0");
     command
+}
+
+/// Those that the user chose, on the command line or as Slurm's own commands would have it.
+pub fn clusters<'a>(cx: Context<'a>) -> Option<&'a str> {
+    cx.query
+        .cluster
+        .as_deref()
+        .or(cx.environment.variable("SLURM_CLUSTERS").and_then(|names| names.to_str()))
+}
+
+pub fn on_clusters(name: &str, cx: Context) -> Command {
+    let mut command = program(name, cx);
+    command.args(clusters(cx).into_iter().flat_map(|names| ["-M", names]));
+    command
+}
+
+/// What a command prints, where an answer is welcome but not needed.
+pub fn try_output(command: &mut Command, cx: Context) -> Option<String> {
+    let (text, exit) = command::output(command, cx).ok()?;
+    exit.status.success().then_some(text)
 }
 
 /// Slurm escapes nothing, so the delimiter must be one that no name holds.
@@ -46,6 +67,7 @@ impl<'a> Answer<'a> {
             delimiter: delimiter.into(),
             pending: None,
             assembler: Assembler::new(cx.config),
+            waiting: HashMap::new(),
             count: 0,
             stray_line: None,
             damage: Damage::default(),
@@ -56,6 +78,15 @@ impl<'a> Answer<'a> {
             rows.damage.add(place, CUT_OFF);
         }
         Ok(Self { exit, rows, cx })
+    }
+
+    pub fn has_rows(&self) -> bool {
+        self.rows.count > 0
+    }
+
+    /// The fields that no attempt keeps, for each job that waits.
+    pub fn take_waiting_rows(&mut self) -> HashMap<JobId, Row> {
+        std::mem::take(&mut self.rows.waiting)
     }
 
     /// It printed something, but none of it in the form asked for.
@@ -69,9 +100,11 @@ impl<'a> Answer<'a> {
         let Self { rows, cx, .. } = self;
         rows.damage.report(SOURCE, cx.console);
         rows.unreadable.report_values(SOURCE, cx.console);
-        let (mut attempts, _) = rows.assembler.finish();
-        for attempt in &mut attempts {
-            attempt.detail_mut().cluster = cx.query.cluster.as_deref().map(Into::into);
+        let mut attempts: Vec<_> = rows.assembler.finish().0.into_iter().flatten().collect();
+        let chosen = clusters(cx);
+        for detail in attempts.iter_mut().map(Attempt::detail_mut) {
+            detail.is_elsewhere = chosen.is_some();
+            detail.cluster = detail.cluster.take().or(chosen.map(Text::new));
         }
         if cx.query.in_depth {
             name_cancellers(&mut attempts);
@@ -87,7 +120,7 @@ impl<'a> Answer<'a> {
         if self.rows.count > 0 {
             error
                 .iter()
-                .for_each(|error| self.cx.console.warn(format_args!("the answer may be incomplete: {error}")));
+                .for_each(|error| self.cx.console.warn_of_gap(format_args!("the answer may be incomplete: {error}")));
             Ok(())
         } else if error.is_some() {
             Err(self.exit.error())
@@ -107,6 +140,7 @@ struct Rows<'a> {
     /// The start of a row with a newline in one of its values.
     pending: Option<(Place, String)>,
     assembler: Assembler<'a>,
+    waiting: HashMap<JobId, Row>,
     count: usize,
     stray_line: Option<String>,
     damage: Damage,
@@ -140,7 +174,8 @@ impl Rows<'_> {
         for (column, value) in self.columns.iter().zip(values) {
             let Some(field) = column.field else { continue };
             let value = value.trim_matches(' ');
-            if column.kind.is_checked() && !value::is_sound(column.kind, value) {
+            let may_be_blank = field == Field::JobIdRaw && value.is_empty();
+            if column.kind.is_checked() && !may_be_blank && !value::is_sound(column.kind, value) {
                 let fault = format!("{} is {}", field.name(), quoted(value));
                 if column.kind.is_essential() {
                     return Err(fault);
@@ -151,7 +186,12 @@ impl Rows<'_> {
         }
         match row.text(Field::JobId).and_then(RowId::parse).ok_or("it has no JobID")? {
             RowId { job, step: Some(step) } => self.assembler.add_step(&row, Some(job), step),
-            RowId { job, step: None } => self.assembler.add_attempt(&row, Some(job)),
+            RowId { job, step: None } => {
+                self.assembler.add_attempt(&row, Some(job.clone()));
+                if row.present.has(Field::Qos) && row.is_in_state(&["PENDING"]) {
+                    self.waiting.insert(job, row);
+                }
+            }
         }
         self.count += 1;
         Ok(())

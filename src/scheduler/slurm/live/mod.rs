@@ -1,8 +1,11 @@
 //! Asking a running Slurm.
 
 mod answer;
+mod obstacles;
 mod paging;
 mod sacct;
+mod sinfo;
+mod site;
 mod squeue;
 mod sstat;
 mod windows;
@@ -47,7 +50,10 @@ impl Live for Cluster {
     }
 
     fn history(&self, cx: Context, sink: Sink) -> Result<()> {
-        paging::history(cx)?.into_iter().try_for_each(sink)
+        let mut attempts = paging::history(cx)?;
+        site::explain_silence(&attempts, cx)?;
+        site::settle_statuses(&mut attempts, cx);
+        attempts.into_iter().try_for_each(sink)
     }
 
     fn can_read_part(&self) -> bool {

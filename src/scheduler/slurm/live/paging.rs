@@ -20,14 +20,16 @@ const IDS_A_CALL: usize = 2000;
 /// Oldest first.
 pub fn history(cx: Context) -> Result<Vec<Attempt>> {
     let mut pager = Pager::new(cx);
-    if let Some(id) = cx.query.id {
-        return pager.by_id(id);
-    }
-    let mut attempts = match cx.query.limit {
-        Some(limit) => pager.last(limit)?,
-        None => pager.all()?,
+    let mut attempts = match (cx.query.id, cx.query.limit) {
+        (Some(id), _) => pager.by_id(id)?,
+        (None, Some(limit)) => pager.last(limit)?,
+        (None, None) => pager.all()?,
     };
-    attempts.reverse();
+    if cx.query.id.is_none() {
+        attempts.reverse();
+        pager.fetch_earlier_sizes(&mut attempts)?;
+    }
+    pager.sacct.conclude()?;
     Ok(attempts)
 }
 
@@ -139,8 +141,6 @@ impl<'a> Pager<'a> {
 
     /// Replaces each attempt by its whole record, with all its steps.
     fn fetch_whole(&mut self, mut attempts: Vec<&mut Attempt>) -> Result<()> {
-        // Ids wrap and attempts share one, so the times are part of the key.
-        let key = |attempt: &Attempt| (id_of(attempt), attempt.submitted, attempt.started, attempt.ended);
         for batch in attempts.chunks_mut(IDS_A_CALL) {
             // The times let the database use an index; by id alone, a task costs a search of every job.
             // They filter steps too, so they must reach back to the first start.
@@ -148,15 +148,19 @@ impl<'a> Pager<'a> {
             let Some((first, last)) = times().min().zip(times().max()) else { continue };
             let ids: BTreeSet<_> = batch.iter().filter_map(|attempt| id_of(attempt)).collect();
             let selection = [with_ids(ids), ended_between(first, last.plus(Seconds(1)), self.cx.query)].concat();
-            let mut whole: HashMap<_, Vec<_>> = HashMap::new();
-            for found in self.sacct.ask(Depth::WithSteps, selection)? {
-                whole.entry(key(&found)).or_default().push(found);
-            }
-            for attempt in batch {
-                if let Some(found) = whole.get_mut(&key(attempt)).and_then(Vec::pop) {
-                    **attempt = found;
-                }
-            }
+            replace(batch.iter_mut().map(|attempt| &mut **attempt), self.sacct.ask(Depth::WithSteps, selection)?);
+        }
+        Ok(())
+    }
+
+    /// The records of a job that was resized reach back beyond any window that found its last.
+    fn fetch_earlier_sizes(&mut self, attempts: &mut [Attempt]) -> Result<()> {
+        let mut resized: Vec<_> = attempts.iter_mut().filter(|attempt| attempt.detail().was_resized).collect();
+        for batch in resized.chunks_mut(IDS_A_CALL) {
+            let whole = self
+                .sacct
+                .ask(Depth::WithSteps, with_ids(batch.iter().filter_map(|attempt| id_of(attempt))))?;
+            replace(batch.iter_mut().map(|attempt| &mut **attempt), whole);
         }
         Ok(())
     }
@@ -180,6 +184,22 @@ impl<'a> Pager<'a> {
             attempts.extend(of_array.into_iter().filter(|attempt| attempt.task().is_none()));
         }
         Ok(attempts)
+    }
+}
+
+fn replace<'a>(attempts: impl Iterator<Item = &'a mut Attempt>, whole: Vec<Attempt>) {
+    // Ids wrap and attempts share one, so the times are part of the key.
+    let key = |attempt: &Attempt| (id_of(attempt), attempt.detail().cluster.clone(), attempt.ended);
+    let mut by_key: HashMap<_, Vec<_>> = HashMap::new();
+    for found in whole {
+        by_key.entry(key(&found)).or_default().push(found);
+    }
+    for attempt in attempts {
+        let Some(found) = by_key.get_mut(&key(attempt)) else { continue };
+        let began_alike = |other: &Attempt| (other.submitted, other.started) == (attempt.submitted, attempt.started);
+        if let Some(index) = found.iter().rposition(|other| began_alike(other) || other.detail().was_resized) {
+            *attempt = found.remove(index);
+        }
     }
 }
 

@@ -1,23 +1,27 @@
 //! One call of sacct.
 
+use std::collections::BTreeSet;
+
 use super::answer::{self, Answer};
 use crate::clock::Timestamp;
 use crate::error::Result;
 use crate::input::Context;
-use crate::input::command::Running;
+use crate::input::command::{Exit, Running};
 use crate::model::Attempt;
-use crate::query::{Filter, Query};
-use crate::scheduler::slurm::field::Field::{self, *};
+use crate::query::{Fact, Filter, Query};
+use crate::scheduler::slurm::field::Field;
+use crate::scheduler::slurm::field::Field::*;
 
+const RESIZED_STATE: &str = "RS";
 const FAILED_STATES: &str = "BF,CA,DL,F,NF,OOM,PR,RQ,TO";
 /// Enough to choose jobs by. sacct asks the database a second question before it prints any TRES field.
-const TO_CHOOSE: [Field; 7] = [JobId, User, State, Submit, Start, End, NodeList];
+const TO_CHOOSE: [Field; 8] = [JobId, Cluster, User, State, Submit, Start, End, NodeList];
 #[rustfmt::skip]
 const TO_SHOW: [Field; 20] = [
     JobIdRaw, Partition, ExitCode, DerivedExitCode, ElapsedRaw, Timelimit, AllocCpus, Nodes, Tasks, ReqMem, ReqTres,
     AllocTres, TotalCpu, MaxRss, AveRss, TresUsage, AdminComment, SubmitLine, Exclusive, JobName,
 ];
-const OF_OUTPUT: [Field; 3] = [WorkDir, StdOut, StdErr];
+const IN_DEPTH: [Field; 4] = [Reason, WorkDir, StdOut, StdErr];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
@@ -33,6 +37,10 @@ pub struct Sacct<'a> {
     delimiter: String,
     /// Fields that this Slurm has refused.
     lacking: Vec<Field>,
+    /// What it said on stderr beside rows, which is harmless.
+    remarks: BTreeSet<String>,
+    /// The calls that gave no row, and said something.
+    complaints: Vec<Exit>,
 }
 
 pub struct Call {
@@ -45,7 +53,13 @@ pub struct Call {
 impl<'a> Sacct<'a> {
     pub fn new(cx: Context<'a>) -> Self {
         // AllocGRES is fatal from 20.11 on, and TRES has always said the same.
-        Self { cx, delimiter: answer::new_delimiter(), lacking: vec![Gres] }
+        Self {
+            cx,
+            delimiter: answer::new_delimiter(),
+            lacking: vec![Gres],
+            remarks: BTreeSet::new(),
+            complaints: Vec::new(),
+        }
     }
 
     /// The attempts, in finishing order.
@@ -56,13 +70,10 @@ impl<'a> Sacct<'a> {
 
     pub fn start(&self, depth: Depth, selection: Vec<String>) -> Result<Call> {
         let fields = self.fields(depth);
-        let mut sacct = answer::program("sacct", self.cx);
+        let mut sacct = answer::on_clusters("sacct", self.cx);
         sacct.args(["-n", "-p", &format!("--delimiter={}", self.delimiter), "-D", "--noconvert"]);
         if depth != Depth::WithSteps {
             sacct.arg("-X");
-        }
-        if let Some(cluster) = &self.cx.query.cluster {
-            sacct.args(["-M", cluster]);
         }
         sacct.args(&selection).args(["-o", &Field::list(&fields)]);
         Ok(Call { running: Running::start(&mut sacct, self.cx)?, fields, depth, selection })
@@ -76,6 +87,7 @@ impl<'a> Sacct<'a> {
             |field: &Field| message.contains(&format!("invalid field requested: \"{}\"", field.name().to_lowercase()));
         let Some(refused) = call.fields.into_iter().filter(|field| !matches!(field, JobId | State)).find(is_refused)
         else {
+            self.listen(&answer);
             return Ok(answer);
         };
         self.lacking.push(refused);
@@ -83,11 +95,35 @@ impl<'a> Sacct<'a> {
         self.finish(call)
     }
 
+    fn listen(&mut self, answer: &Answer) {
+        if answer.has_rows() {
+            self.remarks.insert(answer.exit.complaint.clone());
+        } else if answer.exit.status.success() && !answer.exit.complaint.is_empty() {
+            self.complaints.push(answer.exit.clone());
+        }
+    }
+
+    /// An empty answer is usual, but one with a complaint beside it may be a failure.
+    pub fn conclude(self) -> Result<()> {
+        match self.complaints.iter().find(|exit| !self.remarks.contains(&exit.complaint)) {
+            Some(exit) if self.remarks.is_empty() => return Err(exit.error()),
+            Some(exit) => self
+                .cx
+                .console
+                .warn_of_gap(format_args!("the answer may be incomplete: {}", exit.complaint)),
+            None => {}
+        }
+        Ok(())
+    }
+
     fn fields(&self, depth: Depth) -> Vec<Field> {
         let mut wanted = TO_CHOOSE.to_vec();
         wanted.extend(self.cx.query.needs().flat_map(|(fact, _)| Field::telling(fact)));
+        if self.cx.query.needs().any(|(fact, _)| fact == Fact::Gpus) {
+            wanted.push(SubmitLine);
+        }
         if depth == Depth::WithSteps && self.cx.query.in_depth {
-            wanted.extend(OF_OUTPUT);
+            wanted.extend(IN_DEPTH);
         }
         if depth != Depth::Outline {
             wanted.extend(TO_SHOW);
@@ -110,7 +146,7 @@ pub fn ended_between(from: Timestamp, to: Timestamp, query: &Query) -> Vec<Strin
         Some(Filter::Failed) if !query.whole_jobs => FAILED_STATES.into(),
         _ => format!("CD,{FAILED_STATES}"),
     };
-    [alive_between(from, to, query), vec!["-s".into(), states]].concat()
+    [alive_between(from, to, query), vec!["-s".into(), format!("{states},{RESIZED_STATE}")]].concat()
 }
 
 /// Without states, sacct selects the jobs that were eligible or running at any time in the span.

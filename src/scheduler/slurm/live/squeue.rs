@@ -1,15 +1,17 @@
 //! Unfinished jobs, as squeue lists them.
 
 use super::answer::{self, Answer};
+use super::obstacles;
 use super::sstat;
 use crate::error::Result;
 use crate::input::Context;
 use crate::input::command::{self, Running};
 use crate::model::Attempt;
-use crate::scheduler::slurm::field::Field::{self, *};
+use crate::scheduler::slurm::field::Field;
+use crate::scheduler::slurm::field::Field::*;
 
 /// Each field with its name for `squeue -O`, and its letter for `squeue -o`.
-const FIELDS: [(Field, &str, Option<char>); 16] = [
+const FIELDS: [(Field, &str, Option<char>); 21] = [
     (JobId, "JobArrayID", Some('i')),
     (JobIdRaw, "JobID", Some('A')),
     (User, "UserName", Some('u')),
@@ -25,13 +27,18 @@ const FIELDS: [(Field, &str, Option<char>); 16] = [
     (AllocTres, "tres-alloc", None),
     (NodeList, "NodeList", Some('N')),
     (Constraints, "Feature", Some('f')),
+    (Cluster, "Cluster", None),
+    (Account, "Account", Some('a')),
+    (Qos, "QOS", Some('q')),
+    (Dependency, "Dependency", Some('E')),
+    (ReqNodeList, "ReqNodes", Some('n')),
     (JobName, "Name", Some('j')),
 ];
 
 #[derive(Clone, Copy)]
 enum Spelling {
     Names,
-    /// Before 20.02, names take no delimiter.
+    /// Before 20.02, names take no delimiter, and 17.11 lacks some.
     Letters,
 }
 
@@ -40,17 +47,24 @@ pub fn queue(cx: Context) -> Result<Vec<Attempt>> {
         return Ok(Vec::new());
     }
     let mut answer = ask(Spelling::Names, cx)?;
-    if answer.exit.status.success() && answer.is_in_another_form() {
+    if (answer.exit.status.success() && answer.is_in_another_form())
+        || answer.exit.message().contains("Invalid job format")
+    {
         answer = ask(Spelling::Letters, cx)?;
     }
     if answer.exit.message().contains("Invalid job id") {
         return Ok(Vec::new());
     }
+    if !answer.has_rows() {
+        answer.exit.check_silence()?;
+    }
+    let rows = answer.take_waiting_rows();
     let mut jobs = answer.attempts()?;
-    jobs.retain(|job| job.is_active() && cx.query.must_fetch(job));
+    jobs.retain(|job| job.is_active() && cx.query.is_in_scope(job));
     jobs.sort_by(|a, b| a.id.cmp(&b.id));
     if cx.query.in_depth {
         sstat::add_usage_so_far(&mut jobs, cx);
+        obstacles::add(&mut jobs, &rows, cx);
     }
     Ok(jobs)
 }
@@ -62,11 +76,8 @@ fn ask(spelling: Spelling, cx: Context) -> Result<Answer> {
         Spelling::Letters => Some((field, format!("%{}{delimiter}", letter?))),
     };
     let (fields, format): (Vec<_>, Vec<_>) = FIELDS.iter().filter_map(spell).unzip();
-    let mut squeue = answer::program("squeue", cx);
+    let mut squeue = answer::on_clusters("squeue", cx);
     squeue.args(["-h", "-a", "--noconvert"]);
-    if let Some(cluster) = &cx.query.cluster {
-        squeue.args(["-M", cluster]);
-    }
     if let Some(user) = &cx.query.user {
         squeue.args(["-u", user]);
     }

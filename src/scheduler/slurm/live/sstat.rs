@@ -18,7 +18,7 @@ const FIELDS: [Field; 5] = [JobId, Tasks, AveCpu, MaxRss, AveRss];
 pub fn add_usage_so_far(jobs: &mut [Attempt], cx: Context) {
     let mut running: Vec<_> = jobs.iter_mut().filter(|job| job.outcome() == Outcome::Running).collect();
     // sstat cannot ask another cluster.
-    if running.is_empty() || cx.query.cluster.is_some() {
+    if running.is_empty() || answer::clusters(cx).is_some() {
         return;
     }
     // The scheduler shows live usage only to the owner and to root.

@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
-use super::answer;
 use super::sacct::{Call, Depth, Sacct, alive_between, ended_between};
+use super::site;
 use crate::clock::Timestamp;
 use crate::error::Result;
+use crate::input::Context;
 use crate::input::values::span;
-use crate::input::{Context, command};
 use crate::model::Attempt;
 use crate::query::{Filter, Query};
 use crate::units::Seconds;
@@ -128,7 +128,7 @@ impl<'a> Windows<'a> {
         let day = self.top.local().date();
         self.cx
             .console
-            .warn(format_args!("{cause}, so this one stopped at {day}; -b DATE goes further back"));
+            .warn_of_gap(format_args!("{cause}, so this one stopped at {day}; -b DATE goes further back"));
     }
 
     fn ask(&mut self, sacct: &Sacct) -> Result<()> {
@@ -152,10 +152,9 @@ impl<'a> Windows<'a> {
     }
 
     fn stated_limit(&self) -> Option<Seconds> {
-        let (settings, _) =
-            command::output(answer::program("sacctmgr", self.cx).args(["show", "config"]), self.cx).ok()?;
-        let value = settings.lines().find_map(|line| line.strip_prefix("MaxQueryTimeRange"))?;
-        span(value.trim_matches([' ', '='])).map(Seconds::from).filter(|limit| limit.0 > 0)
+        span(&site::database_setting("MaxQueryTimeRange", self.cx)?)
+            .map(Seconds::from)
+            .filter(|limit| limit.0 > 0)
     }
 }
 

@@ -8,6 +8,7 @@ use crate::input::Context;
 use crate::input::damage::{Damage, Place, quoted};
 use crate::input::dates::DateOrder;
 use crate::scheduler::slurm::assemble::Assembler;
+use crate::scheduler::slurm::dialect::Statuses;
 use crate::scheduler::slurm::field::{Field, Fields};
 use crate::scheduler::slurm::row::{ONLY_ON_JOBS, Row};
 use crate::scheduler::slurm::value;
@@ -27,6 +28,8 @@ pub struct Intake<'a> {
     /// The fields that a narrow column cut short in some job's row.
     cut: Fields,
     has_cut_ids: bool,
+    /// Some exit status is one that an older sacct would not print.
+    has_whole_statuses: bool,
     is_new_output: bool,
     has_header: bool,
     date_order: Option<DateOrder>,
@@ -60,6 +63,7 @@ impl<'a> Intake<'a> {
             starts: Vec::new(),
             cut: Fields::default(),
             has_cut_ids: false,
+            has_whole_statuses: false,
             is_new_output: true,
             has_header: false,
             date_order: None,
@@ -117,6 +121,7 @@ impl<'a> Intake<'a> {
         if !row.text(Field::JobId).is_some_and(|id| id.contains('.')) {
             self.cut.extend(row.cut);
         }
+        self.has_whole_statuses |= row.exit_code(Field::ExitCode).is_some_and(|code| code.status >= 128);
         match identify(&row, self.assembler.last()) {
             Ok(Identity::Step { job, name }) => self.assembler.add_step(&row, job, name),
             Ok(Identity::Attempt(id)) => self.assembler.add_attempt(&row, id),
@@ -136,6 +141,10 @@ impl<'a> Intake<'a> {
         let has_rows = self.has_rows();
         let console = self.cx.console;
         let (mut attempts, stray_steps) = self.assembler.finish();
+        if self.has_whole_statuses {
+            let in_doubt = attempts.iter_mut().flatten().filter(|attempt| attempt.ending.status.is_some());
+            in_doubt.for_each(|attempt| attempt.dialect = Statuses::Whole.dialect());
+        }
         if has_rows {
             lacking::check_filters(&self.outputs, self.cut, source, self.cx)?;
             lacking::note_empty_columns(&self.outputs, &attempts, source, self.cx);
@@ -154,7 +163,9 @@ impl<'a> Intake<'a> {
             0 => std::mem::take(&mut attempts),
             _ => attempts.split_off(start),
         });
-        let mut outputs: Vec<_> = last_first.map(|records| Output { records, is_in_order: false }).collect();
+        let mut outputs: Vec<_> = last_first
+            .map(|records| Output { records: records.into_iter().flatten().collect(), is_in_order: false })
+            .collect();
         outputs.reverse();
         let is_recognised = has_rows || (self.has_header && self.damage.count == 0);
         let refusal = (!self.has_header && self.headless.count > 0).then_some(NO_HEADER);

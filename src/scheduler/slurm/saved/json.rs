@@ -30,6 +30,7 @@ pub fn rows(object: &str) -> Result<Vec<Row>, String> {
         (Field::StdErr, &job["stderr"]),
         (Field::Exclusive, &job["exclusive"]),
         (Field::Cluster, &job["cluster"]),
+        (Field::Account, &job["account"]),
     ];
     texts.into_iter().for_each(|(field, value)| row.set(field, word(value)));
     row.set(Field::JobIdRaw, &raw_id.to_string());
@@ -80,7 +81,16 @@ fn step_row(step: &Value, job_id: &str, cluster: &str) -> Option<Row> {
 fn common(record: &Value, id: &str, state: &Value) -> Option<Row> {
     let mut row = Row::default();
     let time = &record["time"];
-    let state = Some(word(state)).filter(|state| State::parse(state).is_some())?;
+    // From 23.11 a state is a base and then flags. The database keeps such a flag as REQUEUED with no base.
+    let flags = state
+        .as_array()
+        .into_iter()
+        .flatten()
+        .skip(1)
+        .map(word)
+        .filter(|_| word(state) == "PENDING");
+    let state = flags.chain([word(state)]).find(|state| State::parse(state).is_some())?;
+    row.has_whole_statuses = true;
     let canceller = Some(word(&record["kill_request_user"])).filter(|user| state == "CANCELLED" && !user.is_empty());
     let cpu =
         |kind: &str| Some(number(&time[kind]["seconds"])? as f64 + number(&time[kind]["microseconds"])? as f64 / 1e6);

@@ -50,13 +50,14 @@ pub fn check_filters(outputs: &[Fields], cut: Fields, source: &str, cx: Context)
 }
 
 /// Any of the outputs can fill a column.
-pub fn note_empty_columns(outputs: &[Fields], attempts: &[Attempt], source: &str, cx: Context) {
+pub fn note_empty_columns(outputs: &[Fields], attempts: &[Option<Attempt>], source: &str, cx: Context) {
     let is_lacking = |fields: &&[Field]| outputs.iter().all(|output| !output.has_any(fields));
     let mut lacking: Vec<_> = SHOWN.into_iter().filter(is_lacking).map(|fields| fields[0].name()).collect();
-    let has_steps = attempts.iter().any(|attempt| !attempt.detail().steps.is_empty());
+    let has_steps = attempts.iter().flatten().any(|attempt| !attempt.detail().steps.is_empty());
     if !has_steps
         && attempts
             .iter()
+            .flatten()
             .any(|attempt| attempt.usage.wall.is_some() && attempt.usage.memory.is_none())
     {
         lacking.push("the steps, which hold the usage (leave out -X)");

@@ -1,5 +1,6 @@
 //! What people save or paste of sacct: in any layout, often edited, and amid prose.
 
+mod align;
 mod header;
 mod identify;
 mod intake;
