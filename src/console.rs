@@ -20,6 +20,7 @@ struct State {
     /// Notes wait for the end of the output, where a reader's eyes are.
     notes: Vec<String>,
     has_gap: bool,
+    has_failed: bool,
     progress_ended: bool,
     progress_shown: bool,
 }
@@ -29,6 +30,16 @@ impl Console {
     pub fn warn_of_gap(&self, message: impl Display) {
         self.state().has_gap = true;
         self.warn(message);
+    }
+
+    /// An error that leaves the rest of the answer worth giving.
+    pub fn fail_in_part(&self, error: impl Display) {
+        self.state().has_failed = true;
+        self.warn_of_gap(error);
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.state().has_failed
     }
 
     pub fn has_gap(&self) -> bool {

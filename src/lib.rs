@@ -37,7 +37,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, out: &mut dyn Write) -
         .and_then(|invocation| perform(invocation, &environment, &mut console, &mut out));
     let flushed = out.flush().map_err(Error::Output);
     let status = match result.and(flushed) {
-        Ok(()) => 0,
+        Ok(()) => console.has_failed().into(),
         Err(error) if error.status() == 0 => return 0,
         Err(error) => {
             console.warn(&error);

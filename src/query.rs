@@ -4,7 +4,7 @@ use crate::clock::Timestamp;
 use crate::config::Highmem;
 use crate::model::identity::{ID_LIFETIME, is_name_or_its_start};
 use crate::model::{Attempt, Outcome};
-use crate::selector::Selector;
+use crate::selector::Ids;
 use crate::text::Glob;
 
 pub const ALL_CLUSTERS: &str = "all";
@@ -12,7 +12,7 @@ pub const ALL_CLUSTERS: &str = "all";
 #[derive(Clone, Debug, Default)]
 pub struct Query {
     pub phase: Phase,
-    pub id: Option<Selector>,
+    pub ids: Option<Ids>,
     /// With an id: older jobs that had the same number too.
     pub reused_ids: bool,
     pub user: Option<String>,
@@ -133,7 +133,7 @@ impl Query {
 
     /// Whether a source must hand the attempt over. Attempts are joined into jobs before any filter is applied.
     pub fn must_fetch(&self, attempt: &Attempt) -> bool {
-        if self.whole_jobs || self.id.is_some() {
+        if self.whole_jobs || self.ids.is_some() {
             self.is_in_scope(attempt)
         } else {
             self.matches(attempt)
@@ -146,7 +146,7 @@ impl Query {
         let is_on = |list: &str| {
             list == ALL_CLUSTERS || list.split(',').any(|name| attempt.detail().cluster.as_deref() == Some(name))
         };
-        self.id.is_none_or(|id| id.has_number_of(attempt))
+        self.ids.as_ref().is_none_or(|ids| ids.place_of(attempt).is_some())
             && self.user.as_deref().is_none_or(is_owner)
             && self.cluster.as_deref().is_none_or(is_on)
     }
@@ -170,7 +170,7 @@ impl Query {
     /// What the query needs to know of each record, each with the option that asks.
     pub fn needs(&self) -> impl Iterator<Item = (Fact, &'static str)> {
         let of_scope = [
-            self.id.is_some().then_some((Fact::Id, "-j")),
+            self.ids.is_some().then_some((Fact::Id, "-j")),
             self.user.is_some().then_some((Fact::User, "-u")),
             self.cluster.is_some().then_some((Fact::Cluster, "--cluster")),
             (self.phase == Phase::Active).then_some((Fact::State, "--active")),

@@ -1,8 +1,9 @@
-//! A job id as a user gives it.
+//! Job ids as a user gives them.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::model::{Attempt, Part, TaskRange};
+use crate::model::{Attempt, JobId, Part, TaskRange};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Selector {
@@ -39,18 +40,15 @@ impl Selector {
         attempt.number() == Some(self.number) || (is_bare && attempt.detail().raw_id == Some(self.number))
     }
 
-    /// Cuts a record with this number down to the part that was asked for. Returns whether any is left.
-    pub fn narrow(&self, attempt: &mut Attempt) -> bool {
-        let Some(id) = &mut attempt.id else { return false };
-        match (&mut id.part, self.tasks) {
-            (Part::Task(task), Some(range)) => range.contains(*task),
-            (Part::Tasks(tasks), Some(range)) => {
-                **tasks = tasks.within(range.first, range.last);
-                !tasks.is_empty()
+    /// Whether the record may be of some part that was asked for.
+    pub fn names(&self, attempt: &Attempt) -> bool {
+        self.has_number_of(attempt)
+            && match (attempt.part(), self.tasks) {
+                (Some(Part::Task(task)), Some(range)) => range.contains(*task),
+                (Some(Part::Tasks(tasks)), Some(range)) => !tasks.within(range.first, range.last).is_empty(),
+                (part, Some(_)) => part == Some(&Part::UnknownTasks),
+                (part, None) => self.component.is_none_or(|offset| part == Some(&Part::Component(offset))),
             }
-            (part, Some(_)) => *part == Part::UnknownTasks,
-            (part, None) => self.component.is_none_or(|offset| *part == Part::Component(offset)),
-        }
     }
 }
 
@@ -65,5 +63,58 @@ impl fmt::Display for Selector {
             (_, Some(offset)) => write!(f, "{}+{offset}", self.number),
             _ => self.number.fmt(f),
         }
+    }
+}
+
+/// One id or several, in the order given.
+#[derive(Clone, Debug)]
+pub struct Ids(Vec<Selector>);
+
+impl Ids {
+    /// `None` for an empty list.
+    pub fn new(selectors: impl IntoIterator<Item = Selector>) -> Option<Self> {
+        let mut distinct = Vec::new();
+        for selector in selectors {
+            if !distinct.contains(&selector) {
+                distinct.push(selector);
+            }
+        }
+        (!distinct.is_empty()).then_some(Self(distinct))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Selector> {
+        self.0.iter().copied()
+    }
+
+    pub fn only(&self) -> Option<Selector> {
+        if let [only] = self.0[..] { Some(only) } else { None }
+    }
+
+    pub fn numbers(&self) -> BTreeSet<u64> {
+        self.iter().map(|selector| selector.number).collect()
+    }
+
+    /// Where in the list the attempt's number is first named.
+    pub fn place_of(&self, attempt: &Attempt) -> Option<usize> {
+        self.iter().position(|selector| selector.has_number_of(attempt))
+    }
+
+    /// Cuts a record down to the parts that were asked for. Returns whether any is left.
+    pub fn narrow(&self, attempt: &mut Attempt) -> bool {
+        let naming: Vec<_> = self.iter().filter(|selector| selector.has_number_of(attempt)).collect();
+        if let Some(JobId { part: Part::Tasks(tasks), .. }) = &mut attempt.id
+            && let Some(ranges) = naming.iter().map(|selector| selector.tasks).collect::<Option<Vec<_>>>()
+        {
+            let within = |range: TaskRange| tasks.within(range.first, range.last).ranges().to_vec();
+            **tasks = ranges.into_iter().flat_map(within).collect();
+            return !tasks.is_empty();
+        }
+        naming.iter().any(|selector| selector.names(attempt))
+    }
+}
+
+impl fmt::Display for Ids {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.iter().map(|selector| selector.to_string()).collect::<Vec<_>>().join(" "))
     }
 }

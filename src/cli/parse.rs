@@ -11,7 +11,7 @@ use super::flags::{self, Flag, Name};
 use crate::clock::Timestamp;
 use crate::error::{Error, Result};
 use crate::query::Filter;
-use crate::selector::Selector;
+use crate::selector::{Ids, Selector};
 use crate::text::Glob;
 use crate::view::{ColorChoice, ColumnChoice, Format, Options, View};
 
@@ -119,7 +119,7 @@ fn apply(options: &mut Options, option: &Given, now: Timestamp) -> std::result::
         Name::Named => options.add_filter(Filter::Name(glob()?)),
         Name::Queue => options.add_filter(Filter::Queue(glob()?)),
         Name::Cluster => options.cluster = Some(text.into()),
-        Name::Job => options.id = Some(Selector::parse(text).ok_or(is_not(ID_FORMS))?),
+        Name::Job => options.ids = Ids::new(id_list(text).ok_or(is_not(ID_FORMS))?),
         Name::Last => {
             options.last = Some(text.parse().ok().filter(|&count| count > 0).ok_or(is_not("a whole number from 1 up"))?)
         }
@@ -170,16 +170,16 @@ fn apply(options: &mut Options, option: &Given, now: Timestamp) -> std::result::
 }
 
 fn take_operands(options: &mut Options, operands: &[String]) -> std::result::Result<(), String> {
+    let mut ids: Vec<_> = options.ids.iter().flat_map(Ids::iter).collect();
     for operand in operands {
-        let id = Selector::parse(operand)
-            .ok_or(format!("'{operand}' is not {ID_FORMS}; each file needs a --file of its own"))?;
-        if options.id.replace(id).is_some() {
-            return Err("give one job id at a time".into());
-        }
+        ids.extend(
+            id_list(operand).ok_or(format!("'{operand}' is not {ID_FORMS}; each file needs a --file of its own"))?,
+        );
         if options.user.is_some() {
             return Err("a job id and -u cannot be used together".into());
         }
     }
+    options.ids = Ids::new(ids);
     let wants_rows = matches!(options.format, Format::Delimited(_)) || options.columns.is_some();
     match options.view {
         View::List if options.active => options.view = View::Active,
@@ -195,9 +195,14 @@ fn check(options: &Options) -> std::result::Result<(), &'static str> {
         Err("the date of -b is after the date of -e; dates are day first, DD/MM/YY")
     } else if options.raw && options.format == Format::Text {
         Err("--raw needs -i csv, -i tsv or -i ssv")
-    } else if options.view == View::FailedTasks && options.id.is_none() {
+    } else if options.view == View::FailedTasks && options.ids.is_none() {
         Err("--failed-tasks needs the array's id: -j ID")
     } else {
         Ok(())
     }
+}
+
+/// `76,77`.
+fn id_list(text: &str) -> Option<Vec<Selector>> {
+    text.split(',').map(Selector::parse).collect()
 }

@@ -6,36 +6,49 @@ use super::join::Joiner;
 use super::source::Source;
 use crate::error::Result;
 use crate::input::Context;
-use crate::model::{Attempt, Job, Outcome, Part};
+use crate::model::{Attempt, Job, Outcome, Part, TaskRange};
 use crate::query::Phase;
-use crate::selector::Selector;
+use crate::selector::{Ids, Selector};
 
-/// Each submission with the number, oldest first, and its jobs in the order of their tasks. No filter is applied.
-pub fn submissions(id: Selector, source: &Source, cx: Context) -> Result<Vec<Vec<Job>>> {
+/// Each submission with one of the numbers, in the order asked and then oldest first, and its jobs in the order of
+/// their tasks. No filter is applied.
+pub fn submissions(ids: &Ids, source: &Source, cx: Context) -> Result<Vec<Vec<Job>>> {
     let mut submissions = Vec::new();
     let mut joiner = Joiner::default();
-    for record in records(source, cx)? {
+    for record in records(ids, source, cx)? {
         joiner.push(record, |jobs| submissions.push(jobs));
     }
     joiner.finish(|jobs| submissions.push(jobs));
-    submissions.sort_by_key(|jobs| jobs.last().map(|job| job.last.position));
+
+    let place = |jobs: &[Job]| jobs.iter().find_map(|job| ids.place_of(&job.last));
+    submissions.sort_by_key(|jobs| (place(jobs), jobs.last().map(|job| job.last.position)));
     if !cx.query.reused_ids {
-        keep_newest_of_each_cluster(&mut submissions);
+        // The newest of each cluster.
+        let mut seen = HashSet::new();
+        submissions.reverse();
+        submissions.retain(|jobs| {
+            jobs.first()
+                .is_some_and(|job| seen.insert((place(jobs), job.last.detail().cluster.clone())))
+        });
+        submissions.reverse();
     }
-    submissions.iter_mut().for_each(|jobs| narrow(jobs, id));
+    submissions.iter_mut().for_each(|jobs| narrow(jobs, ids));
     submissions.retain(|jobs| !jobs.is_empty());
-    if submissions.is_empty() {
-        Err(source.no_such_job(id, cx.query))
-    } else {
-        Ok(submissions)
+
+    let is_missing = |id: &Selector| !submissions.iter().flatten().any(|job| id.names(&job.last));
+    match Ids::new(ids.iter().filter(is_missing)).map(|missing| source.no_such_job(&missing, cx.query)) {
+        Some(error) if submissions.is_empty() => return Err(error),
+        Some(error) => cx.console.fail_in_part(error),
+        None => {}
     }
+    Ok(submissions)
 }
 
 /// In finishing order, with the unfinished ones last.
-fn records(source: &Source, cx: Context) -> Result<Vec<Attempt>> {
+fn records(ids: &Ids, source: &Source, cx: Context) -> Result<Vec<Attempt>> {
     if cx.query.phase == Phase::Active
         && let Some(queued) = source.queued(cx).transpose()?
-        && !queued.is_empty()
+        && ids.iter().all(|id| queued.iter().any(|job| id.has_number_of(job)))
     {
         return Ok(queued);
     }
@@ -46,7 +59,8 @@ fn records(source: &Source, cx: Context) -> Result<Vec<Attempt>> {
     });
     let may_go_on =
         |last: &Attempt| cx.query.phase == Phase::Any && (last.is_array() || last.outcome() != Outcome::Success);
-    if cx.query.phase != Phase::Active && records.last().is_none_or(may_go_on) {
+    let may_be_queued = |id: Selector| records.iter().rfind(|record| id.has_number_of(record)).is_none_or(may_go_on);
+    if cx.query.phase == Phase::Active || ids.iter().any(may_be_queued) {
         let queued = source.queued_if_possible(cx);
         // The controller knows better than the accounts what is still unfinished.
         if !queued.is_empty() {
@@ -63,21 +77,16 @@ fn records(source: &Source, cx: Context) -> Result<Vec<Attempt>> {
     Ok(records)
 }
 
-fn keep_newest_of_each_cluster(submissions: &mut Vec<Vec<Job>>) {
-    let mut clusters = HashSet::new();
-    submissions.reverse();
-    submissions.retain(|jobs| jobs.first().is_some_and(|job| clusters.insert(job.last.detail().cluster.clone())));
-    submissions.reverse();
-}
-
-fn narrow(jobs: &mut Vec<Job>, id: Selector) {
+fn narrow(jobs: &mut Vec<Job>, ids: &Ids) {
     jobs.retain_mut(|job| {
-        job.earlier.retain_mut(|attempt| id.narrow(attempt));
-        id.narrow(&mut job.last)
+        job.earlier.retain_mut(|attempt| ids.narrow(attempt));
+        ids.narrow(&mut job.last)
     });
     // A record that does not say which tasks it is of matters only if some that were asked for have no other.
     let with_own_record = jobs.iter().filter(|job| job.last.task().is_some()).count() as u64;
-    if id.tasks.is_some_and(|asked| asked.count() == with_own_record) {
+    let naming = ids.iter().filter(|id| jobs.first().is_some_and(|job| id.has_number_of(&job.last)));
+    let asked: Option<u64> = naming.map(|id| id.tasks.map(TaskRange::count)).sum();
+    if asked == Some(with_own_record) {
         jobs.retain(|job| job.last.part() != Some(&Part::UnknownTasks));
     }
     jobs.sort_unstable_by(|a, b| (&a.last.id, a.last.position).cmp(&(&b.last.id, b.last.position)));

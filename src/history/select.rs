@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::input::{Context, Sink};
 use crate::model::{Attempt, Job, Outcome};
 use crate::query::{Phase, Query};
-use crate::selector::Selector;
+use crate::selector::Ids;
 
 /// When the last so many attempts are of too few jobs, this many times as many are tried.
 const WIDENING: usize = 4;
@@ -21,15 +21,15 @@ pub struct Found {
     pub is_any: bool,
     /// Known only if the query looks past its limit.
     pub is_cut_short: bool,
-    /// How the job that was asked for stands, if it was left out because it is unfinished.
-    pub unfinished: Option<Outcome>,
+    /// How the jobs stand that were asked for by number, but left out because they are unfinished.
+    pub unfinished: BTreeMap<u64, Outcome>,
 }
 
 /// Hands over the attempts that match: oldest first, or for an id in the order of its tasks.
 pub fn attempts(source: &Source, cx: Context, sink: Sink) -> Result<Found> {
     let query = cx.query;
-    if let Some(id) = query.id {
-        return attempts_with_id(id, source, cx, sink);
+    if let Some(ids) = &query.ids {
+        return attempts_with_ids(ids, source, cx, sink);
     }
     let mut found = Found::default();
     let Some(limit) = query.limit else {
@@ -70,15 +70,15 @@ fn count_to_fetch(limit: usize, query: &Query) -> usize {
     if query.looks_past_limit { limit.saturating_add(1) } else { limit }
 }
 
-fn attempts_with_id(id: Selector, source: &Source, cx: Context, sink: Sink) -> Result<Found> {
+fn attempts_with_ids(ids: &Ids, source: &Source, cx: Context, sink: Sink) -> Result<Found> {
     let mut found = Found::default();
     let mut shown = Vec::new();
-    for (submission, jobs) in by_id::submissions(id, source, cx)?.into_iter().enumerate() {
+    for (submission, jobs) in by_id::submissions(ids, source, cx)?.into_iter().enumerate() {
         for attempt in jobs.into_iter().flat_map(Job::into_attempts) {
             if cx.query.matches(&attempt) {
                 shown.push((submission, attempt));
             } else if attempt.is_active() {
-                found.unfinished.get_or_insert(attempt.outcome());
+                found.unfinished.entry(attempt.number().unwrap_or_default()).or_insert(attempt.outcome());
             }
         }
     }
@@ -138,8 +138,8 @@ fn matching_jobs(source: &Source, cx: Context, mut take: impl FnMut(Vec<Job>)) -
             take(jobs);
         }
     };
-    if let Some(id) = query.id {
-        by_id::submissions(id, source, cx)?.into_iter().for_each(offer);
+    if let Some(ids) = &query.ids {
+        by_id::submissions(ids, source, cx)?.into_iter().for_each(offer);
         return Ok(());
     }
     let mut joiner = Joiner::new(query);
@@ -159,7 +159,7 @@ fn last_jobs(count: usize, source: &Source, cx: Context) -> Result<LastJobs> {
         matching_jobs(source, Context { query, ..cx }, |jobs| last.push(jobs, count))?;
         Ok(last)
     };
-    if cx.query.id.is_some() || cx.query.phase == Phase::Active || !source.can_read_part(cx) {
+    if cx.query.ids.is_some() || cx.query.phase == Phase::Active || !source.can_read_part(cx) {
         return since(None);
     }
     let of_attempts = &Query { whole_jobs: false, in_depth: false, ..cx.query.clone() };

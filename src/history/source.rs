@@ -13,7 +13,7 @@ use crate::model::Attempt;
 use crate::query::Query;
 use crate::scheduler::Schedulers;
 use crate::scheduler::traits::Live;
-use crate::selector::Selector;
+use crate::selector::Ids;
 
 const DEMO: &[u8] = include_bytes!("../../fixtures/demo/accounting");
 
@@ -60,13 +60,13 @@ impl Source<'_> {
         })
     }
 
-    pub(super) fn no_such_job(&self, id: Selector, query: &Query) -> Error {
+    pub(super) fn no_such_job(&self, ids: &Ids, query: &Query) -> Error {
         let advice = match self {
             Self::Demo(_) => "`jobstats --demo -a` lists the jobs of the demo",
             Self::Saved(..) => "it is not in what --file names; leave out the id to see what is",
             Self::Live(scheduler) => scheduler.why_no_such_job(query),
         };
-        Error::Failed(format!("no such job: {id}; {advice}"))
+        Error::Failed(format!("no such job: {ids}; {advice}"))
     }
 }
 
@@ -77,10 +77,10 @@ fn queue(scheduler: &dyn Live, cx: Context) -> Result<Vec<Attempt>> {
         return Ok(jobs);
     }
     let owner = jobs.first().and_then(|job| job.user.as_deref()).map(String::from);
-    let of_owner = Query { id: None, user: owner, ..cx.query.clone() };
-    let of_anybody = Query { id: None, user: None, in_depth: false, ..cx.query.clone() };
-    let is_narrow = cx.query.id.is_some() || cx.query.user.is_some();
-    let wider = [cx.query.id.and(Some(&of_owner)), is_narrow.then_some(&of_anybody)];
+    let of_owner = Query { ids: None, user: owner, ..cx.query.clone() };
+    let of_anybody = Query { ids: None, user: None, in_depth: false, ..cx.query.clone() };
+    let is_narrow = cx.query.ids.is_some() || cx.query.user.is_some();
+    let wider = [cx.query.ids.as_ref().and(Some(&of_owner)), is_narrow.then_some(&of_anybody)];
     for query in wider.into_iter().flatten() {
         if !chains::leads_outside(&jobs) {
             break;

@@ -11,7 +11,7 @@ use super::options::Format;
 use super::render::RenderOptions;
 use super::rows::export::{Cells, Export};
 use super::rows::fields::Fields;
-use super::rows::table::{Table, whose};
+use super::rows::table::{Table, named, whose};
 use super::session::Session;
 use super::wording::waiting;
 use crate::analysis::active;
@@ -89,7 +89,7 @@ fn exported_cells(session: &Session) -> Cells {
 
 fn write_boxes(rows: &[Attempt], query: &Query, render: RenderOptions, out: &mut dyn Write) -> io::Result<()> {
     let width = render.fit.map_or(WIDTH, |width| width.clamp(LEAST_WIDTH, WIDTH));
-    let has_user = query.user.is_none() && query.id.is_none();
+    let has_user = query.user.is_none() && query.ids.is_none();
     for (outcome, title, columns) in BOXES {
         let jobs: Vec<_> = rows.iter().filter(|job| job.outcome() == outcome).collect();
         let stands_for_no_jobs = rows.is_empty() && outcome == model::Outcome::Running;
@@ -99,8 +99,8 @@ fn write_boxes(rows: &[Attempt], query: &Query, render: RenderOptions, out: &mut
         let mut table = Table::new(Column::adapt(columns, has_user, false), render);
         jobs.iter().for_each(|job| table.push(job));
         table.grid.fit(width);
-        let title = match query.id {
-            Some(id) => format!("{title}: JOB {id}"),
+        let title = match &query.ids {
+            Some(ids) => format!("{title}: {}", named(ids)),
             None => format!("{title} JOBS FOR {}", whose(query)),
         };
         writeln!(out, "\n{}", render.palette.paint(&title, Tone::Strong))?;

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::model::{Outcome, TaskSet};
 use crate::output::json;
 use crate::query::{Phase, Query};
+use crate::selector::Ids;
 use crate::text::counted;
 
 /// No scheduler takes this as a list of tasks, where an empty list could run the script as a plain job.
@@ -38,7 +39,7 @@ pub fn show(session: Result<Session>, format: Format, out: &mut dyn Write) -> Re
 
 fn find(session: &Session) -> Result<FailedTasks> {
     let query = Query { phase: Phase::Any, ..session.query() };
-    let array = query.id.map(|id| id.number);
+    let array = query.ids.iter().flat_map(Ids::iter).map(|id| id.number).next();
     let group = only_array(session, &query)?;
     if session.cx.console.has_gap() {
         return Err(incomplete("some records could not be read"));

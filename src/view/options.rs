@@ -7,7 +7,7 @@ use crate::config::Config;
 use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::query::{Filter, Query};
-use crate::selector::Selector;
+use crate::selector::Ids;
 use crate::sys;
 
 const DEFAULT_LIMIT: usize = 25;
@@ -45,7 +45,7 @@ pub enum ColorChoice {
 pub struct Options {
     pub view: View,
     pub active: bool,
-    pub id: Option<Selector>,
+    pub ids: Option<Ids>,
     pub user: Option<String>,
     pub all_users: bool,
     pub all: bool,
@@ -76,7 +76,7 @@ impl Options {
     /// What every view asks for. Each adds its own policy.
     pub fn query(&self, config: &Config, environment: &Environment) -> Result<Query> {
         Ok(Query {
-            id: self.id,
+            ids: self.ids.clone(),
             reused_ids: self.all,
             user: self.owner(environment)?,
             cluster: self.cluster.clone(),
@@ -89,7 +89,7 @@ impl Options {
 
     /// For the views that show the last 25 unless told otherwise.
     pub fn with_default_limit(&self, query: Query) -> Query {
-        if self.all || self.last.is_some() || self.id.is_some() {
+        if self.all || self.last.is_some() || self.ids.is_some() {
             return query;
         }
         // Here a reader might take the output as whole.
@@ -114,7 +114,7 @@ impl Options {
                 Ok(Some(name))
             }
             Some(user) => Ok(Some(user.clone())),
-            None if self.all_users || self.id.is_some() || !is_of_this_machine => Ok(None),
+            None if self.all_users || self.ids.is_some() || !is_of_this_machine => Ok(None),
             None if self.demo => Ok(Some(DEMO_USER.into())),
             None => match environment.user() {
                 Some(user) => Ok(Some(user)),

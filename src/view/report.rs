@@ -8,13 +8,13 @@ use crate::analysis::summary::{Grouping, Summariser};
 use crate::error::{Error, Result};
 use crate::model::Job;
 use crate::query::{Phase, Query};
-use crate::selector::Selector;
+use crate::selector::{Ids, Selector};
 
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let query = Query { phase: Phase::Any, in_depth: true, ..session.query() };
     let submissions = session.submissions(&query)?;
     let jobs = || submissions.iter().flatten();
-    let is_one_task = query.id.is_some_and(|id| names_one_task(id, jobs()));
+    let is_one_task = query.ids.as_ref().and_then(Ids::only).is_some_and(|id| names_one_task(id, jobs()));
     let written = if is_one_task || !jobs().any(|job| job.last.is_array()) {
         explain::write(session, submissions.into_iter().flatten().collect(), out)
     } else if jobs().flat_map(Job::attempts).all(|attempt| attempt.is_active()) {

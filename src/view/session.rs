@@ -1,5 +1,6 @@
 //! What each view is given, and its way to the history.
 
+use std::fmt::Display;
 use std::io;
 
 use super::options::Options;
@@ -10,6 +11,7 @@ use crate::history::{self, Found, Source};
 use crate::input::Context;
 use crate::model::{Attempt, Job};
 use crate::query::{Phase, Query};
+use crate::text::shell_word;
 
 pub struct Session<'a> {
     pub options: &'a Options,
@@ -45,8 +47,20 @@ impl Session<'_> {
         Ok(submissions)
     }
 
+    /// A command to type next, which asks the same source.
+    pub fn command(&self, arguments: impl Display) -> String {
+        let options = self.options;
+        let mut words = vec!["jobstats".to_owned()];
+        words.extend(options.demo.then(|| "--demo".into()));
+        let files = options.files.iter().map(|file| ("--file", file.to_string_lossy()));
+        let named = [("--scheduler", &options.scheduler), ("--cluster", &options.cluster)];
+        let named = named.into_iter().filter_map(|(flag, name)| Some((flag, name.as_deref()?.into())));
+        words.extend(files.chain(named).map(|(flag, value)| format!("{flag} {}", shell_word(&value))));
+        format!("{} {arguments}", words.join(" "))
+    }
+
     pub fn shows_several_users(&self) -> bool {
-        self.options.all_users || (self.cx.query.user.is_none() && self.cx.query.id.is_none())
+        self.options.all_users || (self.cx.query.user.is_none() && self.cx.query.ids.is_none())
     }
 
     /// Progress and output cannot share a terminal.
@@ -64,26 +78,27 @@ impl Session<'_> {
         {
             console.hint(format_args!("only the last {limit} jobs are shown; -a shows all, and -n N more"));
         }
-        if let (Some(id), Some(outcome), Phase::Finished) = (query.id, found.unfinished, query.phase) {
+        for (id, &outcome) in found.unfinished.iter().filter(|_| query.phase == Phase::Finished) {
             let state = endings::label(outcome);
-            console.warn(format_args!("job {id} has not finished: it is {state}; `jobstats {id}` says more"));
-        } else if !found.is_any && !console.has_gap() {
-            console.hint(why_none(query));
+            console.warn(format_args!("job {id} has not finished: it is {state}; `{}` says more", self.command(id)));
+        }
+        if !found.is_any && found.unfinished.is_empty() && !console.has_gap() {
+            console.hint(self.why_none(query));
         }
     }
-}
 
-fn why_none(query: &Query) -> String {
-    let whose = query.user.as_ref().map_or(String::new(), |user| format!(" for user {user}"));
-    match (query.id, query.phase) {
-        (Some(id), Phase::Active) if query.filters.is_empty() => {
-            format!("job {id} has finished; `jobstats {id}` says how")
+    fn why_none(&self, query: &Query) -> String {
+        let whose = query.user.as_ref().map_or(String::new(), |user| format!(" for user {user}"));
+        match (&query.ids, query.phase) {
+            (Some(id), Phase::Active) if query.filters.is_empty() => {
+                format!("job {id} has finished; `{}` says how", self.command(id))
+            }
+            _ if query.ids.is_some() || !query.filters.is_empty() => format!("no jobs{whose} match"),
+            (_, Phase::Active) => format!("no jobs are running or waiting{whose}"),
+            _ if query.ended_after.is_some() => {
+                format!("no jobs finished{whose} in the last 30 days; -a or -b DATE looks further back")
+            }
+            _ => format!("no jobs have finished{whose}; --active shows unfinished ones"),
         }
-        _ if query.id.is_some() || !query.filters.is_empty() => format!("no jobs{whose} match"),
-        (_, Phase::Active) => format!("no jobs are running or waiting{whose}"),
-        _ if query.ended_after.is_some() => {
-            format!("no jobs finished{whose} in the last 30 days; -a or -b DATE looks further back")
-        }
-        _ => format!("no jobs have finished{whose}; --active shows unfinished ones"),
     }
 }

@@ -57,9 +57,11 @@ impl<'a> Scanner<'a> {
         let Some(formats) = formats.for_file(head, cx) else {
             return Self { cx, formats: formats.clone(), needles: Vec::new() };
         };
-        let mut needles = Vec::new();
-        if let Some(wanted) = text_of_wanted_lines(cx.query) {
-            needles.push(Finder::new(&wanted).into_owned());
+        let mut needles: Vec<_> = texts_of_wanted_lines(cx.query)
+            .iter()
+            .map(|text| Finder::new(text).into_owned())
+            .collect();
+        if !needles.is_empty() {
             needles.extend(
                 formats
                     .chosen()
@@ -158,9 +160,12 @@ impl<'a> Scanner<'a> {
 }
 
 /// The id or the user's name, unless a log might escape it.
-fn text_of_wanted_lines(query: &Query) -> Option<String> {
+fn texts_of_wanted_lines(query: &Query) -> Vec<String> {
     let is_plain = |user: &String| user.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
-    query.id.map(|id| id.number.to_string()).or(query.user.clone().filter(is_plain))
+    match &query.ids {
+        Some(ids) => ids.numbers().iter().map(u64::to_string).collect(),
+        None => Vec::from_iter(query.user.clone().filter(is_plain)),
+    }
 }
 
 fn is_shell_prompt(line: &[u8]) -> bool {

@@ -29,7 +29,7 @@ pub struct Tail<'a> {
 impl<'a> Tail<'a> {
     /// `None` if the query wants so much that reading forward is better: that holds nothing in memory.
     pub fn new(query: &'a Query, fragments: AllFragments<'a>) -> Option<Self> {
-        let is_bounded = if query.id.is_some() { !query.reused_ids } else { query.limit.is_some() };
+        let is_bounded = if query.ids.is_some() { !query.reused_ids } else { query.limit.is_some() };
         is_bounded.then(|| Self {
             query,
             attempts: Vec::new(),
@@ -64,8 +64,9 @@ impl<'a> Tail<'a> {
                 return false;
             }
             reach
-        } else if self.query.id.is_some() {
-            self.first_submitted.map(|submitted| submitted.minus(ID_LIFETIME))
+        } else if let Some(ids) = &self.query.ids {
+            let has_met_all = ids.iter().all(|id| self.attempts.iter().any(|attempt| id.has_number_of(attempt)));
+            self.first_submitted.filter(|_| has_met_all).map(|submitted| submitted.minus(ID_LIFETIME))
         } else {
             self.query.earliest_fetch().map(|earliest| earliest.minus(LAG))
         };
@@ -88,7 +89,7 @@ impl<'a> Tail<'a> {
     }
 
     fn room(&self) -> usize {
-        match (self.query.id, self.query.limit) {
+        match (&self.query.ids, self.query.limit) {
             (None, Some(limit)) => limit - self.attempts.len(),
             _ => usize::MAX,
         }

@@ -107,8 +107,13 @@ impl<'a> Walk<'a> {
                 found.push(attempt);
                 Ok(())
             })?;
-            let is_enough = match asked.id {
-                Some(_) => found.last().is_some_and(|attempt| attempt.submitted >= Some(since)),
+            let is_enough = match &asked.ids {
+                Some(ids) => ids.iter().all(|id| {
+                    found
+                        .iter()
+                        .rfind(|attempt| id.has_number_of(attempt))
+                        .is_some_and(|last| last.submitted >= Some(since))
+                }),
                 None => asked.limit.is_some_and(|limit| found.len() >= limit),
             };
             if is_enough {

@@ -15,6 +15,7 @@ use crate::model::Attempt;
 use crate::model::identity::Repeats;
 use crate::query::Query;
 use crate::scheduler::traits::{Live, Presence, Reader};
+use crate::selector::Ids;
 
 pub struct Cell<'a> {
     log: &'a Log,
@@ -46,10 +47,12 @@ impl<'a> Cell<'a> {
             qacct.args(["-o", user]);
         }
         // qacct's own -b would drop the jobs that never started.
-        qacct.arg("-j").args(cx.query.id.map(|id| id.number.to_string()));
+        qacct
+            .arg("-j")
+            .args(cx.query.ids.as_ref().and_then(Ids::only).map(|id| id.number.to_string()));
         let mut reader = Box::new(Qacct::new(&self.log.settings, cx));
         let exit = Running::start(&mut qacct, cx)?.each_line(cx, |line| reader.line(line))?;
-        if cx.query.id.is_some() && exit.message().ends_with("not found") {
+        if cx.query.ids.is_some() && exit.message().ends_with("not found") {
             return Ok(());
         }
         exit.check()?;

@@ -15,7 +15,7 @@ use crate::input::log::{Formats, Walk};
 use crate::input::open::Input;
 use crate::model::Attempt;
 use crate::query::{Filter, Query};
-use crate::selector::Selector;
+use crate::selector::{Ids, Selector};
 
 const START: u64 = 1_740_000_000;
 
@@ -85,7 +85,7 @@ proptest! {
             limit,
             filters: by_outcome.into_iter().chain(by_start).collect(),
             user: mine.then(|| "abc123".into()),
-            id: id.map(|number| Selector { number, tasks: None, component: None }),
+            ids: Ids::new(id.map(|number| Selector { number, tasks: None, component: None })),
             ..Query::default()
         };
 

@@ -1,17 +1,16 @@
 //! Unfinished jobs: `qstat -xml` lists them, and one `qstat -j` gives their usage and their reasons.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use roxmltree::Node;
 
-use super::capacity;
 use super::details::Details;
 use super::dialect::GRID_ENGINE;
 use super::record::word;
 use super::requests::{self, Requests};
 use super::settings::Settings;
-use super::xml;
+use super::{capacity, xml};
 use crate::error::Result;
 use crate::input::dates::{DateOrder, Zone, date_time};
 use crate::input::values::whole;
@@ -22,19 +21,20 @@ use crate::units::Bytes;
 
 pub fn queue(settings: &Settings, cx: Context) -> Result<Vec<Attempt>> {
     cx.refuse_cluster("Grid Engine")?;
-    let Some(id) = cx.query.id else {
+    let Some(ids) = &cx.query.ids else {
         return list(cx.query.user.as_deref().unwrap_or("*"), None, settings, cx);
     };
     // The accounting file can be read where there is no qstat.
     if command::locate("qstat", cx).is_none() {
         return Ok(Vec::new());
     }
-    // One job's details name its owner, which spares a listing of the whole cluster.
-    let details = Details::ask(&[id.number].into(), cx)?;
-    match details.get(id.number, "owner") {
-        Some(owner) => list(owner, Some(&details), settings, cx),
-        None => Ok(Vec::new()),
+    // The jobs' details name their owners, which spares a listing of the whole cluster.
+    let details = Details::ask(&ids.numbers(), cx)?;
+    let owners: BTreeSet<_> = ids.iter().filter_map(|id| details.get(id.number, "owner")).collect();
+    if owners.is_empty() {
+        return Ok(Vec::new());
     }
+    list(&Vec::from_iter(owners).join(","), Some(&details), settings, cx)
 }
 
 fn list(owner: &str, details: Option<&Details>, settings: &Settings, cx: Context) -> Result<Vec<Attempt>> {

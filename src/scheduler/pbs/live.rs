@@ -86,7 +86,7 @@ impl Live for Site {
 
     fn queue(&self, cx: Context) -> Result<Vec<Attempt>> {
         // The logs can be read where there is no qstat.
-        if cx.query.id.is_some() && command::locate("qstat", cx).is_none() {
+        if cx.query.ids.is_some() && command::locate("qstat", cx).is_none() {
             return Ok(Vec::new());
         }
         Server::identify(cx)?.queue()

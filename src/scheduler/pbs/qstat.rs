@@ -236,9 +236,9 @@ impl<'a> Qstat<'a> {
             .filter(|record| is_alone(record) && self.cx.query.is_in_scope(record))
         {
             let cause = "without its tasks; qstat lists them with -t";
-            match self.cx.query.id {
-                Some(id) if !parent.is_active() => {
-                    return Err(Error::Failed(format!("{source} has array {} {cause}", id.number)));
+            match parent.number() {
+                Some(number) if self.cx.query.ids.is_some() && !parent.is_active() => {
+                    return Err(Error::Failed(format!("{source} has array {number} {cause}")));
                 }
                 _ => self.cx.console.warn_of_gap(format_args!("{source} has an array {cause}")),
             }

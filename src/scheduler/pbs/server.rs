@@ -1,5 +1,6 @@
 //! Asking a PBS server through qstat.
 
+use std::collections::BTreeSet;
 use std::process::Command;
 
 use super::codes::Family;
@@ -60,8 +61,8 @@ impl<'a> Server<'a> {
     }
 
     fn list(&self, options: &[&str]) -> Result<Vec<Attempt>> {
-        let mut records = match (self.cx.query.id, &self.cx.query.user) {
-            (Some(id), _) => self.of_job(options, id.number)?,
+        let mut records = match (&self.cx.query.ids, &self.cx.query.user) {
+            (Some(ids), _) => self.of_jobs(options, ids.numbers())?,
             (None, Some(user)) => self.of_user(options, user)?,
             (None, None) => self.ask_wide(options, &["-t"])?,
         };
@@ -70,13 +71,18 @@ impl<'a> Server<'a> {
         Ok(records)
     }
 
-    fn of_job(&self, options: &[&str], number: u64) -> Result<Vec<Attempt>> {
-        let records = self.ask_wide(options, &["-t", &number.to_string()])?;
-        if records.is_empty() {
-            self.ask_wide(options, &["-t", &format!("{number}[]")])
-        } else {
-            Ok(records)
+    /// An array answers only to a name of another form.
+    fn of_jobs(&self, options: &[&str], mut numbers: BTreeSet<u64>) -> Result<Vec<Attempt>> {
+        let mut records = Vec::new();
+        for suffix in ["", "[]"] {
+            if !numbers.is_empty() {
+                let names: Vec<_> = numbers.iter().map(|number| format!("{number}{suffix}")).collect();
+                let selection: Vec<_> = ["-t"].into_iter().chain(names.iter().map(String::as_str)).collect();
+                records.extend(self.ask_wide(options, &selection)?);
+                numbers.retain(|&number| records.iter().all(|record| record.number() != Some(number)));
+            }
         }
+        Ok(records)
     }
 
     /// Only with -w does OpenPBS escape the newlines in a job's variables. An old server may refuse it.

@@ -20,13 +20,13 @@ use crate::query::{Phase, Query};
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let options = session.options;
     let query = Query { in_depth: true, ..session.query() };
-    let query = match query.id {
+    let query = match &query.ids {
         _ if options.active => Query { phase: Phase::Active, ..query },
         Some(_) => Query { phase: Phase::Any, ..query },
         None => options.with_default_limit(query),
     };
     let mut jobs: Vec<_> = session.submissions(&query)?.into_iter().flatten().collect();
-    if query.id.is_none() {
+    if query.ids.is_none() {
         jobs.sort_by_key(|job| job.last.position);
     }
     write(session, jobs, out).map_err(Error::Output)

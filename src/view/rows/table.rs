@@ -8,6 +8,7 @@ use crate::model::Attempt;
 use crate::output::grid::{Grid, cut, shorten};
 use crate::output::style::Tone;
 use crate::query::Query;
+use crate::selector::Ids;
 use crate::text::visible;
 use crate::view::columns::Column;
 use crate::view::render::RenderOptions;
@@ -50,8 +51,8 @@ impl<'a> Table<'a> {
     }
 
     pub fn write(mut self, query: &Query, out: &mut dyn Write) -> io::Result<()> {
-        let title = match (query.id, query.limit) {
-            (Some(id), _) => format!("JOB {id}"),
+        let title = match (&query.ids, query.limit) {
+            (Some(ids), _) => named(ids),
             (None, Some(limit)) => format!("LAST {limit} JOBS FOR {}", whose(query)),
             (None, None) => format!("ALL JOBS FOR {}", whose(query)),
         };
@@ -67,4 +68,8 @@ impl<'a> Table<'a> {
 
 pub fn whose(query: &Query) -> String {
     query.user.as_ref().map_or("ALL USERS".into(), |user| format!("USER {}", visible(user)))
+}
+
+pub fn named(ids: &Ids) -> String {
+    format!("{} {ids}", if ids.only().is_some() { "JOB" } else { "JOBS" })
 }

@@ -29,8 +29,8 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
 
 fn query(session: &Session) -> Query {
     let options = session.options;
-    let is_bounded = options.all || options.last.is_some() || options.id.is_some() || options.has_dates();
-    let is_of_last_to_finish = options.last.is_some() && options.id.is_none();
+    let is_bounded = options.all || options.last.is_some() || options.ids.is_some() || options.has_dates();
+    let is_of_last_to_finish = options.last.is_some() && options.ids.is_none();
     Query {
         phase: if is_of_last_to_finish { Phase::Finished } else { Phase::Any },
         ended_after: (options.is_live() && !is_bounded).then(|| session.render.now.minus(DEFAULT_PERIOD)),
@@ -40,7 +40,7 @@ fn query(session: &Session) -> Query {
 }
 
 fn grouping(session: &Session) -> Grouping {
-    if session.options.all_users && session.options.id.is_none() {
+    if session.options.all_users && session.options.ids.is_none() {
         Grouping::ByUser
     } else {
         Grouping::ByWork
@@ -54,7 +54,7 @@ pub fn write(session: &Session, query: &Query, groups: &[Group], out: &mut dyn W
     match (session.options.format, groups) {
         (Format::Json, _) => json::Array::write_all(out, groups.iter().map(|group| object::of(group, render.config))),
         (Format::Delimited(delimiter), _) => overview.export(delimiter, out),
-        (Format::Text, [group]) if query.id.is_some() => detail::write(group, 0, render, out),
+        (Format::Text, [group]) if query.ids.is_some() => detail::write(group, 0, render, out),
         (Format::Text, [group]) if overview.grouping == Grouping::ByWork => {
             overview.write(render, out)?;
             writeln!(out)?;

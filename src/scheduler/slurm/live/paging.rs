@@ -12,7 +12,7 @@ use crate::input::Context;
 use crate::model::Attempt;
 use crate::model::identity::ID_LIFETIME;
 use crate::query::{Filter, Query};
-use crate::selector::Selector;
+use crate::selector::{Ids, Selector};
 use crate::units::Seconds;
 
 const IDS_A_CALL: usize = 2000;
@@ -20,12 +20,12 @@ const IDS_A_CALL: usize = 2000;
 /// Oldest first.
 pub fn history(cx: Context) -> Result<Vec<Attempt>> {
     let mut pager = Pager::new(cx);
-    let mut attempts = match (cx.query.id, cx.query.limit) {
-        (Some(id), _) => pager.by_id(id)?,
+    let mut attempts = match (&cx.query.ids, cx.query.limit) {
+        (Some(ids), _) => pager.by_ids(ids)?,
         (None, Some(limit)) => pager.last(limit)?,
         (None, None) => pager.all()?,
     };
-    if cx.query.id.is_none() {
+    if cx.query.ids.is_none() {
         attempts.reverse();
         pager.fetch_earlier_sizes(&mut attempts)?;
     }
@@ -165,13 +165,15 @@ impl<'a> Pager<'a> {
         Ok(())
     }
 
-    fn by_id(&mut self, id: Selector) -> Result<Vec<Attempt>> {
+    fn by_ids(&mut self, ids: &Ids) -> Result<Vec<Attempt>> {
         // sacct would read a larger number as another job's.
-        if id.number > u32::MAX.into() {
+        let numbers: Vec<_> = ids.numbers().range(..=u64::from(u32::MAX)).map(u64::to_string).collect();
+        if numbers.is_empty() {
             return Ok(Vec::new());
         }
-        let whole_job = with_ids([id.number.to_string()]);
-        let Some(range) = id.tasks.filter(|range| range.count() <= IDS_A_CALL as u64) else {
+        let whole_job = with_ids(numbers);
+        let few_tasks = |id: Selector| Some((id, id.tasks.filter(|range| range.count() <= IDS_A_CALL as u64)?));
+        let Some((id, range)) = ids.only().and_then(few_tasks) else {
             return self.sacct.ask(Depth::WithSteps, whole_job);
         };
         let tasks = (range.first..=range.last).map(|task| format!("{}_{task}", id.number));

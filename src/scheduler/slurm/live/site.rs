@@ -24,7 +24,7 @@ pub fn explain_silence(attempts: &[Attempt], cx: Context) -> Result<()> {
         check_clusters(cx)?;
     }
     let me = cx.environment.user();
-    let is_of_others = cx.query.id.is_none() && cx.query.user != me && me.as_deref() != Some("root");
+    let is_of_others = cx.query.ids.is_none() && cx.query.user != me && me.as_deref() != Some("root");
     let shows_none = || attempts.iter().all(|attempt| attempt.user.as_deref() == me.as_deref());
     if is_of_others && shows_none() && database_setting("PrivateData", cx).is_some_and(|hidden| hidden.contains("jobs"))
     {

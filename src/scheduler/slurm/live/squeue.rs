@@ -1,8 +1,8 @@
 //! Unfinished jobs, as squeue lists them.
 
 use super::answer::{self, Answer};
-use super::obstacles;
-use super::sstat;
+use super::sacct::with_ids;
+use super::{obstacles, sstat};
 use crate::error::Result;
 use crate::input::Context;
 use crate::input::command::{self, Running};
@@ -43,7 +43,7 @@ enum Spelling {
 }
 
 pub fn queue(cx: Context) -> Result<Vec<Attempt>> {
-    if cx.query.id.is_some() && command::locate("squeue", cx).is_none() {
+    if cx.query.ids.is_some() && command::locate("squeue", cx).is_none() {
         return Ok(Vec::new());
     }
     let mut answer = ask(Spelling::Names, cx)?;
@@ -81,8 +81,8 @@ fn ask(spelling: Spelling, cx: Context) -> Result<Answer> {
     if let Some(user) = &cx.query.user {
         squeue.args(["-u", user]);
     }
-    if let Some(id) = cx.query.id {
-        squeue.args(["-j", &id.number.to_string()]);
+    if let Some(ids) = &cx.query.ids {
+        squeue.args(with_ids(ids.numbers().iter().map(u64::to_string)));
     }
     match spelling {
         Spelling::Names => squeue.args(["-O", &format.join(",")]),
