@@ -21,18 +21,24 @@ _jobstats() {
     # In a cluster such as -fi, the last letter takes the value.
     if [[ $prev == -[a-z][a-z]* ]]; then prev=-${prev: -1}; fi
     case $prev in
-        -b|--begin) _jobstats_offer -W 'today yesterday 7d 2w'; return ;;
-        -e|--end) _jobstats_offer -W 'today yesterday 7d 2w'; return ;;
+        -b|--begin) _jobstats_offer -W 'today yesterday 24h 7d 2w'; return ;;
+        -e|--end) _jobstats_offer -W 'today yesterday 24h 7d 2w'; return ;;
         -i|--export) _jobstats_offer -W 'csv tsv ssv'; return ;;
         -j|--job) :; return ;;
         -n|--last) :; return ;;
         -p|--host) :; return ;;
         -u|--user) _jobstats_offer -u; return ;;
+        --by) _jobstats_offer -W 'user account queue host month name'; return ;;
+        --script) compopt -o filenames 2>/dev/null; _jobstats_offer -f; return ;;
+        --log) compopt -o filenames 2>/dev/null; _jobstats_offer -f; return ;;
         --exit-code) _jobstats_offer -W '1 127 137 139 SIGBUS TIMEOUT OUT_OF_MEMORY'; return ;;
         --name) :; return ;;
         --queue) :; return ;;
+        --state) _jobstats_offer -W 'success failed error killed timeout oom cancelled node_failure preempted requeued launch_failure'; return ;;
+        --account) :; return ;;
         --cluster) :; return ;;
-        --columns) _jobstats_offer_list 'id user name submitted started ended time_req duration mem_r mem_u cores gpu queue host status eff wait nodes mem_eff time_eff gpu_eff outcome'; return ;;
+        --columns) _jobstats_offer_list 'id user name submitted started ended time_req duration mem_r mem_u cores gpu queue host status eff wait nodes mem_eff time_eff gpu_eff outcome account cause'; return ;;
+        --sort) _jobstats_offer -W 'id user name submitted started ended time_req duration mem_r mem_u cores gpu queue host status eff wait nodes mem_eff time_eff gpu_eff outcome account cause'; return ;;
         --color) _jobstats_offer -W 'always never auto'; return ;;
         --file) compopt -o filenames 2>/dev/null; _jobstats_offer -f; return ;;
         --scheduler) _jobstats_offer -W 'slurm gridengine pbs'; return ;;
@@ -43,29 +49,32 @@ _jobstats() {
         case $word in
             -f|--failed) excluded+=' -s --successful --active ' ;;
             -g|--gpu) excluded+=' -m --highmem -p --host ' ;;
-            -i|--export) excluded+=' --explain --failed-tasks --json ' ;;
+            -i|--export) excluded+=' --explain --rerun --failed-tasks --json --html ' ;;
             -j|--job) excluded+=' -u --user ' ;;
             -m|--highmem) excluded+=' -g --gpu -p --host ' ;;
-            -n|--last) excluded+=' --failed-tasks ' ;;
+            -n|--last) excluded+=' --rerun --failed-tasks ' ;;
             -p|--host) excluded+=' -g --gpu -m --highmem ' ;;
-            -s|--successful) excluded+=' -f --failed --failed-tasks --active ' ;;
+            -s|--successful) excluded+=' -f --failed --rerun --failed-tasks --active ' ;;
             -u|--user) excluded+=' -j --job --all-users ' ;;
-            --explain) excluded+=' -i --export --summary --failed-tasks --columns --raw ' ;;
-            --summary) excluded+=' --explain --failed-tasks --active --columns --raw ' ;;
-            --failed-tasks) excluded+=' -i --export -n --last -s --successful --explain --summary --active --columns --raw ' ;;
-            --active) excluded+=' -f --failed -s --successful --summary --failed-tasks --columns ' ;;
+            --explain) excluded+=' -i --export --summary --by --rerun --failed-tasks --columns --raw ' ;;
+            --summary) excluded+=' --explain --rerun --failed-tasks --active --columns ' ;;
+            --by) excluded+=' --explain --rerun --failed-tasks --active --columns ' ;;
+            --rerun) excluded+=' -i --export -n --last -s --successful --explain --summary --by --failed-tasks --active --columns --raw --json --html ' ;;
+            --failed-tasks) excluded+=' -i --export -n --last -s --successful --explain --summary --by --rerun --active --columns --raw --html ' ;;
+            --active) excluded+=' -f --failed -s --successful --summary --by --rerun --failed-tasks --columns --html ' ;;
             --exit-code) excluded+=' --generate --install-docs ' ;;
             --all-users) excluded+=' -u --user ' ;;
-            --columns) excluded+=' --explain --summary --failed-tasks --active --raw --json ' ;;
-            --raw) excluded+=' --explain --summary --failed-tasks --columns --json ' ;;
-            --json) excluded+=' -i --export --columns --raw ' ;;
+            --columns) excluded+=' --explain --summary --by --rerun --failed-tasks --active --raw --json ' ;;
+            --raw) excluded+=' --explain --rerun --failed-tasks --columns --json ' ;;
+            --json) excluded+=' -i --export --rerun --columns --raw --html ' ;;
+            --html) excluded+=' -i --export --rerun --failed-tasks --active --json ' ;;
             --file) excluded+=' --demo ' ;;
             --demo) excluded+=' --file ' ;;
             --generate) excluded+=' --exit-code --install-docs ' ;;
             --install-docs) excluded+=' --exit-code --generate ' ;;
         esac
     done
-    for word in -a --all -b --begin -c --no-color -e --end -f --failed -g --gpu -h --usage -i --export -j --job -l --compact -m --highmem -n --last -p --host -s --successful -u --user --explain --summary --failed-tasks --active --exit-code --name --queue --cluster --all-users --columns --fit --raw --json --color --quiet --verbose --file --scheduler --demo --generate --install-docs --help --version; do
+    for word in -a --all -b --begin -c --no-color -e --end -f --failed -g --gpu -h --usage -i --export -j --job -l --compact -m --highmem -n --last -p --host -s --successful -u --user --explain --summary --by --rerun --script --log --failed-tasks --active --exit-code --name --queue --state --account --cluster --all-users --columns --sort --wide --fit --raw --json --html --color --quiet --verbose --file --scheduler --demo --generate --install-docs --help --version; do
         [[ $excluded == *" $word "* ]] || allowed+=" $word"
     done
     _jobstats_offer -W "$allowed"

@@ -1,7 +1,13 @@
 #!/usr/bin/env python3
-"""Draw the README's picture from real output.
+"""Draw the README's pictures from real output.
 
-    docs/picture.py target/release/jobstats > docs/demo.svg
+    docs/picture.py target/release/jobstats table > docs/table.svg
+    docs/picture.py target/release/jobstats failure > docs/failure.svg
+
+Its screenshot is made so:
+
+    jobstats --demo -a --html > jobs.html
+    chromium --headless --hide-scrollbars --window-size=1200,1320 --screenshot=docs/page.png jobs.html
 """
 
 import html
@@ -9,8 +15,14 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
+from itertools import takewhile
 
-ARGUMENTS = ["--demo", "-l", "-n", "12"]
+COLUMNS = 96
+# Each command, and the start of the first line of its output that is left out.
+PICTURES = {
+    "table": [("--demo --fit -n 8", None)],
+    "failure": [("--demo 3107698", "To rerun"), ("--demo 3107698 --rerun", None)],
+}
 CELL_WIDTH, LINE_HEIGHT, MARGIN = 7.8, 17, 12
 STYLES = {"1": 'font-weight="bold" fill="#ffffff"', "31": 'fill="#ff7b72"', "32": 'fill="#56d364"', "33": 'fill="#e3b341"'}
 ESCAPE = re.compile(r"\x1b\[(\d+)m")
@@ -27,11 +39,17 @@ def words(line: str, row: int) -> Iterator[str]:
         column += len(text)
 
 
+def screen(arguments: str, cut: str | None) -> list[str]:
+    environment = {"TZ": "UTC", "CLICOLOR_FORCE": "1", "JOBSTATS_CONFIG": "/dev/null", "COLUMNS": str(COLUMNS)}
+    done = subprocess.run([sys.argv[1], *arguments.split()], env=environment, capture_output=True, text=True, check=True)
+    lines = (done.stdout + done.stderr).strip("\n").splitlines()
+    shown = takewhile(lambda line: not (cut and ESCAPE.sub("", line).startswith(cut)), lines)
+    return [f"\x1b[1m$ jobstats {arguments}", *shown]
+
+
 def main() -> None:
-    environment = {"TZ": "UTC", "CLICOLOR_FORCE": "1", "JOBSTATS_CONFIG": "/dev/null"}
-    done = subprocess.run([sys.argv[1], *ARGUMENTS], env=environment, capture_output=True, text=True, check=True)
-    lines = [f"$ jobstats {' '.join(ARGUMENTS)}", *done.stdout.splitlines(), *done.stderr.splitlines()]
-    width = 2 * MARGIN + CELL_WIDTH * max(len(ESCAPE.sub("", line)) for line in lines)
+    lines = [line for command in PICTURES[sys.argv[2]] for line in screen(*command)]
+    width = 2 * MARGIN + CELL_WIDTH * max(COLUMNS, *(len(ESCAPE.sub("", line)) for line in lines))
     print(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:.0f} {2 * MARGIN + LINE_HEIGHT * len(lines)}">')
     print('<rect width="100%" height="100%" rx="6" fill="#0d1117"/>')
     print('<g font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="13" fill="#c9d1d9">')

@@ -48,7 +48,7 @@ impl Console {
 
     /// A note that the answer may mislead. Nothing silences it.
     pub fn warn(&self, message: impl Display) {
-        let message = format!("jobstats: {message}");
+        let message = labelled(message);
         let mut state = self.state();
         if !state.notes.contains(&message) {
             state.notes.push(message);
@@ -62,7 +62,7 @@ impl Console {
         }
     }
 
-    /// A line that explains the table.
+    /// A line that explains the table. It may have colour, so its maker must have made it safe.
     pub fn explain(&self, line: String) {
         if !self.quiet {
             self.state().notes.push(line);
@@ -72,7 +72,7 @@ impl Console {
     /// Said at once, so that it is there to read when a command hangs.
     pub fn trace(&self, message: impl Display) {
         if self.verbose {
-            self.state().say(&format!("jobstats: {message}"));
+            self.state().say(&labelled(message));
         }
     }
 
@@ -116,7 +116,7 @@ impl Console {
 impl State {
     fn say(&mut self, message: &str) {
         self.clear_progress();
-        let _ = stderr().write_all(format!("{}\n", visible_except(message, &['\n'])).as_bytes());
+        let _ = stderr().write_all(format!("{message}\n").as_bytes());
     }
 
     fn show_progress(&mut self, elapsed: Duration) {
@@ -131,4 +131,8 @@ impl State {
             let _ = stderr().write_all(b"\r\x1b[K");
         }
     }
+}
+
+fn labelled(message: impl Display) -> String {
+    format!("jobstats: {}", visible_except(&message.to_string(), &['\n']))
 }

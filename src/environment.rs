@@ -16,8 +16,12 @@ pub struct Environment {
 
 impl Environment {
     pub fn gather() -> Self {
+        Self::at(Timestamp::now())
+    }
+
+    pub fn at(now: Timestamp) -> Self {
         Self {
-            now: Timestamp::now(),
+            now,
             stdout_is_terminal: io::stdout().is_terminal(),
             stderr_is_terminal: io::stderr().is_terminal(),
             variables: std::env::vars_os().collect(),

@@ -5,6 +5,7 @@ mod cli;
 mod clock;
 mod config;
 mod console;
+mod diagnosis;
 mod environment;
 mod error;
 mod history;
@@ -17,12 +18,14 @@ mod selector;
 mod sys;
 mod text;
 mod units;
+mod values;
 mod view;
 
 use std::ffi::OsString;
 use std::io::{BufWriter, Write};
 
 use cli::Invocation;
+use clock::Timestamp;
 use console::Console;
 use environment::Environment;
 use error::{Error, Result};
@@ -69,6 +72,8 @@ fn perform(
             console.verbose = options.verbose;
             let config = schedulers.configure(environment, console)?;
             let console = &*console;
+            let in_demo = options.demo.then(|| Environment::at(Timestamp::from_unix(history::DEMO_TIME)));
+            let environment = in_demo.as_ref().unwrap_or(environment);
             let mut work = || view::show(&options, &schedulers, &config, console, environment, out);
             if environment.stderr_is_terminal && !options.quiet {
                 console.with_progress(work)

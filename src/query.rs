@@ -1,11 +1,13 @@
 //! Which jobs the user asked for.
 
+use std::collections::BTreeSet;
+
 use crate::clock::Timestamp;
 use crate::config::Highmem;
 use crate::model::identity::{ID_LIFETIME, is_name_or_its_start};
-use crate::model::{Attempt, Outcome};
+use crate::model::{Attempt, Outcome, work};
 use crate::selector::Ids;
-use crate::text::Glob;
+use crate::text::{Glob, Text};
 
 pub const ALL_CLUSTERS: &str = "all";
 
@@ -33,6 +35,8 @@ pub struct Query {
     pub splits_arrays: bool,
     /// The report needs everything that can be known, even at the cost of more calls.
     pub in_depth: bool,
+    /// What a summary goes by.
+    pub grouped_by: Option<Fact>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,11 +53,15 @@ pub enum Filter {
     StartedUntil(Timestamp),
     Succeeded,
     Failed,
+    Outcomes(Vec<Outcome>),
+    Account(Glob),
     Gpu,
     Highmem,
     Host(Glob),
     Name(Glob),
     Queue(Glob),
+    /// By `work::pattern_of`.
+    Work(BTreeSet<Text>),
 }
 
 /// Something that a query needs and a record may lack.
@@ -61,12 +69,14 @@ pub enum Filter {
 pub enum Fact {
     Id,
     User,
+    Account,
     Start,
     State,
     Gpus,
     Highmem,
     Host,
     Name,
+    Work,
     Queue,
     Cluster,
 }
@@ -85,18 +95,29 @@ impl Filter {
         bounds
     }
 
+    /// The option and the pattern, for a pattern with no wildcard.
+    pub fn whole_name(&self) -> Option<(&'static str, &str)> {
+        let (Self::Host(pattern) | Self::Name(pattern) | Self::Queue(pattern) | Self::Account(pattern)) = self else {
+            return None;
+        };
+        Some((self.need().1, pattern.as_plain_name()?))
+    }
+
     /// What the filter needs to know, and the option that asks for it.
-    fn need(&self) -> (Fact, &'static str) {
+    pub fn need(&self) -> (Fact, &'static str) {
         match self {
             Self::StartedFrom(_) => (Fact::Start, "-b"),
             Self::StartedUntil(_) => (Fact::Start, "-e"),
             Self::Succeeded => (Fact::State, "-s"),
             Self::Failed => (Fact::State, "-f"),
+            Self::Outcomes(_) => (Fact::State, "--state"),
+            Self::Account(_) => (Fact::Account, "--account"),
             Self::Gpu => (Fact::Gpus, "-g"),
             Self::Highmem => (Fact::Highmem, "-m"),
             Self::Host(_) => (Fact::Host, "-p"),
             Self::Name(_) => (Fact::Name, "--name"),
             Self::Queue(_) => (Fact::Queue, "--queue"),
+            Self::Work(_) => (Fact::Work, "the search for earlier runs"),
         }
     }
 
@@ -107,8 +128,11 @@ impl Filter {
             Self::StartedUntil(last) => began.is_some_and(|began| began <= *last),
             Self::Succeeded => attempt.outcome() == Outcome::Success,
             Self::Failed => attempt.outcome().is_failure(),
+            Self::Outcomes(outcomes) => outcomes.contains(&attempt.outcome()),
+            Self::Account(pattern) => attempt.account.as_ref().is_some_and(|account| pattern.matches(account)),
             Self::Gpu => attempt.has_gpus(),
             Self::Highmem => is_highmem(attempt, highmem),
+            Self::Work(patterns) => work::pattern_of(attempt).is_some_and(|pattern| patterns.contains(&pattern)),
             Self::Host(pattern) => ran_on(attempt, pattern),
             Self::Name(pattern) => attempt.name.as_ref().is_some_and(|name| pattern.matches(name)),
             Self::Queue(pattern) => attempt.queue.as_ref().is_some_and(|queue| pattern.matches(queue)),
@@ -173,6 +197,7 @@ impl Query {
             self.ids.is_some().then_some((Fact::Id, "-j")),
             self.user.is_some().then_some((Fact::User, "-u")),
             self.cluster.is_some().then_some((Fact::Cluster, "--cluster")),
+            self.grouped_by.map(|fact| (fact, "--by")),
             (self.phase == Phase::Active).then_some((Fact::State, "--active")),
         ];
         of_scope.into_iter().flatten().chain(self.filters.iter().map(Filter::need))

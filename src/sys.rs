@@ -41,13 +41,14 @@ pub fn terminal_width() -> Option<usize> {
 }
 
 /// Opens a regular file. A pipe or a device, which could block or never end, is refused.
-pub fn open_regular(path: &Path) -> io::Result<File> {
+pub fn open_regular(path: &Path, follows_links: bool) -> io::Result<File> {
     let refuse = || io::Error::other("not a regular file");
-    if !path.metadata()?.is_file() {
+    if !(if follows_links { path.metadata() } else { path.symlink_metadata() })?.is_file() {
         return Err(refuse());
     }
     // The path can be replaced after that look, so do not wait on it, and look again.
-    let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
+    let flags = libc::O_NONBLOCK | libc::O_NOCTTY | if follows_links { 0 } else { libc::O_NOFOLLOW };
+    let file = OpenOptions::new().read(true).custom_flags(flags).open(path)?;
     if file.metadata()?.is_file() { Ok(file) } else { Err(refuse()) }
 }
 

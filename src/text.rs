@@ -45,6 +45,16 @@ pub fn visible_except<'a>(text: &'a str, kept: &[char]) -> Cow<'a, str> {
 pub fn shell_word(word: &str) -> Cow<'_, str> {
     if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-+=,.:/@%".contains(c)) {
         Cow::Borrowed(word)
+    } else if word.contains(is_hidden) {
+        // Spelled out, it can neither reach a terminal nor end a comment.
+        let spell = |byte: u8| {
+            if byte.is_ascii_alphanumeric() {
+                char::from(byte).into()
+            } else {
+                format!("\\{byte:03o}")
+            }
+        };
+        Cow::Owned(format!("\"$(printf '{}')\"", word.bytes().map(spell).collect::<String>()))
     } else {
         Cow::Owned(format!("'{}'", word.replace('\'', r"'\''")))
     }
@@ -85,6 +95,11 @@ impl Glob {
     /// For patterns that are known to be sound.
     pub fn list(patterns: &[&str]) -> Vec<Self> {
         patterns.iter().flat_map(|&pattern| Self::try_from(pattern.to_owned())).collect()
+    }
+
+    /// The pattern, if it is no more than a name.
+    pub fn as_plain_name(&self) -> Option<&str> {
+        Some(self.0.as_str()).filter(|pattern| !pattern.contains(['*', '?', '[']))
     }
 
     pub fn matches(&self, text: &str) -> bool {

@@ -1,32 +1,35 @@
 //! One job in full.
 
-use super::advice::{Advice, Evidence};
+use super::advice::Advice;
+use super::evidence::Evidence;
 use super::findings::{Finding, findings};
-use super::limits::Limit;
-use crate::model::{Attempt, Job, OutputTail};
+use crate::model::{Attempt, Job};
 
-/// The findings, the advice and the output are those of the job's last attempt.
+/// The findings and the advice are those of the job's last attempt.
 pub struct Explanation {
     pub job: Job,
     pub findings: Vec<Finding>,
     pub advice: Option<Advice>,
-    pub output: Option<OutputTail>,
 }
 
 impl Explanation {
-    pub fn new(job: Job, output: Option<OutputTail>) -> Self {
-        let findings = findings(&job.last, output.as_ref());
-        let advice = advice(&job.last, &findings);
-        Self { job, findings, advice, output }
+    /// `others` are other runs of the same work, the latest first.
+    pub fn new(job: Job, others: &[&Attempt]) -> Self {
+        Self { findings: findings(&job.last), advice: advice(&job.last, others), job }
     }
 }
 
-fn advice(attempt: &Attempt, findings: &[Finding]) -> Option<Advice> {
-    let blamed = findings.contains(&Finding::OutputBlamesMemory).then_some(Limit::Memory);
-    if let Some(limit) = Limit::reached_by(attempt).or(blamed) {
-        return Advice::after_kill(attempt, limit);
-    }
+/// Other runs change the size of a request, but give no advice where the job itself gives none.
+pub fn advice(attempt: &Attempt, others: &[&Attempt]) -> Option<Advice> {
     let mut evidence = Evidence::default();
+    others.iter().rev().for_each(|run| evidence.add(run));
+    if let Some(mut advice) = Advice::after_failure(attempt) {
+        evidence.lift(&mut advice);
+        return Some(advice);
+    }
+    if !others.is_empty() {
+        advice(attempt, &[])?;
+    }
     evidence.add(attempt);
     evidence.advice()
 }

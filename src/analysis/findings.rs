@@ -2,9 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::limits::{LONG_ENOUGH, Limit, NEAR_LIMIT};
-use crate::model::{Attempt, Bound, CPU_TOLERANCE, Outcome, OutputTail, Step, Warning};
-use crate::text::contains_any;
+use super::limits::{LONG_ENOUGH, Limit, NEAR_LIMIT, may_be_file_cache};
+use crate::model::{Attempt, Bound, CPU_TOLERANCE, Outcome, Step, Warning};
 use crate::units::Bytes;
 
 /// A job with fewer busy cores than this was doing nothing.
@@ -19,15 +18,6 @@ const MUCH_MORE: f64 = 1.5;
 const NOTICEABLE: Bytes = Bytes::MIB.times(100);
 /// How a program tends to end when an allocation is refused: an error, an abort or a segmentation fault.
 const STATUSES_OF_REFUSAL: [i32; 3] = [1, 134, 139];
-const MEMORY_ERRORS: [&str; 7] = [
-    "out of memory",
-    "memoryerror",
-    "bad_alloc",
-    "cannot allocate",
-    "oom-kill",
-    "oom_kill",
-    "memory exhausted",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Finding {
@@ -37,8 +27,6 @@ pub enum Finding {
     StillWorking {
         busy_cores: f64,
     },
-    OutputBlamesMemory,
-    OutputBlamesGpuMemory,
     /// A program refused memory by an address-space limit just exits, with no peak to show for it.
     MayHaveBeenRefusedMemory,
     /// Killed for memory, with a recorded peak well below the limit.
@@ -52,19 +40,14 @@ pub enum Finding {
     IdleGpu {
         busy: f64,
     },
-    NearLimit {
-        limit: Limit,
-        share: f64,
-    },
+    NearLimit(Limit),
+    /// A success near its memory limit, on a scheduler that may count the cache of files.
+    MayBeFileCache,
     /// The limit applies to a figure well above MEM U.
-    LimitSeesMore {
-        peak: Bytes,
-    },
+    LimitSeesMore,
     /// MEM U is worked out from one task's peak.
     MemoryIsBound(Bound),
-    CpuOverAllocation {
-        efficiency: f64,
-    },
+    CpuOverAllocation,
     NotGathered {
         cpu: bool,
         memory: bool,
@@ -74,14 +57,25 @@ pub enum Finding {
     OutputLost,
 }
 
-pub fn findings(attempt: &Attempt, output: Option<&OutputTail>) -> Vec<Finding> {
-    let mut findings = Vec::from_iter(of_ending(attempt, output));
-    if attempt.ran_at_least(LONG_ENOUGH) && !attempt.detail().was_resized {
+/// Only those that bear on how the attempt ended, or on its advice.
+pub fn findings(attempt: &Attempt) -> Vec<Finding> {
+    let mut findings = Vec::from_iter(of_ending(attempt));
+    let did_its_work =
+        matches!(attempt.outcome(), Outcome::Success | Outcome::Running | Outcome::Timeout | Outcome::Unknown)
+            && attempt.cause().is_none();
+    if did_its_work && attempt.ran_at_least(LONG_ENOUGH) && !attempt.detail().was_resized {
         findings.extend([serial(attempt), one_node(attempt), idle_gpu(attempt)].into_iter().flatten());
     }
     findings.extend([Limit::Time, Limit::Memory].into_iter().filter_map(|limit| near_limit(attempt, limit)));
-    findings.extend(limit_sees_more(attempt));
-    findings.extend(doubts_about_figures(attempt));
+    findings.extend(attempt.detail().was_resized.then_some(Finding::Resized));
+    findings.extend(attempt.has(Warning::OutputLost).then_some(Finding::OutputLost));
+    if did_its_work || attempt.outcome() == Outcome::OutOfMemory {
+        findings.extend(attempt.usage.memory_bound.map(Finding::MemoryIsBound));
+    }
+    if did_its_work && attempt.outcome() != Outcome::Timeout {
+        findings.extend(limit_sees_more(attempt).filter(|_| !Limit::Memory.is_near(attempt)));
+        findings.extend(doubts_about_figures(attempt));
+    }
     findings
 }
 
@@ -121,37 +115,29 @@ fn is_idle(attempt: &Attempt) -> bool {
     attempt.busy_cores().is_some_and(|busy| busy < IDLE_CORES) && attempt.usage.gpu.is_none_or(|gpu| gpu < IDLE_GPU)
 }
 
-fn of_ending(attempt: &Attempt, output: Option<&OutputTail>) -> Option<Finding> {
+fn of_ending(attempt: &Attempt) -> Option<Finding> {
     match attempt.outcome() {
         Outcome::Timeout if seems_to_have_hung(attempt) => Some(Finding::Hang),
         Outcome::Timeout if attempt.ran_at_least(LONG_ENOUGH) => {
             let busy_cores = attempt.busy_cores().filter(|&busy| busy > WORKING_CORES)?;
             Some(Finding::StillWorking { busy_cores })
         }
-        Outcome::OutOfMemory => (attempt.share_of_memory_limit()? < NEAR_LIMIT).then_some(Finding::PeakMissed),
-        Outcome::Error | Outcome::Killed => output.and_then(blamed_by).or_else(|| refused_memory(attempt)),
+        Outcome::OutOfMemory => (attempt.share_of_memory_limit()? < NEAR_LIMIT
+            && attempt.detail().other_memory_limit.is_none())
+        .then_some(Finding::PeakMissed),
+        Outcome::Error | Outcome::Killed => refused_memory(attempt),
         _ => None,
-    }
-}
-
-fn blamed_by(output: &OutputTail) -> Option<Finding> {
-    let text = output.lines.concat().to_lowercase();
-    if !contains_any(&text, &MEMORY_ERRORS) {
-        None
-    } else if contains_any(&text, &["cuda", "hip out of"]) {
-        Some(Finding::OutputBlamesGpuMemory)
-    } else {
-        Some(Finding::OutputBlamesMemory)
     }
 }
 
 fn refused_memory(attempt: &Attempt) -> Option<Finding> {
     let ended_so = STATUSES_OF_REFUSAL.contains(&attempt.ending.status?);
-    (ended_so && attempt.request.syntax.limits_virtual_memory).then_some(Finding::MayHaveBeenRefusedMemory)
+    let was_read = attempt.detail().output.as_ref().is_some_and(|output| !output.files.is_empty());
+    (ended_so && !was_read && attempt.request.syntax.limits_virtual_memory).then_some(Finding::MayHaveBeenRefusedMemory)
 }
 
 fn serial(attempt: &Attempt) -> Option<Finding> {
-    let cores = attempt.request.cores.filter(|&cores| cores > 1)?;
+    let cores = attempt.request.cores_asked().filter(|&cores| cores > 1)?;
     (!attempt.may_have_gpus() && SERIAL.contains(&attempt.busy_cores()?)).then_some(Finding::Serial { cores })
 }
 
@@ -174,26 +160,28 @@ fn near_limit(attempt: &Attempt, limit: Limit) -> Option<Finding> {
     let is_news = match attempt.outcome() {
         Outcome::Success | Outcome::Running => true,
         // A program that is short of memory can fail by itself.
-        Outcome::Error => limit == Limit::Memory,
+        Outcome::Error => limit == Limit::Memory && attempt.cause().is_none(),
         _ => false,
     };
-    let share = limit.share_used_by(attempt)?;
-    (is_news && share >= NEAR_LIMIT).then_some(Finding::NearLimit { limit, share })
+    let may_be_cache = limit == Limit::Memory && attempt.outcome() == Outcome::Success && may_be_file_cache(attempt);
+    (is_news && limit.is_near(attempt)).then_some(if may_be_cache {
+        Finding::MayBeFileCache
+    } else {
+        Finding::NearLimit(limit)
+    })
 }
 
 fn limit_sees_more(attempt: &Attempt) -> Option<Finding> {
     let peak = attempt.usage.limited_memory?;
     let is_much_more = peak > NOTICEABLE && peak.share_of(attempt.usage.memory?)? > MUCH_MORE;
-    (is_much_more && !attempt.spans_nodes()).then_some(Finding::LimitSeesMore { peak })
+    (is_much_more && !attempt.spans_nodes()).then_some(Finding::LimitSeesMore)
 }
 
 fn doubts_about_figures(attempt: &Attempt) -> Vec<Finding> {
     let usage = &attempt.usage;
-    let mut doubts = Vec::from_iter(usage.memory_bound.map(Finding::MemoryIsBound));
-    doubts.extend(attempt.detail().was_resized.then_some(Finding::Resized));
-    doubts.extend(attempt.has(Warning::OutputLost).then_some(Finding::OutputLost));
+    let mut doubts = Vec::new();
     if attempt.has(Warning::CpuOverAllocation) {
-        doubts.extend(attempt.cpu_efficiency().map(|efficiency| Finding::CpuOverAllocation { efficiency }));
+        doubts.push(Finding::CpuOverAllocation);
     }
     if attempt.ran_at_least(LONG_ENOUGH) {
         if usage.cpu.is_none() || usage.memory.is_none() {

@@ -1,28 +1,30 @@
-//! What is known of an array, of like-named jobs, or of one user's jobs.
+//! What is known of an array, of like-named jobs, or of all the jobs with one key.
 
 use std::collections::BTreeMap;
 
 use super::advice::Advice;
+use super::failures::Failure;
 use super::spread::Spread;
 use super::suspect::Suspect;
-use crate::model::{Dialect, Ending, JobId, Outcome, RequestSyntax, TaskSet};
+use crate::model::{JobId, Outcome, TaskSet};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds, ratio};
 
 /// The hours are those of every attempt. All else goes by each job's last.
+#[derive(Default)]
 pub struct Group {
+    /// What its jobs have in common: a user's name, a month, an array's number.
+    pub key: Option<Text>,
     pub array: Option<u64>,
     pub name: Option<Text>,
     pub user: Option<Text>,
-    pub dialect: &'static dyn Dialect,
-    /// The cluster that a command must name.
-    pub other_cluster: Option<Text>,
     pub outcomes: BTreeMap<Outcome, u64>,
     /// Some record stands for tasks without saying how many.
     pub has_uncounted: bool,
     pub cores: Hours,
     /// In GiB-hours; what is used is the peak, held throughout.
     pub memory: Hours,
+    pub gpu_hours: Option<f64>,
     /// Core-hours left idle by successes, and all those of failures.
     pub wasted: f64,
     pub memory_requested: Option<Bytes>,
@@ -31,6 +33,8 @@ pub struct Group {
     pub slowest: Vec<(Seconds, JobId)>,
     /// The most frequent first.
     pub failures: Vec<Failure>,
+    /// Successes whose output shows an error.
+    pub hidden_failures: Vec<Failure>,
     /// Successes in which a step failed.
     pub with_failed_step: u64,
     pub suspect: Option<Suspect>,
@@ -50,8 +54,28 @@ impl Group {
             .sum()
     }
 
+    pub fn failure_rate(&self) -> Option<f64> {
+        ratio(self.count(Outcome::is_failure) as f64, self.count(|outcome| !outcome.is_active()) as f64)
+    }
+
+    pub fn absorb_hours(&mut self, other: &Self) {
+        self.cores.absorb(other.cores);
+        self.memory.absorb(other.memory);
+        self.gpu_hours = sum(self.gpu_hours, other.gpu_hours);
+        self.wasted += other.wasted;
+    }
+
     pub fn wasted_core_hours(&self) -> Option<f64> {
         self.cores.reserved.and(Some(self.wasted))
+    }
+
+    pub fn advice_mut(&mut self) -> impl Iterator<Item = &mut Advice> {
+        let of_failures = self
+            .failures
+            .iter_mut()
+            .chain(&mut self.hidden_failures)
+            .flat_map(|failure| &mut failure.advice);
+        self.advice.iter_mut().chain(of_failures)
     }
 
     pub fn failed_tasks(&self) -> TaskSet {
@@ -64,17 +88,20 @@ pub struct Hours {
     pub reserved: Option<f64>,
     pub used: Option<f64>,
     /// The part of `reserved` whose use is known.
-    measured: f64,
+    pub measured: f64,
 }
 
 impl Hours {
     pub fn add(&mut self, reserved: Option<f64>, used: Option<f64>) {
-        let Some(reserved) = reserved else { return };
-        *self.reserved.get_or_insert(0.0) += reserved;
-        if let Some(used) = used {
-            *self.used.get_or_insert(0.0) += used;
-            self.measured += reserved;
-        }
+        self.absorb(Self { reserved, used: reserved.and(used), measured: used.and(reserved).unwrap_or(0.0) });
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        *self = Self {
+            reserved: sum(self.reserved, other.reserved),
+            used: sum(self.used, other.used),
+            measured: self.measured + other.measured,
+        };
     }
 
     pub fn efficiency(self) -> Option<f64> {
@@ -82,14 +109,7 @@ impl Hours {
     }
 }
 
-/// The jobs that ended in one way.
-pub struct Failure {
-    pub ending: Ending,
-    pub syntax: RequestSyntax,
-    pub count: u64,
-    pub tasks: TaskSet,
-    /// The latest few.
-    pub examples: Vec<JobId>,
-    /// For those killed at a limit: enough for the one that needed most.
-    pub advice: Option<Advice>,
+/// Of those that are known.
+pub fn sum(one: Option<f64>, other: Option<f64>) -> Option<f64> {
+    one.zip(other).map(|(one, other)| one + other).or(one).or(other)
 }

@@ -1,12 +1,14 @@
 //! How an attempt stood to its limits.
 
-use crate::model::{Attempt, Nuance, Outcome, SIGKILL, SIGTERM};
+use crate::model::{Attempt, Nuance, Outcome, Remedy, SIGKILL, SIGTERM};
 use crate::units::Seconds;
 
 /// Usage is sampled, so a shorter run says little about what a job needs.
 pub const LONG_ENOUGH: Seconds = Seconds::MINUTE;
 /// A job that uses this share of a limit may well pass it next time.
 pub const NEAR_LIMIT: f64 = 0.9;
+/// A figure at its limit can round to this share of it.
+const FULL: f64 = 1.005;
 /// Below this share, a limit is no likely cause of a kill.
 const FAR_FROM_LIMIT: f64 = 0.5;
 
@@ -28,6 +30,12 @@ impl Limit {
         }
     }
 
+    /// As `reached_by`, or as the attempt's output says.
+    pub fn wanted_by(attempt: &Attempt) -> Option<Self> {
+        let says_memory = attempt.cause().is_some_and(|cause| matches!(cause.remedy, Remedy::MoreMemory(_)));
+        Self::reached_by(attempt).or(says_memory.then_some(Self::Memory))
+    }
+
     pub fn share_used_by(self, attempt: &Attempt) -> Option<f64> {
         match self {
             Self::Time => attempt.time_efficiency(),
@@ -40,12 +48,6 @@ impl Limit {
     }
 }
 
-/// It ended by one of the signals that a scheduler enforces limits with.
-pub fn may_have_met_a_limit(attempt: &Attempt) -> bool {
-    let signal = attempt.ending.signal().or(attempt.dialect.possible_signal(attempt.ending));
-    matches!(signal, Some(SIGKILL | SIGTERM))
-}
-
 /// It was killed, but the figures rule out both its limits.
 pub fn was_killed_far_from_limits(attempt: &Attempt) -> bool {
     let is_far = |limit: Limit| limit.share_used_by(attempt).is_some_and(|share| share < FAR_FROM_LIMIT);
@@ -53,4 +55,10 @@ pub fn was_killed_far_from_limits(attempt: &Attempt) -> bool {
         && attempt.ending.nuance != Some(Nuance::UnnamedLimit)
         && is_far(Limit::Time)
         && is_far(Limit::Memory)
+}
+
+/// The cache of files fills whatever memory is allowed, but no more.
+pub fn may_be_file_cache(attempt: &Attempt) -> bool {
+    attempt.dialect.may_count_file_cache()
+        && attempt.memory_efficiency().is_some_and(|share| (NEAR_LIMIT..=FULL).contains(&share))
 }

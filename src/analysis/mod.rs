@@ -2,12 +2,19 @@
 
 pub mod active;
 pub mod advice;
+mod demand;
+mod evidence;
 pub mod explanation;
+pub mod failures;
 pub mod findings;
 pub mod group;
 pub mod limits;
+mod nodes;
+pub mod rerun;
 mod sizing;
 pub mod spread;
 pub mod summary;
 pub mod suspect;
-mod tally;
+pub mod sweep;
+pub mod tally;
+pub mod trends;

@@ -29,3 +29,7 @@ fn round_up(value: u64, steps: &[u64]) -> u64 {
         .unwrap_or(steps[0]);
     value.div_ceil(step).saturating_mul(step)
 }
+
+pub fn scaled(value: u64, factor: f64) -> u64 {
+    (value as f64 * factor).ceil() as u64
+}

@@ -1,29 +1,66 @@
 //! Sorting jobs into groups.
 
+use compact_str::format_compact;
 use foldhash::HashMap;
 
 use super::group::Group;
+use super::nodes::Nodes;
 use super::tally::{Kind, Tally};
-use crate::model::Job;
+use crate::model::{Attempt, Job, work};
 use crate::text::Text;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Grouping {
-    /// Each array by itself, and other jobs by their owner and the pattern of their name.
-    ByWork,
-    ByUser,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    User,
+    Account,
+    Queue,
+    Host,
+    Month,
+    Name,
+}
+
+impl Key {
+    fn of(self, attempt: &Attempt) -> Option<Text> {
+        match self {
+            Self::User => attempt.user.clone(),
+            Self::Account => attempt.account.clone(),
+            Self::Queue => attempt.queue.clone(),
+            Self::Host => attempt.short_host().map(Text::new),
+            Self::Name => work::pattern_of(attempt),
+            Self::Month => {
+                let start = attempt.started.or(attempt.submitted)?.local();
+                Some(format_compact!("{}-{:02}", start.year(), u8::from(start.month())))
+            }
+        }
+    }
+}
+
+pub struct Summary {
+    /// The most wasteful first.
+    pub groups: Vec<Group>,
+    /// A job that is in several groups counts once.
+    pub total: Group,
 }
 
 pub struct Summariser {
-    grouping: Grouping,
-    /// By owner and pattern of name.
+    /// With none, each array is a group, and other jobs go by their owner and their work.
+    key: Option<Key>,
+    /// By owner, where that matters, and key.
     open: HashMap<(Option<Text>, Option<Text>), Tally>,
     arrays: Vec<Group>,
+    total: Group,
+    nodes: Nodes,
 }
 
 impl Summariser {
-    pub fn new(grouping: Grouping) -> Self {
-        Self { grouping, open: HashMap::default(), arrays: Vec::new() }
+    pub fn new(key: Option<Key>) -> Self {
+        Self {
+            key,
+            open: HashMap::default(),
+            arrays: Vec::new(),
+            total: Group::default(),
+            nodes: Nodes::default(),
+        }
     }
 
     /// Takes the jobs of one submission.
@@ -32,52 +69,81 @@ impl Summariser {
         if jobs.iter().flat_map(Job::attempts).all(|attempt| attempt.is_active()) {
             return;
         }
-        match jobs.first() {
-            Some(first) if first.last.is_array() && self.grouping == Grouping::ByWork => {
-                let mut tally = Tally::new(&first.last, Kind::Array);
-                jobs.iter().for_each(|job| tally.add(job));
-                self.arrays.push(tally.finish());
-            }
+        for Job { last, .. } in jobs {
+            *self.total.outcomes.entry(last.outcome()).or_default() += last.count().unwrap_or(0);
+        }
+        match self.key {
+            None if jobs.iter().any(|job| job.last.is_array()) => self.arrays.extend(of_submission(jobs)),
+            Some(Key::Host) => jobs
+                .iter()
+                .flat_map(Job::attempts)
+                .filter(|attempt| !attempt.is_active())
+                .for_each(|attempt| self.add_to_hosts(attempt)),
             _ => jobs.iter().for_each(|job| self.add(job)),
         }
     }
 
-    /// The most wasteful first.
-    pub fn finish(self) -> Vec<Group> {
-        let mut groups = self.arrays;
+    pub fn finish(self) -> Summary {
+        let Self { mut total, arrays: mut groups, .. } = self;
         groups.extend(self.open.into_values().map(Tally::finish));
         groups.sort_by(|a, b| {
             b.wasted
                 .total_cmp(&a.wasted)
                 .then_with(|| (a.array, &a.name, &a.user).cmp(&(b.array, &b.name, &b.user)))
         });
-        groups
+        let mut suspects = self.nodes.suspects();
+        for group in &mut groups {
+            total.absorb_hours(group);
+            if self.key == Some(Key::Host) {
+                group.suspect = group.key.as_ref().and_then(|host| suspects.remove(host));
+            }
+        }
+        Summary { groups, total }
     }
 
     fn add(&mut self, job: &Job) {
         let last = &job.last;
-        let (kind, pattern) = match self.grouping {
-            Grouping::ByWork => (Kind::LikeNamed, last.name.as_deref().map(pattern_of)),
-            Grouping::ByUser => (Kind::OfOneUser, None),
+        let key = self.key.unwrap_or(Key::Name).of(last);
+        let (kind, owner) = match self.key {
+            None => (Kind::LikeNamed, last.user.clone()),
+            Some(Key::Name) => (Kind::LikeNamed, None),
+            Some(_) => (Kind::Mixed, None),
         };
-        let tally = self
-            .open
-            .entry((last.user.clone(), pattern.clone()))
-            .or_insert_with(|| Tally::new(last, kind));
-        tally.rename_if_unlike(last, pattern);
-        tally.add(job);
+        self.open
+            .entry((owner, key))
+            .or_insert_with_key(|(_, key)| Tally::new(last, kind, key.clone()))
+            .add(job);
+    }
+
+    /// Each attempt counts where it ran: a job may have been requeued because of its node.
+    fn add_to_hosts(&mut self, attempt: &Attempt) {
+        let hosts = attempt.all_hosts();
+        self.nodes.add(attempt, &hosts);
+        let keys: Vec<_> = if hosts.is_empty() {
+            vec![None]
+        } else {
+            hosts.into_iter().map(|host| Some(Text::new(host))).collect()
+        };
+        for key in &keys {
+            let tally = self
+                .open
+                .entry((None, key.clone()))
+                .or_insert_with(|| Tally::new(attempt, Kind::Mixed, key.clone()));
+            tally.add_hours(attempt, 1.0 / keys.len() as f64);
+            tally.count(attempt);
+        }
     }
 }
 
-/// `sample_*_R*` for `sample_17_R2`.
-fn pattern_of(name: &str) -> Text {
-    let mut pattern = Text::default();
-    for c in name.chars() {
-        if !c.is_ascii_digit() {
-            pattern.push(c);
-        } else if !pattern.ends_with('*') {
-            pattern.push('*');
-        }
-    }
-    pattern
+/// The tasks of one array, or one job.
+pub fn of_submission(jobs: &[Job]) -> Option<Group> {
+    let first = &jobs.first()?.last;
+    let kind = if jobs.iter().any(|job| job.last.is_array()) {
+        Kind::Array
+    } else {
+        Kind::LikeNamed
+    };
+    let mut tally = Tally::new(first, kind, first.number().map(|number| format_compact!("{number}")));
+    jobs.iter().for_each(|job| tally.add(job));
+    Some(tally.finish())
 }

@@ -1,4 +1,4 @@
-//! Finding a node that fails more than chance explains.
+//! Finding a node that fails more than chance explains, among runs of one kind of work.
 
 use foldhash::HashMap;
 
@@ -6,11 +6,11 @@ use crate::model::{Attempt, Outcome};
 use crate::text::Text;
 
 /// A node is suspect when it has this many failures,
-const LEAST_FAILURES: u64 = 3;
+pub const LEAST_FAILURES: u64 = 3;
 /// its jobs fail this many times as often as those elsewhere,
-const SUSPECT_RATE: f64 = 3.0;
+pub const SUSPECT_RATE: f64 = 3.0;
 /// and the chance of that by luck, on any of the nodes, is below this.
-const SUSPECT_CHANCE: f64 = 0.01;
+pub const SUSPECT_CHANCE: f64 = 0.01;
 
 pub struct Suspect {
     pub host: Text,
@@ -22,6 +22,13 @@ pub struct Suspect {
 pub struct Runs {
     pub all: u64,
     pub failed: u64,
+}
+
+impl Runs {
+    pub fn add(&mut self, other: Self) {
+        self.all += other.all;
+        self.failed += other.failed;
+    }
 }
 
 #[derive(Default)]
@@ -38,8 +45,7 @@ impl Hosts {
             return;
         }
         for runs in [self.runs.entry(host.into()).or_default(), &mut self.everywhere] {
-            runs.all += 1;
-            runs.failed += u64::from(attempt.outcome().is_failure());
+            runs.add(Runs { all: 1, failed: attempt.outcome().is_failure().into() });
         }
     }
 
@@ -54,9 +60,13 @@ impl Hosts {
         let of_runs = here.all as f64 / self.everywhere.all as f64;
         let of_failures = here.failed as f64 / failures;
         let fails_far_more = of_failures / of_runs >= SUSPECT_RATE * (1.0 - of_failures) / (1.0 - of_runs);
-        // Chernoff's bound on the chance that so many of the failures land on one node.
-        let surprise = |seen: f64, expected: f64| if seen > 0.0 { seen * (seen / expected).ln() } else { 0.0 };
-        let chance = (-failures * (surprise(of_failures, of_runs) + surprise(1.0 - of_failures, 1.0 - of_runs))).exp();
+        let chance = chance_of(of_failures, failures, of_runs);
         here.failed >= LEAST_FAILURES && fails_far_more && chance * (self.runs.len() as f64) < SUSPECT_CHANCE
     }
+}
+
+/// Chernoff's bound on the chance that this share of some trials goes one way, where `expected` is the usual share.
+pub fn chance_of(share: f64, trials: f64, expected: f64) -> f64 {
+    let surprise = |seen: f64, expected: f64| if seen > 0.0 { seen * (seen / expected).ln() } else { 0.0 };
+    (-trials * (surprise(share, expected) + surprise(1.0 - share, 1.0 - expected))).exp()
 }

@@ -1,6 +1,7 @@
 //! The flag table. The parser, `-h`, `--help`, the man page and the completions are all made from it.
 
 use crate::scheduler::Schedulers;
+use crate::view::{self, KEY_NAMES};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Name {
@@ -21,6 +22,15 @@ pub enum Name {
     User,
     Named,
     Queue,
+    Account,
+    State,
+    Rerun,
+    Script,
+    Log,
+    By,
+    Sort,
+    Wide,
+    Html,
     Cluster,
     AllUsers,
     Explain,
@@ -54,6 +64,7 @@ pub enum Offer {
     Users,
     Files,
     Folders,
+    Column,
     Columns,
     Schedulers,
 }
@@ -72,6 +83,7 @@ impl Offer {
     pub fn words(self) -> String {
         match self {
             Self::Examples(examples) => examples.join(" "),
+            Self::Column => view::Column::keys().join(" "),
             _ => self.choices().unwrap_or_default().join(" "),
         }
     }
@@ -144,15 +156,34 @@ const EXCLUSIVE: &[&[Name]] = &[
     &[User, AllUsers],
     &[File, Demo],
     &[Explain, Summary, FailedTasks, Columns],
-    &[Explain, Summary, FailedTasks, Raw],
+    &[Explain, FailedTasks, Rerun, Raw],
+    &[Explain, By, FailedTasks, Rerun, Columns],
+    &[Active, By, Rerun],
+    &[Rerun, Summary],
+    &[Rerun, Successful],
+    &[Rerun, Last],
+    &[Rerun, Export, Json, Html],
+    &[Html, FailedTasks, Active],
     &[Active, Summary, FailedTasks, Columns],
     &[Export, Explain, FailedTasks],
-    &[Export, Json],
     &[Json, Raw, Columns],
     &[Generate, InstallDocs, ExitCode],
 ];
 
-const DATES: Offer = Examples(&["today", "yesterday", "7d", "2w"]);
+const DATES: Offer = Examples(&["today", "yesterday", "24h", "7d", "2w"]);
+pub const STATES: &[&str] = &[
+    "success",
+    "failed",
+    "error",
+    "killed",
+    "timeout",
+    "oom",
+    "cancelled",
+    "node_failure",
+    "preempted",
+    "requeued",
+    "launch_failure",
+];
 
 #[rustfmt::skip]
 pub const SECTIONS: &[Section] = &[
@@ -160,8 +191,8 @@ pub const SECTIONS: &[Section] = &[
         flag(All, "all", "Show every job, with no limit").short('a')
             .more("It beats -n. With -j it also shows older jobs that had the same number."),
         flag(Begin, "begin", "Only jobs started on or after DATE (DD/MM/YY)").short('b').takes("DATE", DATES)
-            .more("DATE is DD/MM/YY, D/M/YYYY, YYYY-MM-DD, today, yesterday, or a count of days or weeks ago such as \
-                   7d or 2w; never month first. The day begins at 00:00:00 local time. A job that never started counts \
+            .more("DATE is DD/MM/YY, D/M/YYYY, YYYY-MM-DD, a whole month as YYYY-MM, today, yesterday, or a count of \
+             hours, days or weeks ago such as 24h, 7d or 2w; never month first. The day begins at 00:00:00 local time. A job that never started counts \
                    by its submission. The limit of -n still applies."),
         flag(NoColor, "no-color", "No colour").short('c'),
         flag(End, "end", "Only jobs started on or before DATE (DD/MM/YY)").short('e').takes("DATE", DATES)
@@ -173,6 +204,7 @@ pub const SECTIONS: &[Section] = &[
             .takes("FORMAT", Choices(&["csv", "tsv", "ssv"])),
         flag(Job, "job", "Only this job, or these tasks of it, whoever ran it").short('j').takes("ID", Nothing)
             .more("ID is 19, 19.3 or 19.3-7, or as the scheduler writes it: 19_3, 41+1, 123[4].server or a raw id. \
+             Several are separated by commas. \
                    There is no default \
                    limit, tasks come in numerical order and every attempt is shown. Numbers are reused, so the newest job \
                    is meant: a record is of an older one when its owner differs, or when it ended over 30 days before the \
@@ -193,7 +225,14 @@ pub const SECTIONS: &[Section] = &[
         flag(Summary, "summary", "Sum up each array, or each group of like-named jobs")
             .more("There is no default limit; when a live scheduler is asked and nothing else bounds the question, it \
                    covers the last 30 days. With --all-users the groups are users."),
-        flag(FailedTasks, "failed-tasks", "With -j, list the tasks to rerun, as the scheduler takes them")
+        flag(By, "by", "Sum up usage by").takes("KEY", Choices(&KEY_NAMES)).more(
+            "It implies --summary. See Usage reports."),
+        flag(Rerun, "rerun", "With an id, print the commands that resubmit what failed").more(
+            "They are never run; pipe them into sh. See RERUNS."),
+        flag(Script, "script", "The job's script, where the record does not name it").takes("PATH", Offer::Files),
+        flag(Log, "log", "The job's output, or its folder, where it is not found").takes("PATH", Offer::Files).more(
+            "It can be repeated."),
+        flag(FailedTasks, "failed-tasks", "With an id, list the tasks to rerun, as the scheduler takes them")
             .more("These are the tasks whose last attempt failed: one list, or a range a line where the scheduler takes \
                    one range at a time. With no failed task, and after an error, it prints none: a scheduler refuses \
                    that, but may run an empty list as a plain job."),
@@ -205,15 +244,24 @@ pub const SECTIONS: &[Section] = &[
     Section { title: "More filters", flags: &[
         flag(Named, "name", "Only jobs whose name matches").takes("PATTERN", Nothing),
         flag(Queue, "queue", "Only jobs whose queue or partition matches").takes("PATTERN", Nothing),
+        flag(State, "state", "Only jobs that ended so, such as timeout,oom").takes("LIST", Examples(STATES)).more(
+            "Each is a name under OUTCOMES, a STATUS word or a state of the scheduler's, in any case."),
+        flag(Account, "account", "Everyone's jobs whose account or project matches").takes("PATTERN", Nothing).more(
+            "With -u, only that user's."),
         flag(Cluster, "cluster", "Jobs of this cluster, where a site has several").takes("NAME", Nothing),
         flag(AllUsers, "all-users", "Everyone's jobs, with a USER column"),
     ] },
     Section { title: "Output", flags: &[
         flag(Columns, "columns", "Choose the columns, or add to them with +").takes("LIST", Offer::Columns)
             .more("For example id,name,status or +wait,mem_eff. The names are under COLUMNS."),
+        flag(Sort, "sort", "Sort by a column, smallest first; -COLUMN reverses").takes("COLUMN", Offer::Column).more(
+            "It orders the jobs that were chosen, and does not change which. A summary is sorted by its own headings. \
+             Unknown values come last."),
+        flag(Wide, "wide", "Show whole names"),
         flag(Fit, "fit", "Drop the least needed columns until the table fits the terminal"),
         flag(Raw, "raw", "With -i, write plain numbers and dates for sums and plots"),
         flag(Json, "json", "Write JSON"),
+        flag(Html, "html", "Write one self-contained web page"),
         flag(Color, "color", "When to use colour").takes("WHEN", Choices(&["always", "never", "auto"]))
             .more("-c beats it, and it beats NO_COLOR and CLICOLOR_FORCE."),
         flag(Quiet, "quiet", "Leave out explanations and hints").more("A note that something could not be read is still given."),

@@ -3,6 +3,7 @@
 mod dates;
 pub mod docs;
 mod flags;
+mod operands;
 mod parse;
 
 pub use parse::{Invocation, parse};

@@ -8,14 +8,20 @@ use lexopt::Arg;
 use super::dates;
 use super::docs::Document;
 use super::flags::{self, Flag, Name};
+use super::operands::{self, ID_FORMS, id_list};
 use crate::clock::Timestamp;
 use crate::error::{Error, Result};
+use crate::model::Outcome;
 use crate::query::Filter;
-use crate::selector::{Ids, Selector};
+use crate::scheduler::Schedulers;
+use crate::selector::Ids;
 use crate::text::Glob;
-use crate::view::{ColorChoice, ColumnChoice, Format, Options, View};
+use crate::view::{
+    ColorChoice, Column, ColumnChoice, Format, KEY_NAMES, KEYS, Options, Sort, View, exit_code, is_column_of_summary,
+};
 
-const ID_FORMS: &str = "a job id such as 19, 19.3 or 19.3-7";
+/// How like a known option a mistyped one must be, for that to be suggested.
+const LIKE_ENOUGH: f64 = 0.7;
 
 pub enum Invocation {
     Print(Document),
@@ -44,13 +50,13 @@ fn read(mut parser: lexopt::Parser, now: Timestamp) -> std::result::Result<Invoc
             Arg::Short(letter) => format!("-{letter}"),
             Arg::Long(word) => format!("--{word}"),
             Arg::Value(operand) => {
-                operands.push(operand.to_string_lossy().into_owned());
+                operands.push(operand);
                 continue;
             }
         };
         let flag = flags::all()
             .find(|flag| flag.spellings().contains(&spelling))
-            .ok_or(format!("unknown option {spelling}"))?;
+            .ok_or_else(|| unknown(&spelling))?;
         let value = match flag.value {
             Some((placeholder, _)) => parser
                 .value()
@@ -78,11 +84,14 @@ fn read(mut parser: lexopt::Parser, now: Timestamp) -> std::result::Result<Invoc
     if last(Name::NoColor).is_some() {
         options.color = ColorChoice::Never;
     }
-    take_operands(&mut options, &operands)?;
+    operands::take(&mut options, &operands)?;
+    choose_view(&mut options, !operands.is_empty());
     check(&options)?;
 
     Ok(
-        if let Some(document) = last(Name::Generate).and_then(|kind| Document::named(kind.value.to_str()?)) {
+        if let Some(document) =
+            last(Name::Generate).and_then(|kind| Document::named(&kind.value.to_str()?.to_lowercase()))
+        {
             Invocation::Print(document)
         } else if let Some(prefix) = last(Name::InstallDocs) {
             Invocation::InstallDocs(prefix.value.clone().into())
@@ -97,20 +106,18 @@ fn read(mut parser: lexopt::Parser, now: Timestamp) -> std::result::Result<Invoc
 fn apply(options: &mut Options, option: &Given, now: Timestamp) -> std::result::Result<(), String> {
     let text = &*option.value.to_string_lossy();
     let is_not = |expected: &str| format!("'{text}' is not {expected}");
-    let date = || {
-        dates::parse(text, now.local().date())
-            .ok_or(is_not("a date; use DD/MM/YY, YYYY-MM-DD, today, yesterday, 7d or 2w"))
-    };
+    let period = || dates::parse(text, now).ok_or(is_not(&format!("a date; use {}", dates::FORMS)));
+    let choice = &*text.to_lowercase();
     let glob = || Glob::try_from(text.to_owned());
     if let Some(choices) = option.flag.value.and_then(|(_, offer)| offer.choices())
-        && !choices.contains(&text)
+        && !choices.contains(&choice)
     {
         return Err(is_not(&format!("one of {}", choices.join(", "))));
     }
     match option.flag.name {
         Name::All => options.all = true,
-        Name::Begin => options.add_filter(Filter::StartedFrom(Timestamp::start_of(date()?))),
-        Name::End => options.add_filter(Filter::StartedUntil(Timestamp::end_of(date()?))),
+        Name::Begin => options.add_filter(Filter::StartedFrom(period()?.0)),
+        Name::End => options.add_filter(Filter::StartedUntil(period()?.1)),
         Name::Failed => options.add_filter(Filter::Failed),
         Name::Successful => options.add_filter(Filter::Succeeded),
         Name::Gpu => options.add_filter(Filter::Gpu),
@@ -118,6 +125,15 @@ fn apply(options: &mut Options, option: &Given, now: Timestamp) -> std::result::
         Name::Host => options.add_filter(Filter::Host(glob()?)),
         Name::Named => options.add_filter(Filter::Name(glob()?)),
         Name::Queue => options.add_filter(Filter::Queue(glob()?)),
+        Name::Account => options.add_filter(Filter::Account(glob()?)),
+        Name::State => options.add_filter(Filter::Outcomes(outcomes(text)?)),
+        Name::Rerun => options.view = View::Rerun,
+        Name::Script => options.given.script = Some(option.value.clone().into()),
+        Name::Log => options.given.logs.push(option.value.clone().into()),
+        Name::By => options.by = KEYS.into_iter().find(|&key| KEY_NAMES[key as usize] == choice),
+        Name::Sort => options.sort = Some(Sort::parse(text)),
+        Name::Wide => options.wide = true,
+        Name::Html => options.format = Format::Html,
         Name::Cluster => options.cluster = Some(text.into()),
         Name::Job => options.ids = Ids::new(id_list(text).ok_or(is_not(ID_FORMS))?),
         Name::Last => {
@@ -134,7 +150,7 @@ fn apply(options: &mut Options, option: &Given, now: Timestamp) -> std::result::
         Name::FailedTasks => options.view = View::FailedTasks,
         Name::Active => options.active = true,
         Name::Export => {
-            options.format = Format::Delimited(match text {
+            options.format = Format::Delimited(match choice {
                 "csv" => b',',
                 "tsv" => b'\t',
                 _ => b';',
@@ -146,7 +162,7 @@ fn apply(options: &mut Options, option: &Given, now: Timestamp) -> std::result::
         Name::Columns => options.columns = Some(ColumnChoice::parse(text)?),
         Name::Fit => options.fit = true,
         Name::Color => {
-            options.color = match text {
+            options.color = match choice {
                 "always" => ColorChoice::Always,
                 "never" => ColorChoice::Never,
                 _ => ColorChoice::Auto,
@@ -156,7 +172,7 @@ fn apply(options: &mut Options, option: &Given, now: Timestamp) -> std::result::
         Name::Verbose => options.verbose = true,
         Name::File => options.files.push(option.value.clone().into()),
         Name::Demo => options.demo = true,
-        Name::Scheduler => options.scheduler = Some(text.into()),
+        Name::Scheduler => options.scheduler = Some(choice.into()),
         // These are settled by the caller, once every flag is known.
         Name::NoColor
         | Name::Usage
@@ -169,40 +185,75 @@ fn apply(options: &mut Options, option: &Given, now: Timestamp) -> std::result::
     Ok(())
 }
 
-fn take_operands(options: &mut Options, operands: &[String]) -> std::result::Result<(), String> {
-    let mut ids: Vec<_> = options.ids.iter().flat_map(Ids::iter).collect();
-    for operand in operands {
-        ids.extend(
-            id_list(operand).ok_or(format!("'{operand}' is not {ID_FORMS}; each file needs a --file of its own"))?,
-        );
-        if options.user.is_some() {
-            return Err("a job id and -u cannot be used together".into());
+fn unknown(spelling: &str) -> String {
+    let likeness = |known: &String| {
+        if known.starts_with(spelling) {
+            1.0
+        } else {
+            strsim::normalized_damerau_levenshtein(known, spelling)
+        }
+    };
+    let longs = flags::all()
+        .map(|flag| format!("--{}", flag.long))
+        .filter(|known| spelling.len() > 3 && likeness(known) >= LIKE_ENOUGH);
+    match longs.max_by(|one, other| likeness(one).total_cmp(&likeness(other))) {
+        Some(meant) => format!("unknown option {spelling}; did you mean {meant}?"),
+        None => format!("unknown option {spelling}"),
+    }
+}
+
+fn outcomes(list: &str) -> std::result::Result<Vec<Outcome>, String> {
+    let schedulers = Schedulers::all();
+    let mut outcomes = Vec::new();
+    for name in list.trim_end_matches(',').split(',') {
+        match &exit_code::outcomes_named(name, &schedulers)[..] {
+            [] => return Err(format!("'{name}' is not a state; there are {}", flags::STATES.join(", "))),
+            named => outcomes.extend(named),
         }
     }
-    options.ids = Ids::new(ids);
+    Ok(outcomes)
+}
+
+/// For when no option has named one.
+fn choose_view(options: &mut Options, has_operands: bool) {
     let wants_rows = matches!(options.format, Format::Delimited(_)) || options.columns.is_some();
+    let is_for_unfinished = |filter: &Filter| matches!(filter, Filter::Outcomes(outcomes) if outcomes.iter().all(|outcome| outcome.is_active()));
+    options.active |= options.filters.iter().any(is_for_unfinished);
     match options.view {
+        View::List if options.by.is_some() => options.view = View::Summary,
         View::List if options.active => options.view = View::Active,
-        View::List if !operands.is_empty() && !wants_rows => options.view = View::Report,
+        View::List if has_operands && !wants_rows => options.view = View::Report,
         _ => {}
     }
-    Ok(())
 }
 
-fn check(options: &Options) -> std::result::Result<(), &'static str> {
+fn check(options: &Options) -> std::result::Result<(), String> {
     let (first, last) = Filter::start_bounds(&options.filters);
-    if first.zip(last).is_some_and(|(first, last)| first > last) {
-        Err("the date of -b is after the date of -e; dates are day first, DD/MM/YY")
-    } else if options.raw && options.format == Format::Text {
-        Err("--raw needs -i csv, -i tsv or -i ssv")
-    } else if options.view == View::FailedTasks && options.ids.is_none() {
-        Err("--failed-tasks needs the array's id: -j ID")
-    } else {
-        Ok(())
-    }
-}
-
-/// `76,77`.
-fn id_list(text: &str) -> Option<Vec<Selector>> {
-    text.split(',').map(Selector::parse).collect()
+    let has_id = options.ids.is_some() || options.wants_last;
+    let is_column = |name: &str| {
+        if options.view == View::Summary {
+            is_column_of_summary(name)
+        } else {
+            Column::named(name).is_some()
+        }
+    };
+    Err(match options.view {
+        _ if first.zip(last).is_some_and(|(first, last)| first > last) => {
+            "the date of -b is after the date of -e; dates are day first, DD/MM/YY".into()
+        }
+        _ if options.raw && !matches!(options.format, Format::Delimited(_)) => {
+            "--raw needs -i csv, -i tsv or -i ssv".into()
+        }
+        View::FailedTasks if !has_id => "--failed-tasks needs the array's id: -j ID".into(),
+        View::Rerun if !has_id => "--rerun needs the job's id: jobstats ID --rerun".into(),
+        view if let Some(sort) = options.sort.as_ref().filter(|sort| !is_column(&sort.column)) => {
+            let known = if view == View::Summary {
+                "the summary's headings".into()
+            } else {
+                Column::keys().join(", ")
+            };
+            format!("--sort: '{}' is not a column; use one of {known}", sort.column)
+        }
+        _ => return Ok(()),
+    })
 }

@@ -133,6 +133,10 @@ fn overlay<'a>(base: &mut DeTable<'a>, top: DeTable<'a>) {
     for (key, mut value) in top {
         match (base.get_mut(&key).map(Spanned::get_mut), value.get_mut()) {
             (Some(DeValue::Table(below)), DeValue::Table(above)) => overlay(below, std::mem::take(above)),
+            // A user's own causes are tried before the site's.
+            (Some(DeValue::Array(below)), DeValue::Array(above)) if key.get_ref() == "causes" => {
+                *below = above.iter().chain(below.iter()).cloned().collect();
+            }
             _ => drop(base.insert(key, value)),
         }
     }

@@ -4,6 +4,6 @@ mod load;
 mod settings;
 
 pub use load::{Section, SectionValue, load};
-pub use settings::{Colors, Config, Highmem, StatusKey};
+pub use settings::{Colors, Config, Highmem, SiteCause, StatusKey};
 
 pub const SAMPLE: &str = include_str!("sample.toml");

@@ -4,11 +4,15 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use regex::Regex;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
 use crate::model::Outcome;
 use crate::text::{Glob, Text};
+use crate::units::{Bytes, Seconds};
+use crate::values;
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -21,6 +25,8 @@ pub struct Config {
     pub highmem: Highmem,
     pub colors: Colors,
     pub exit_codes: BTreeMap<StatusKey, String>,
+    pub causes: Vec<SiteCause>,
+    pub limits: BTreeMap<Text, SiteLimit>,
 }
 
 impl Default for Config {
@@ -34,6 +40,8 @@ impl Default for Config {
             highmem: Highmem::default(),
             colors: Colors::default(),
             exit_codes: BTreeMap::new(),
+            causes: Vec::new(),
+            limits: BTreeMap::new(),
         }
     }
 }
@@ -116,4 +124,43 @@ impl TryFrom<String> for StatusKey {
             Err(_) => Err(format!("`{key}` is neither an exit status nor one of {}", words.join(", "))),
         }
     }
+}
+
+/// A cause of failure that the site knows by a line of output.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SiteCause {
+    #[serde(deserialize_with = "pattern")]
+    pub pattern: Regex,
+    pub meaning: String,
+    pub action: String,
+    pub key: Option<Text>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SiteLimit {
+    #[serde(deserialize_with = "time")]
+    pub time: Option<Seconds>,
+    #[serde(deserialize_with = "memory")]
+    pub memory: Option<Bytes>,
+}
+
+fn pattern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Regex, D::Error> {
+    Regex::new(&String::deserialize(deserializer)?).map_err(D::Error::custom)
+}
+
+fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Seconds>, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    // With fewer parts, schedulers disagree on what it means.
+    let time = values::span(&text).filter(|_| text.matches(':').count() == 2).map(Seconds::from);
+    time.map(Some)
+        .ok_or_else(|| D::Error::custom(format!("`{text}` is not a time such as 48:00:00 or 10-00:00:00")))
+}
+
+fn memory<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Bytes>, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    let size = values::size(&text, Bytes::BYTE).filter(|_| text.ends_with(char::is_alphabetic));
+    size.map(Some)
+        .ok_or_else(|| D::Error::custom(format!("`{text}` is not a size such as 384G")))
 }

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::chains;
 use super::merge::merge;
-use super::mixture;
+use super::{chains, mixture};
 use crate::error::{Error, Result};
 use crate::input::lines::without_quoting;
 use crate::input::log::{Formats, Walk, series};
 use crate::input::open::{Body, Input};
+use crate::input::pipes::Pipes;
 use crate::input::{Context, Sink};
 use crate::scheduler::Schedulers;
 use crate::scheduler::traits::Output;
@@ -16,6 +16,7 @@ use crate::text::{counted, decode};
 
 pub struct Files<'a> {
     schedulers: &'a Schedulers,
+    pipes: &'a Pipes,
     formats: Formats<'a>,
     cx: Context<'a>,
 }
@@ -29,8 +30,8 @@ enum Content {
 }
 
 impl<'a> Files<'a> {
-    pub fn new(schedulers: &'a Schedulers, cx: Context<'a>) -> Self {
-        Self { schedulers, formats: schedulers.log_formats(), cx }
+    pub fn new(schedulers: &'a Schedulers, pipes: &'a Pipes, cx: Context<'a>) -> Self {
+        Self { schedulers, pipes, formats: schedulers.log_formats(), cx }
     }
 
     pub fn read(&self, paths: &[PathBuf], sink: Sink) -> Result<()> {
@@ -95,7 +96,7 @@ impl<'a> Files<'a> {
         if path.is_dir() {
             return self.open_folder(path);
         }
-        let input = Input::open(path)?;
+        let input = self.pipes.open(path)?;
         if self.is_log(&input) {
             Ok(Content::Log(input))
         } else {

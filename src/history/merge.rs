@@ -1,12 +1,13 @@
 //! One attempt can be recorded several times: in two outputs, or while it ran and again when it had ended.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use crate::clock::Timestamp;
 use crate::model::identity::{Origin, is_same_attempt};
-use crate::model::{Attempt, Detail, Ending, JobId, Outcome, Part, Request, Step};
+use crate::model::{Attempt, Detail, Ending, JobId, Launch, Outcome, Part, Request, Step};
 use crate::scheduler::traits::Output;
 use crate::text::Text;
 
@@ -169,6 +170,7 @@ fn combine(earlier: Attempt, later: Attempt) -> Attempt {
         id,
         name,
         user,
+        account,
         queue,
         host,
         submitted,
@@ -185,6 +187,7 @@ fn combine(earlier: Attempt, later: Attempt) -> Attempt {
         id,
         name: whole_text(name, other.name),
         user: whole_text(user, other.user),
+        account: whole_text(account, other.account),
         queue: whole_text(queue, other.queue),
         host: host.or(other.host),
         submitted: submitted.or(other.submitted),
@@ -251,12 +254,16 @@ fn combine_details(better: Detail, other: Detail, is_outdated: bool) -> Detail {
         cluster,
         is_elsewhere,
         mut steps,
+        hosts,
         step_failed,
         was_resized,
         output_was_lost,
         cancelled_by,
         dependencies,
-        output_paths,
+        rule,
+        other_memory_limit,
+        launch,
+        output,
         waiting,
     } = better;
     if !is_outdated {
@@ -271,9 +278,18 @@ fn combine_details(better: Detail, other: Detail, is_outdated: bool) -> Detail {
         output_was_lost: output_was_lost || other.output_was_lost,
         dependencies: if dependencies.jobs.is_empty() { other.dependencies } else { dependencies },
         steps,
+        hosts: if hosts.is_empty() { other.hosts } else { hosts },
         step_failed: step_failed || other.step_failed,
         cancelled_by: cancelled_by.or(other.cancelled_by),
-        output_paths: if output_paths.is_empty() { other.output_paths } else { output_paths },
+        rule: rule.or(other.rule),
+        other_memory_limit: other_memory_limit.or(other.other_memory_limit),
+        launch: [launch, other.launch]
+            .into_iter()
+            .flatten()
+            .map(Arc::unwrap_or_clone)
+            .reduce(Launch::or)
+            .map(Arc::new),
+        output,
         waiting,
     }
 }

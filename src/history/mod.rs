@@ -2,6 +2,7 @@
 
 mod by_id;
 mod chains;
+mod earlier_runs;
 mod files;
 mod join;
 mod merge;
@@ -9,5 +10,6 @@ mod mixture;
 mod select;
 mod source;
 
+pub use earlier_runs::EarlierRuns;
 pub use select::{Found, attempts, jobs};
-pub use source::Source;
+pub use source::{DEMO_TIME, Source};

@@ -8,6 +8,7 @@ use super::files::Files;
 use crate::error::{Error, Result};
 use crate::input::log::Walk;
 use crate::input::open::Input;
+use crate::input::pipes::Pipes;
 use crate::input::{Context, Sink};
 use crate::model::Attempt;
 use crate::query::Query;
@@ -17,9 +18,12 @@ use crate::selector::Ids;
 
 const DEMO: &[u8] = include_bytes!("../../fixtures/demo/accounting");
 
+/// When the demo's queue was listed: 2026-11-27 20:00 UTC.
+pub const DEMO_TIME: i64 = 1_795_809_600;
+
 pub enum Source<'a> {
     Demo(&'a Schedulers),
-    Saved(&'a Schedulers, &'a [PathBuf]),
+    Saved(&'a Schedulers, &'a [PathBuf], Pipes),
     Live(Box<dyn Live + 'a>),
 }
 
@@ -30,7 +34,7 @@ impl Source<'_> {
             Self::Demo(schedulers) => {
                 Walk::new(schedulers.log_formats(), cx)?.one(Input::of_stream("the demo history", DEMO)?, sink)
             }
-            Self::Saved(schedulers, paths) => Files::new(schedulers, cx).read(paths, sink),
+            Self::Saved(schedulers, paths, pipes) => Files::new(schedulers, pipes, cx).read(paths, sink),
             Self::Live(scheduler) => scheduler.history(cx, sink),
         }
     }
@@ -39,15 +43,22 @@ impl Source<'_> {
     pub(super) fn can_read_part(&self, cx: Context) -> bool {
         match self {
             Self::Demo(_) => false,
-            Self::Saved(schedulers, paths) => Files::new(schedulers, cx).are_plain_logs(paths),
+            Self::Saved(schedulers, paths, pipes) => Files::new(schedulers, pipes, cx).are_plain_logs(paths),
             Self::Live(scheduler) => scheduler.can_read_part(),
         }
     }
 
-    /// The unfinished jobs that a live scheduler reports. Saved output has its own among the recorded ones.
+    /// The unfinished jobs that a scheduler reports. Saved output has its own among the recorded ones.
     pub(super) fn queued(&self, cx: Context) -> Option<Result<Vec<Attempt>>> {
         match self {
-            Self::Demo(_) | Self::Saved(..) => None,
+            Self::Demo(schedulers) => {
+                let jobs = schedulers.iter().find_map(|scheduler| scheduler.demo_queue(cx))?;
+                Some(jobs.map(|mut jobs| {
+                    chains::trace(&mut jobs);
+                    jobs
+                }))
+            }
+            Self::Saved(..) => None,
             Self::Live(scheduler) => Some(queue(scheduler.as_ref(), cx)),
         }
     }
@@ -58,6 +69,13 @@ impl Source<'_> {
             cx.console.warn(format_args!("unfinished jobs are not included: {error}"));
             Vec::new()
         })
+    }
+
+    pub fn live(&self) -> Option<&dyn Live> {
+        match self {
+            Self::Demo(_) | Self::Saved(..) => None,
+            Self::Live(scheduler) => Some(scheduler.as_ref()),
+        }
     }
 
     pub(super) fn no_such_job(&self, ids: &Ids, query: &Query) -> Error {

@@ -2,8 +2,8 @@
 
 use time::{Date, Month, PrimitiveDateTime, Time, UtcOffset};
 
-use super::values::whole;
 use crate::clock::Timestamp;
+use crate::values::whole;
 
 /// Seconds, milliseconds or microseconds since 1970, told apart by size. 0 means never.
 pub fn epoch(count: u64) -> Option<Timestamp> {

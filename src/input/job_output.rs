@@ -1,41 +1,57 @@
-//! The end of a job's own output file.
+//! The start and the end of a job's own output, however long it is.
 
 use std::io;
-use std::os::unix::fs::FileExt;
-use std::path::Path;
+use std::io::{Read, Seek, SeekFrom};
 
-use crate::model::{Attempt, OutputTail};
-use crate::sys;
+use memchr::{memchr2, memrchr};
+
+use super::open::{Body, Input};
 use crate::text::decode;
 
-const LINES: usize = 8;
-const BYTES: u64 = 16 * 1024;
+const HEAD: u64 = 64 * 1024;
+const TAIL: u64 = 256 * 1024;
+/// The end of a compressed file can be reached only by unpacking all of it.
+const LONGEST_STREAM: u64 = 256 << 20;
 
-/// The first of the attempt's output files that can be read and has something in it.
-pub fn tail(attempt: &Attempt) -> Option<OutputTail> {
-    attempt
-        .detail()
-        .output_paths
-        .iter()
-        .filter(|path| path.starts_with('/'))
-        .find_map(|path| {
-            let lines = last_lines(Path::new(path)).ok().filter(|lines| !lines.is_empty())?;
-            Some(OutputTail { path: path.clone(), lines })
-        })
+/// The whole text, or its start and its end, cut at line ends where there are any.
+pub fn parts(input: Input) -> io::Result<Vec<String>> {
+    let (head, tail, length) = match input.body {
+        Body::Seekable(mut file) => {
+            let length = file.metadata()?.len();
+            let head = read_up_to(&mut file, HEAD)?;
+            file.seek(SeekFrom::Start(length.saturating_sub(TAIL).max(HEAD)))?;
+            (head, read_up_to(&mut file, TAIL)?, length)
+        }
+        Body::Stream(mut reader) => {
+            let head = read_up_to(&mut reader, HEAD)?;
+            let (tail, length) = end_of(reader)?;
+            (head, tail, HEAD + length)
+        }
+    };
+    if length <= HEAD + TAIL {
+        return Ok(vec![decode(&[head, tail].concat()).into_owned()]);
+    }
+    let head = &head[..memrchr(b'\n', &head).unwrap_or(head.len())];
+    let tail = &tail[memchr2(b'\n', b'\r', &tail).filter(|&end| end < HEAD as usize).unwrap_or(0)..];
+    Ok([head, tail].map(|part| decode(part).into_owned()).into())
 }
 
-fn last_lines(path: &Path) -> io::Result<Vec<String>> {
-    let file = sys::open_regular(path)?;
-    let size = file.metadata()?.len();
-    let mut end = vec![0; size.min(BYTES) as usize];
-    file.read_exact_at(&mut end, size - size.min(BYTES))?;
-    let text = decode(&end);
-    // A progress bar redraws its line after a carriage return: only its last state matters.
-    let lines = text
-        .lines()
-        .filter_map(|line| line.trim_end().rsplit('\r').next())
-        .filter(|line| !line.is_empty());
-    let mut last: Vec<_> = lines.rev().take(LINES).map(str::to_owned).collect();
-    last.reverse();
-    Ok(last)
+fn read_up_to(reader: &mut impl Read, most: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The last bytes, and how many there were in all.
+fn end_of(mut reader: impl Read) -> io::Result<(Vec<u8>, u64)> {
+    let mut tail = Vec::new();
+    let mut length = 0;
+    while length < LONGEST_STREAM {
+        match reader.by_ref().take(TAIL).read_to_end(&mut tail)? {
+            0 => return Ok((tail, length)),
+            more => length += more as u64,
+        }
+        tail.drain(..tail.len().saturating_sub(TAIL as usize));
+    }
+    Err(io::Error::other("it unpacks to over 256 MiB; unpack it first"))
 }

@@ -9,7 +9,7 @@ pub mod json;
 pub mod lines;
 pub mod log;
 pub mod open;
+pub mod pipes;
 pub mod refusal;
-pub mod values;
 
 pub use context::{Context, Sink};

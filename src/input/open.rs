@@ -28,19 +28,28 @@ pub enum Body {
 
 impl Input {
     pub fn open(path: &Path) -> Result<Self> {
+        let name = Self::name_of(path);
         if path == Path::new("-") {
-            return Self::of_stream("standard input", io::stdin());
+            return Self::of_stream(&name, io::stdin());
         }
-        let name = path.display().to_string();
-        Self::of_file(&name, path).map_err(|error| Error::cannot_read(&name, error))
+        File::open(path)
+            .and_then(|file| Self::of_file(&name, file))
+            .map_err(|error| Error::cannot_read(&name, error))
+    }
+
+    pub fn name_of(path: &Path) -> String {
+        if path == Path::new("-") {
+            "standard input".into()
+        } else {
+            path.display().to_string()
+        }
     }
 
     pub fn of_stream(name: &str, reader: impl Read + 'static) -> Result<Self> {
         Self::unpack(name, reader).map_err(|error| Error::cannot_read(name, error))
     }
 
-    fn of_file(name: &str, path: &Path) -> io::Result<Self> {
-        let mut file = File::open(path)?;
+    pub fn of_file(name: &str, mut file: File) -> io::Result<Self> {
         if !file.metadata()?.is_file() {
             return Self::unpack(name, file);
         }
@@ -54,7 +63,7 @@ impl Input {
         Ok(Self { body: Body::Seekable(file), ..input })
     }
 
-    fn unpack(name: &str, reader: impl Read + 'static) -> io::Result<Self> {
+    pub fn unpack(name: &str, reader: impl Read + 'static) -> io::Result<Self> {
         let (head, mut reader) = peek(reader)?;
         if head.starts_with(GZIP) {
             reader = Box::new(Gunzip { inner: MultiGzDecoder::new(reader), failure: None });

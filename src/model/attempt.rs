@@ -1,13 +1,16 @@
 //! One run of a job, or its wait for one.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use super::dialect::{Dialect, Terms};
 use super::ending::{Ending, Outcome, SIGKILL};
 use super::id::{JobId, Part};
-use super::request::Request;
+use super::launch::Launch;
+use super::output::{Cause, JobOutput};
+use super::request::{MemoryPer, Request};
 use super::step::Step;
+use super::submitter::Submitter;
 use super::usage::{Bound, CPU_TOLERANCE, Usage};
 use super::waiting::{Dependencies, Waiting};
 use crate::clock::{self, Timestamp};
@@ -23,6 +26,8 @@ pub struct Attempt {
     pub id: Option<JobId>,
     pub name: Option<Text>,
     pub user: Option<Text>,
+    /// What its use is charged to.
+    pub account: Option<Text>,
     pub queue: Option<Text>,
     /// The master node, as recorded: it may be fully qualified.
     pub host: Option<Text>,
@@ -48,6 +53,8 @@ pub struct Detail {
     /// A command that does not name the cluster may reach another.
     pub is_elsewhere: bool,
     pub steps: Vec<Step>,
+    /// Every node of a job on several, if the query asks for them.
+    pub hosts: Vec<Text>,
     /// A step failed, whether or not the steps are listed.
     pub step_failed: bool,
     /// It gave up or lost part of its allocation. The request is the one that it began with.
@@ -55,18 +62,26 @@ pub struct Detail {
     pub output_was_lost: bool,
     pub cancelled_by: Option<Text>,
     pub dependencies: Dependencies,
-    /// Where the job's output may be, the most telling first.
-    pub output_paths: Vec<String>,
+    /// The step of a workflow that it ran.
+    pub rule: Option<Text>,
+    /// The resource and the limit that killed it, where that is not the memory request shown.
+    pub other_memory_limit: Option<Box<(Text, Bytes)>>,
+    /// Only reports ask for it. The tasks of an array share one.
+    pub launch: Option<Arc<Launch>>,
+    /// `None` until it has been looked for.
+    pub output: Option<Box<JobOutput>>,
     pub waiting: Option<Waiting>,
 }
 
 static NO_DETAIL: LazyLock<Detail> = LazyLock::new(Detail::default);
+static NO_LAUNCH: LazyLock<Launch> = LazyLock::new(Launch::default);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Warning {
     StepFailed,
     CpuOverAllocation,
     OutputLost,
+    ErrorInLog,
 }
 
 impl Warning {
@@ -75,6 +90,7 @@ impl Warning {
             Self::StepFailed => "step_failed",
             Self::CpuOverAllocation => "cpu_over_allocation",
             Self::OutputLost => "output_lost",
+            Self::ErrorInLog => "error_in_log",
         }
     }
 }
@@ -86,6 +102,7 @@ impl Attempt {
             id,
             name: None,
             user: None,
+            account: None,
             queue: None,
             host: None,
             submitted: None,
@@ -105,6 +122,29 @@ impl Attempt {
 
     pub fn detail_mut(&mut self) -> &mut Detail {
         self.detail.get_or_insert_default()
+    }
+
+    pub fn launch(&self) -> &Launch {
+        self.detail().launch.as_deref().unwrap_or_else(|| &NO_LAUNCH)
+    }
+
+    pub fn cause(&self) -> Option<&Cause> {
+        self.detail().output.as_ref()?.cause.as_ref()
+    }
+
+    pub fn submitter(&self) -> &'static dyn Submitter {
+        self.dialect.submitter()
+    }
+
+    /// The request, with the memory limit that counted in the end.
+    pub fn enforced_request(&self) -> Request {
+        let mut request = self.request.clone();
+        if let Some((resource, limit)) = self.detail().other_memory_limit.as_deref() {
+            request.memory = Some(*limit);
+            request.syntax.memory_resource = Some(resource.clone());
+            request.syntax.memory_per = MemoryPer::Job;
+        }
+        request
     }
 
     pub fn terms(&self) -> Terms {
@@ -158,9 +198,18 @@ impl Attempt {
     }
 
     pub fn short_host(&self) -> Option<&str> {
-        let host = self.host.as_deref()?;
-        let is_address = host.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
-        if is_address { Some(host) } else { host.split('.').next() }
+        self.host.as_deref().map(short_name)
+    }
+
+    /// By their short names.
+    pub fn all_hosts(&self) -> BTreeSet<&str> {
+        let of_steps = self.detail().steps.iter().flat_map(|step| &step.host);
+        self.host
+            .iter()
+            .chain(&self.detail().hosts)
+            .chain(of_steps)
+            .map(|host| short_name(host))
+            .collect()
     }
 
     pub fn has_gpus(&self) -> bool {
@@ -273,6 +322,7 @@ impl Attempt {
         match warning {
             Warning::StepFailed => self.outcome() == Outcome::Success && self.detail().step_failed,
             Warning::OutputLost => self.detail().output_was_lost,
+            Warning::ErrorInLog => self.outcome() == Outcome::Success && self.cause().is_some(),
             Warning::CpuOverAllocation => {
                 // The wall clock is rounded down, which alone lifts a job of a few seconds above 100%.
                 let rounding = self.usage.wall.map_or(1.0, |wall| 1.0 + 1.0 / wall.0.max(1) as f64);
@@ -282,8 +332,13 @@ impl Attempt {
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = Warning> {
-        [Warning::StepFailed, Warning::CpuOverAllocation, Warning::OutputLost]
+        [Warning::StepFailed, Warning::CpuOverAllocation, Warning::OutputLost, Warning::ErrorInLog]
             .into_iter()
             .filter(|&warning| self.has(warning))
     }
+}
+
+fn short_name(host: &str) -> &str {
+    let is_address = host.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    if is_address { host } else { host.split('.').next().unwrap_or(host) }
 }

@@ -1,11 +1,11 @@
-//! What a scheduler's codes mean, and how its requests and commands are written. Each attempt carries its own.
+//! What a scheduler's codes mean, and how its commands are written. Each attempt carries its own.
 
 use std::fmt;
 
 use super::ending::Ending;
 use super::id::JobId;
-use super::request::{NewRequest, RequestSyntax};
-use super::tasks::TaskSet;
+use super::request::RequestSyntax;
+use super::submitter::Submitter;
 use super::waiting::Reason;
 
 pub trait Dialect: Sync {
@@ -19,6 +19,11 @@ pub trait Dialect: Sync {
 
     /// `None` where the scheduler adds nothing to what the outcome and the exit status say anywhere.
     fn meaning(&self, ending: Ending) -> Option<Meaning>;
+
+    /// Whether the memory shown as used can include the kernel's cache of the files that the job read.
+    fn may_count_file_cache(&self) -> bool {
+        false
+    }
 
     /// Whether a job that has succeeded can never have another attempt.
     fn success_is_final(&self) -> bool {
@@ -36,19 +41,7 @@ pub trait Dialect: Sync {
     /// For the manual.
     fn code_table(&self) -> CodeTable;
 
-    /// A line of a job script for each thing that changes.
-    fn directives(&self, request: &NewRequest) -> Vec<Directive>;
-
-    /// The line that keeps a job off a node.
-    fn avoid(&self, _host: &str) -> Option<Directive> {
-        None
-    }
-
-    /// The arguments of the array option for these tasks: one list, or one range at a time.
-    fn array_arguments(&self, tasks: &TaskSet) -> Vec<String>;
-
-    /// The command that resubmits the tasks that `list_command` prints.
-    fn rerun(&self, list_command: &str, cluster: Option<&str>) -> String;
+    fn submitter(&self) -> &'static dyn Submitter;
 
     /// The command with which their owner gets jobs going or removes them. Capitals stand for what only the user can choose.
     fn fix(&self, stuck: &Stuck) -> Option<String>;
@@ -83,15 +76,26 @@ pub enum MemoryMeasure {
 pub struct Meaning {
     /// Completes "the job ...".
     pub what: String,
+    /// The same in few words, to stand beside the status.
+    pub gist: String,
     /// `{memory}` and `{time}` stand for the terms of the request.
     pub action: &'static str,
     /// The scheduler's code as its own tools show it, where STATUS does not.
     pub code: Option<String>,
+    /// Another way to read the record, too unlikely for a headline.
+    pub doubt: Option<String>,
 }
 
 impl Meaning {
     pub fn new(what: impl Into<String>, action: &'static str) -> Self {
-        Self { what: what.into(), action, code: None }
+        let what = what.into();
+        Self {
+            gist: what.strip_prefix("was ").unwrap_or(&what).into(),
+            what,
+            action,
+            code: None,
+            doubt: None,
+        }
     }
 }
 
@@ -104,21 +108,6 @@ pub struct Reading {
 pub struct CodeTable {
     pub title: &'static str,
     pub rows: Vec<Reading>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Directive {
-    /// What makes the comment a directive.
-    pub marker: &'static str,
-    /// With its `=` or its space.
-    pub option: String,
-    pub value: String,
-}
-
-impl fmt::Display for Directive {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}{}", self.marker, self.option, self.value)
-    }
 }
 
 /// Jobs that wait for one reason.

@@ -27,9 +27,3 @@ impl Job {
         self.earlier.into_iter().chain([self.last])
     }
 }
-
-/// The last lines of a job's output.
-pub struct OutputTail {
-    pub path: String,
-    pub lines: Vec<String>,
-}

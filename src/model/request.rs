@@ -18,6 +18,20 @@ pub struct Request {
     pub syntax: RequestSyntax,
 }
 
+impl Request {
+    pub fn cores_asked(&self) -> Option<u32> {
+        self.syntax.cores_asked.map(u32::from).or(self.cores)
+    }
+}
+
+/// The most that one job may ask of a queue. `None` is no known limit.
+#[derive(Clone, Debug, Default)]
+pub struct QueueLimit {
+    pub time: Option<Seconds>,
+    /// On each node.
+    pub memory: Option<Bytes>,
+}
+
 /// How the request was written, so that advice can be written the same way.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RequestSyntax {
@@ -31,6 +45,21 @@ pub struct RequestSyntax {
     pub layout: Option<Text>,
     /// Parts of the job asked for different amounts of memory, so no one figure restates the request.
     pub is_uneven: bool,
+    /// `memory_per` is what the job used, and not merely the usual.
+    pub is_memory_per_known: bool,
+    /// Every node was to have as many tasks as the others.
+    pub is_spread_evenly: bool,
+    pub workers: Option<Workers>,
+    /// Where the scheduler rounded them up.
+    pub cores_asked: Option<u16>,
+}
+
+/// What runs on the cores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Workers {
+    Threads,
+    /// Their number is part of the problem being solved.
+    Ranks,
 }
 
 impl RequestSyntax {
@@ -43,6 +72,10 @@ impl RequestSyntax {
             time_resource: self.time_resource.or(other.time_resource),
             layout: self.layout.or(other.layout),
             is_uneven: self.is_uneven || other.is_uneven,
+            is_memory_per_known: self.is_memory_per_known || other.is_memory_per_known,
+            is_spread_evenly: self.is_spread_evenly || other.is_spread_evenly,
+            workers: self.workers.max(other.workers),
+            cores_asked: self.cores_asked.or(other.cores_asked),
         }
     }
 }
@@ -53,6 +86,7 @@ pub enum MemoryPer {
     #[default]
     Job,
     Node,
+    Gpu,
     Core,
 }
 
@@ -63,11 +97,19 @@ pub struct NewRequest {
     pub time: Option<Seconds>,
     pub memory: Option<Bytes>,
     pub cores: Option<u32>,
+    /// Set where the job must move to get this much.
+    pub queue: Option<Text>,
 }
 
 impl NewRequest {
     pub fn unchanged(old: &Request) -> Self {
-        Self { old: old.clone(), time: old.time, memory: old.memory, cores: old.cores }
+        Self {
+            old: old.clone(),
+            time: old.time,
+            memory: old.memory,
+            cores: old.cores,
+            queue: None,
+        }
     }
 
     pub fn changed_time(&self) -> Option<Seconds> {
@@ -96,6 +138,7 @@ impl NewRequest {
         match self.old.syntax.memory_per {
             MemoryPer::Core => self.cores.unwrap_or(1),
             MemoryPer::Node => self.old.nodes.unwrap_or(1),
+            MemoryPer::Gpu => self.old.gpus.unwrap_or(1).max(1),
             MemoryPer::Job => 1,
         }
     }

@@ -80,6 +80,24 @@ impl TaskSet {
         self.0.iter().filter_map(|range| range.within(low, high)).collect()
     }
 
+    /// Split so that no piece takes more than `length` characters to write.
+    pub fn in_pieces(&self, length: usize) -> Vec<Self> {
+        let mut pieces: Vec<Self> = Vec::new();
+        let mut room = 0;
+        for &range in &self.0 {
+            let needed = range.to_string().len() + 1;
+            match pieces.last_mut() {
+                Some(piece) if needed <= room => piece.0.push(range),
+                _ => {
+                    pieces.push(Self(vec![range]));
+                    room = length;
+                }
+            }
+            room = room.saturating_sub(needed);
+        }
+        pieces
+    }
+
     pub fn without(&self, tasks: &BTreeSet<u32>) -> Self {
         let mut kept = Vec::new();
         for &range in &self.0 {

@@ -1,6 +1,7 @@
 //! The box that every table is drawn in.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use tabled::builder::Builder;
@@ -20,7 +21,7 @@ pub struct Heading {
     pub title: &'static str,
     /// The least width; a column grows to its widest cell.
     pub width: usize,
-    /// The least needed column is the first to be dropped.
+    /// The least needed column is the first to be dropped. Those of equal need stay or go together.
     pub need: u8,
     pub is_left: bool,
 }
@@ -32,6 +33,8 @@ pub struct Grid {
     /// All the cells end to end, which takes a fraction of the memory that a string for each would.
     text: String,
     cells: Vec<(u16, Tone)>,
+    /// The width that each column cannot do without.
+    needed: Vec<usize>,
 }
 
 impl Grid {
@@ -42,6 +45,7 @@ impl Grid {
             .collect();
         Self {
             shown: (0..headings.len()).collect(),
+            needed: headings.iter().map(|heading| heading.title.len()).collect(),
             headings,
             text: String::new(),
             cells: Vec::new(),
@@ -52,8 +56,8 @@ impl Grid {
     pub fn push(&mut self, text: &str, tone: Tone) {
         let text = &text[..text.floor_char_boundary(1000)];
         let column = self.cells.len() % self.headings.len();
-        self.headings[column].width =
-            self.headings[column].width.max(if text.is_ascii() { text.len() } else { text.width() });
+        self.needed[column] = self.needed[column].max(if text.is_ascii() { text.len() } else { text.width() });
+        self.headings[column].width = self.headings[column].width.max(self.needed[column]);
         self.text.push_str(text);
         self.cells.push((text.len() as u16, tone));
     }
@@ -63,12 +67,24 @@ impl Grid {
     }
 
     pub fn fit(&mut self, width: usize) {
-        while self.width() > width
-            && self.shown.len() > 1
-            && let Some(&least) = self.shown.iter().min_by_key(|&&index| self.headings[index].need)
-        {
-            self.shown.retain(|&index| index != least);
+        if self.width() <= width {
+            return;
         }
+        self.headings
+            .iter_mut()
+            .zip(&self.needed)
+            .for_each(|(heading, &needed)| heading.width = needed);
+        let needs: BTreeSet<_> = self.headings.iter().map(|heading| heading.need).collect();
+        self.shown.clear();
+        for need in needs.into_iter().rev() {
+            let before = self.shown.len();
+            self.shown
+                .extend((0..self.headings.len()).filter(|&index| self.headings[index].need == need));
+            if before > 0 && self.width() > width {
+                self.shown.truncate(before);
+            }
+        }
+        self.shown.sort_unstable();
     }
 
     pub fn write(&self, palette: Palette, out: &mut dyn Write) -> io::Result<()> {
@@ -98,7 +114,8 @@ impl Grid {
                     let (text, tone) = cells[index];
                     // Padding a batch's first row gives every batch the same widths.
                     if number == 0 {
-                        pad(palette.paint(text, tone), text.width(), self.headings[index])
+                        let Heading { width, is_left, .. } = self.headings[index];
+                        pad(&palette.paint(text, tone), width.saturating_sub(text.width()), is_left)
                     } else {
                         palette.paint(text, tone).into_owned()
                     }
@@ -119,13 +136,9 @@ impl Grid {
     }
 }
 
-fn pad(painted: Cow<str>, width: usize, heading: Heading) -> String {
-    let spare = " ".repeat(heading.width.saturating_sub(width));
-    if heading.is_left {
-        format!("{painted}{spare}")
-    } else {
-        format!("{spare}{painted}")
-    }
+pub fn pad(text: &str, spare: usize, is_left: bool) -> String {
+    let spare = " ".repeat(spare);
+    if is_left { format!("{text}{spare}") } else { format!("{spare}{text}") }
 }
 
 /// The start of `text` that fits in `width` cells.

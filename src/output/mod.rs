@@ -3,7 +3,10 @@
 pub mod delimited;
 pub mod figures;
 pub mod grid;
+pub mod html;
 pub mod json;
+pub mod names;
 pub mod page;
+pub mod report;
 pub mod style;
 pub mod value;

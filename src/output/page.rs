@@ -1,36 +1,98 @@
-//! Lines of a report: wrapped to one width, with any control character in them made visible.
+//! A report as text: wrapped to one width, with any control character in it made visible.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
-use unicode_width::UnicodeWidthStr;
+use tabled::grid::records::vec_records::Cell;
 
-use super::grid::shorten;
+use super::figures::percent;
+use super::grid::{pad, shorten};
+use super::report::{Block, Gauge, Histogram, Quoted, Section, Table};
 use super::style::{Palette, Tone};
 use crate::text::visible;
 
+/// Longer lines are hard to read, however wide the terminal.
 pub const WIDTH: usize = 100;
+const LEAST_WIDTH: usize = 30;
+const INDENT: &str = "  ";
+const BAR: usize = 20;
+const HISTOGRAM_WIDTH: usize = 38;
 
 pub struct Page {
-    pub palette: Palette,
-    pub lines: Vec<String>,
+    palette: Palette,
     width: usize,
+    lines: Vec<String>,
 }
 
 impl Page {
     pub fn new(palette: Palette, width: usize) -> Self {
-        Self { palette, lines: Vec::new(), width }
+        Self { palette, width: width.max(LEAST_WIDTH), lines: Vec::new() }
     }
 
-    pub fn gap(&mut self) {
-        self.lines.push(String::new());
+    pub fn with_sections(mut self, sections: &[Section]) -> Self {
+        for Section { heading, blocks } in sections.iter().filter(|section| !section.blocks.is_empty()) {
+            if !self.lines.is_empty() {
+                self.lines.push(String::new());
+            }
+            heading.iter().for_each(|heading| self.prose("", heading, Tone::Strong));
+            self.blocks(blocks, if heading.is_some() { INDENT } else { "" });
+        }
+        self
     }
 
-    /// Prose that starts with `lead`, and is indented as far after that.
-    pub fn prose(&mut self, lead: &str, text: &str, tone: Tone) {
+    pub fn with_blocks(mut self, blocks: &[Block]) -> Self {
+        self.blocks(blocks, "");
+        self
+    }
+
+    pub fn height(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.lines.iter().try_for_each(|line| writeln!(out, "{line}"))
+    }
+
+    fn blocks(&mut self, blocks: &[Block], indent: &str) {
+        for block in blocks {
+            match block {
+                Block::Headline(text, tone) | Block::Text(text, tone) => self.prose(indent, text, *tone),
+                Block::Bullets(notes) => {
+                    notes.iter().for_each(|note| self.prose(&format!("{indent}* "), note, Tone::Plain))
+                }
+                Block::Facts(facts) => facts
+                    .iter()
+                    .for_each(|(label, value)| self.prose(&format!("{indent}{label:8}"), value, Tone::Plain)),
+                Block::Gauges(gauges) => gauges.iter().for_each(|gauge| self.gauge(gauge, indent)),
+                Block::Table(table) => self.table(table, indent),
+                Block::Code(lines) => {
+                    self.lines.extend(lines.iter().map(|line| format!("{indent}{INDENT}{}", visible(line))))
+                }
+                Block::Directives(lines) => self.lines.extend(lines.iter().map(|line| visible(line).into_owned())),
+                Block::Quote(lines) => lines.iter().for_each(|line| self.quote(line, indent)),
+                Block::Histograms(histograms) => self.histograms(histograms, indent),
+                Block::Item(title, tone, details) => {
+                    self.prose(indent, title, *tone);
+                    self.blocks(details, &format!("{indent}{INDENT}"));
+                }
+                Block::OnlyOnPage(_) | Block::Drawing(_) => {}
+                Block::OnlyInText(blocks) => self.blocks(blocks, indent),
+            }
+        }
+    }
+
+    /// It starts with `lead`, and is indented as far after that.
+    fn prose(&mut self, lead: &str, text: &str, tone: Tone) {
+        self.painted_prose(lead, lead.width(), text, tone);
+    }
+
+    fn painted_prose(&mut self, lead: &str, lead_width: usize, text: &str, tone: Tone) {
         let text = visible(text);
-        let hanging = " ".repeat(lead.width());
-        let wrapping =
-            textwrap::Options::new(self.width - lead.width()).word_splitter(textwrap::WordSplitter::NoHyphenation);
+        let hanging = " ".repeat(lead_width);
+        let room = self.width.saturating_sub(lead_width).max(LEAST_WIDTH / 2);
+        let wrapping = textwrap::Options::new(room)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation)
+            .break_words(false);
         for (index, line) in textwrap::wrap(&text, wrapping).iter().enumerate() {
             self.lines
                 .push(format!("{}{}", if index == 0 { lead } else { &hanging }, self.palette.paint(line, tone)));
@@ -38,28 +100,73 @@ impl Page {
     }
 
     /// One line, shortened if it must be.
-    pub fn line(&mut self, text: &str, tone: Tone) {
+    fn line(&mut self, text: &str, tone: Tone) {
         self.lines
             .push(self.palette.paint(&shorten(visible(text).trim_end(), self.width), tone).into_owned());
     }
 
-    pub fn heading(&mut self, text: &str) {
-        self.gap();
-        self.line(text, Tone::Strong);
+    fn quote(&mut self, line: &Quoted, indent: &str) {
+        let text = line.text.replace('\t', "    ");
+        if line.is_key {
+            self.lines.push(format!("{indent}> {}", self.palette.paint(&visible(&text), Tone::Bad)));
+        } else {
+            self.line(&format!("{indent}| {text}"), Tone::Plain);
+        }
     }
 
-    /// Something to paste, which wrapping or shortening would spoil.
-    pub fn verbatim(&mut self, text: &str) {
-        self.lines.push(visible(text).into_owned());
+    fn gauge(&mut self, gauge: &Gauge, indent: &str) {
+        let length = BAR.min(self.width / 4);
+        let bar = |share: f64| {
+            let filled = ((share * length as f64).round() as usize).min(length);
+            format!("[{}{}]", "#".repeat(filled), ".".repeat(length - filled))
+        };
+        let label = format!("{indent}{:8}", gauge.label);
+        let Some(share) = gauge.share else { return self.prose(&label, &gauge.figures, Tone::Plain) };
+        let drawn = format!("{} {:>4}", bar(share), percent(share));
+        let lead = format!("{label}{}  ", self.palette.paint(&drawn, gauge.tone));
+        self.painted_prose(&lead, label.len() + drawn.len() + 2, &gauge.figures, Tone::Plain);
     }
 
-    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.lines.iter().try_for_each(|line| writeln!(out, "{line}"))
+    fn table(&mut self, table: &Table, indent: &str) {
+        let header = (table.headings.iter().map(|(title, _)| (*title).to_owned()).collect(), Tone::Strong);
+        let rows = || [&header].into_iter().chain(&table.rows);
+        let widths: Vec<_> = (0..table.headings.len())
+            .map(|column| rows().map(|(cells, _)| visible(&cells[column]).width()).max().unwrap_or(0))
+            .collect();
+        for (cells, tone) in rows() {
+            let padded = cells.iter().zip(&widths).zip(&table.headings).map(|((cell, &width), &(_, is_left))| {
+                let cell = visible(cell);
+                pad(&cell, width - cell.width(), is_left)
+            });
+            let line = format!("{indent}{}", padded.collect::<Vec<_>>().join("  "));
+            self.lines.push(self.palette.paint(line.trim_end(), *tone).into_owned());
+        }
+    }
+
+    fn histograms(&mut self, histograms: &[Histogram], indent: &str) {
+        let side_by_side = (self.width.saturating_sub(indent.len()) / HISTOGRAM_WIDTH).max(1);
+        for row in histograms.chunks(side_by_side) {
+            let drawn: Vec<_> = row.iter().map(histogram_lines).collect();
+            self.lines.push(String::new());
+            for index in 0..drawn.iter().map(Vec::len).max().unwrap_or(0) {
+                let cells = drawn
+                    .iter()
+                    .map(|lines| format!("{:HISTOGRAM_WIDTH$}", lines.get(index).map_or("", String::as_str)));
+                self.line(
+                    &format!("{indent}{}", cells.collect::<String>()),
+                    if index == 0 { Tone::Strong } else { Tone::Plain },
+                );
+            }
+        }
     }
 }
 
-/// `[######..........]`, full at 1.
-pub fn bar(share: f64, width: usize) -> String {
-    let filled = ((share * width as f64).round() as usize).min(width);
-    format!("[{}{}]", "#".repeat(filled), ".".repeat(width - filled))
+fn histogram_lines(histogram: &Histogram) -> Vec<String> {
+    let most = histogram.bins.iter().map(|(_, count)| *count).max().unwrap_or(1).max(1);
+    let label_width = histogram.bins.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
+    let longest_bar = HISTOGRAM_WIDTH.saturating_sub(label_width + most.to_string().len() + 5) as u64;
+    let bin = |(label, count): &(String, u64)| {
+        format!("{label:label_width$} |{} {count}", "#".repeat((count * longest_bar).div_ceil(most) as usize))
+    };
+    [histogram.title.clone()].into_iter().chain(histogram.bins.iter().map(bin)).collect()
 }

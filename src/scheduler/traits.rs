@@ -1,5 +1,7 @@
 //! What a scheduler's folder gives to the rest of the program.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::config::Section;
 use crate::error::Result;
 use crate::input::damage::Damage;
@@ -7,8 +9,9 @@ use crate::input::lines::Line;
 use crate::input::log::LogFormat;
 use crate::input::refusal::UnreadForm;
 use crate::input::{Context, Sink, json};
-use crate::model::{Attempt, Dialect};
+use crate::model::{Attempt, Dialect, QueueLimit};
 use crate::query::Query;
+use crate::text::Text;
 
 pub trait Scheduler: Section {
     fn dialects(&self) -> &'static [&'static dyn Dialect];
@@ -19,6 +22,11 @@ pub trait Scheduler: Section {
     fn detect(&self, cx: Context) -> Result<Presence>;
 
     fn connect(&self, cx: Context) -> Result<Box<dyn Live + '_>>;
+
+    /// The unfinished jobs of the demo, from the scheduler that it is of.
+    fn demo_queue(&self, _cx: Context) -> Option<Result<Vec<Attempt>>> {
+        None
+    }
 
     fn saved_forms(&self) -> &'static SavedForms;
 
@@ -48,6 +56,18 @@ pub trait Live {
 
     /// The unfinished jobs.
     fn queue(&self, cx: Context) -> Result<Vec<Attempt>>;
+
+    /// What is still remembered of how these finished jobs were submitted, beyond their records.
+    fn recall(&self, _numbers: &BTreeSet<u64>, _cx: Context) -> Vec<Attempt> {
+        Vec::new()
+    }
+
+    fn kept_script(&self, _attempt: &Attempt, _cx: Context) -> Option<String> {
+        None
+    }
+
+    /// By queue, from one call. None where the scheduler does not tell.
+    fn queue_limits(&self, cx: Context) -> BTreeMap<Text, QueueLimit>;
 
     fn why_no_such_job(&self, query: &Query) -> &'static str;
 }

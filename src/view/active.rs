@@ -19,6 +19,7 @@ use crate::error::{Error, Result};
 use crate::model::{self, Attempt, Waiting};
 use crate::output::json;
 use crate::output::page::Page;
+use crate::output::report::Block;
 use crate::output::style::Tone;
 use crate::query::{Phase, Query};
 
@@ -58,8 +59,9 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
 pub fn write(session: &Session, attempts: Vec<Attempt>, out: &mut dyn Write) -> io::Result<()> {
     let mut rows = active::fold(attempts);
     rows.truncate(session.cx.query.limit.unwrap_or(usize::MAX));
+    session.sort(&mut rows, |row| row);
     match session.options.format {
-        Format::Text => write_boxes(&rows, session.cx.query, session.render, out),
+        Format::Text | Format::Html => write_boxes(&rows, session.cx.query, session.render, out),
         Format::Json => {
             let fields = Fields::of_unfinished();
             json::Array::write_all(out, rows.iter().map(|row| object(row, &fields)))
@@ -88,7 +90,7 @@ fn exported_cells(session: &Session) -> Cells {
 }
 
 fn write_boxes(rows: &[Attempt], query: &Query, render: RenderOptions, out: &mut dyn Write) -> io::Result<()> {
-    let width = render.fit.map_or(WIDTH, |width| width.clamp(LEAST_WIDTH, WIDTH));
+    let width = render.width.map_or(WIDTH, |width| width.max(LEAST_WIDTH));
     let has_user = query.user.is_none() && query.ids.is_none();
     for (outcome, title, columns) in BOXES {
         let jobs: Vec<_> = rows.iter().filter(|job| job.outcome() == outcome).collect();
@@ -98,32 +100,30 @@ fn write_boxes(rows: &[Attempt], query: &Query, render: RenderOptions, out: &mut
         }
         let mut table = Table::new(Column::adapt(columns, has_user, false), render);
         jobs.iter().for_each(|job| table.push(job));
-        table.grid.fit(width);
+        if !render.is_wide || render.fit.is_some() {
+            table.grid.fit(width);
+        }
         let title = match &query.ids {
             Some(ids) => format!("{title}: {}", named(ids)),
             None => format!("{title} JOBS FOR {}", whose(query)),
         };
         writeln!(out, "\n{}", render.palette.paint(&title, Tone::Strong))?;
         table.grid.write(render.palette, out)?;
-        let mut page = Page::new(render.palette, width);
-        limits_near(&jobs, &mut page);
-        reasons(&jobs, &mut page);
-        page.write(out)?;
+        let notes: Vec<_> = limits_near(&jobs).chain(reasons(&jobs)).collect();
+        Page::new(render.palette, width.min(WIDTH)).with_blocks(&notes).write(out)?;
     }
     Ok(())
 }
 
-fn limits_near(jobs: &[&Attempt], page: &mut Page) {
-    for (column, limit) in [(Duration, "time"), (MemoryUsed, "memory")] {
+fn limits_near(jobs: &[&Attempt]) -> impl Iterator<Item = Block> {
+    [(Duration, "time"), (MemoryUsed, "memory")].into_iter().filter_map(|(column, limit)| {
         let near: Vec<_> = jobs.iter().copied().filter(|job| column.is_near_limit(job)).collect();
-        if !near.is_empty() {
-            let warning = format!("{}: near the {limit} limit, and will be killed on reaching it.", ids(&near));
-            page.prose("! ", &warning, Tone::Bad);
-        }
-    }
+        let warning = format!("! {}: near the {limit} limit, and will be killed on reaching it.", ids(&near));
+        (!near.is_empty()).then_some(Block::Text(warning, Tone::Bad))
+    })
 }
 
-fn reasons(jobs: &[&Attempt], page: &mut Page) {
+fn reasons(jobs: &[&Attempt]) -> Vec<Block> {
     let mut by_reason: BTreeMap<_, Vec<&Attempt>> = BTreeMap::new();
     for job in jobs {
         if let Some(sentence) = waiting::sentence(job) {
@@ -137,17 +137,17 @@ fn reasons(jobs: &[&Attempt], page: &mut Page) {
     }
     let mut reasons: Vec<_> = by_reason.into_iter().collect();
     reasons.sort_by_key(|(_, jobs)| jobs[0].number());
+    let mut blocks = Vec::new();
     for ((sentence, ..), jobs) in reasons.iter().take(MOST_REASONS) {
         let action = waiting::action(jobs[0]).unwrap_or_default();
-        page.prose("* ", &format!("{}: {sentence}. {action}", ids(jobs)), Tone::Plain);
-        if let Some(command) = waiting::command(jobs) {
-            page.verbatim(&format!("    {command}"));
-        }
+        blocks.push(Block::Bullets(vec![format!("{}: {sentence}. {action}", ids(jobs))]));
+        blocks.extend(waiting::command(jobs).map(|command| Block::Code(vec![format!("  {command}")])));
     }
     if reasons.len() > MOST_REASONS {
         let rest = reasons.len() - MOST_REASONS;
-        page.prose("* ", &format!("and {rest} more reasons; `jobstats ID` explains any job."), Tone::Plain);
+        blocks.push(Block::Bullets(vec![format!("and {rest} more reasons; `jobstats ID` explains any job.")]));
     }
+    blocks
 }
 
 fn ids(jobs: &[&Attempt]) -> String {

@@ -1,5 +1,8 @@
 //! The columns of a table of jobs, and the choice among them.
 
+use Column::*;
+
+use super::sort::is_same_name;
 use crate::output::grid::Heading;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,41 +29,44 @@ pub enum Column {
     TimeEfficiency,
     GpuEfficiency,
     Outcome,
+    Account,
+    Cause,
     // Only for unfinished jobs.
     Tasks,
     ExpectedStart,
     Reason,
 }
 
-use Column::*;
-
 /// Each column's name for `--columns`, its heading, its least width, and how long `--fit` keeps it.
-const COLUMNS: [(Column, &str, &str, usize, u8); 25] = [
+/// A request has the need of its use, so that neither is shown alone.
+const COLUMNS: [(Column, &str, &str, usize, u8); 27] = [
     (Id, "id", "JOB ID [TASK]", 13, 99),
-    (User, "user", "USER", 8, 15),
-    (Name, "name", "NAME", 10, 17),
+    (User, "user", "USER", 8, 25),
+    (Name, "name", "NAME", 10, 27),
     (Submitted, "submitted", "SUBMITTED", 17, 1),
     (Started, "started", "STARTED", 17, 2),
     (Ended, "ended", "ENDED", 17, 6),
-    (TimeRequested, "time_req", "TIME REQ", 9, 9),
-    (Duration, "duration", "DURATION", 9, 14),
-    (MemoryRequested, "mem_r", "MEM R", 5, 10),
-    (MemoryUsed, "mem_u", "MEM U", 7, 13),
+    (TimeRequested, "time_req", "TIME REQ", 9, 23),
+    (Duration, "duration", "DURATION", 9, 23),
+    (MemoryRequested, "mem_r", "MEM R", 5, 22),
+    (MemoryUsed, "mem_u", "MEM U", 7, 22),
     (Cores, "cores", "CORES", 5, 7),
     (Gpus, "gpu", "GPU", 3, 4),
     (Queue, "queue", "QUEUE", 7, 3),
     (Host, "host", "HOST", 6, 5),
-    (Status, "status", "STATUS", 6, 18),
-    (Efficiency, "eff", "EFF", 4, 12),
-    (Wait, "wait", "WAIT", 9, 11),
-    (Nodes, "nodes", "NODES", 5, 11),
-    (MemoryEfficiency, "mem_eff", "MEM EFF", 7, 11),
-    (TimeEfficiency, "time_eff", "TIME EFF", 8, 11),
-    (GpuEfficiency, "gpu_eff", "GPU EFF", 7, 11),
-    (Outcome, "outcome", "OUTCOME", 7, 11),
-    (Tasks, "", "TASKS", 5, 16),
-    (ExpectedStart, "", "EXPECTED START", 17, 12),
-    (Reason, "", "REASON", 6, 18),
+    (Status, "status", "STATUS", 6, 28),
+    (Efficiency, "eff", "EFF", 4, 21),
+    (Wait, "wait", "WAIT", 9, 24),
+    (Nodes, "nodes", "NODES", 5, 12),
+    (MemoryEfficiency, "mem_eff", "MEM EFF", 7, 16),
+    (TimeEfficiency, "time_eff", "TIME EFF", 8, 15),
+    (GpuEfficiency, "gpu_eff", "GPU EFF", 7, 14),
+    (Outcome, "outcome", "OUTCOME", 7, 17),
+    (Account, "account", "ACCOUNT", 7, 13),
+    (Cause, "cause", "CAUSE", 5, 30),
+    (Tasks, "", "TASKS", 5, 26),
+    (ExpectedStart, "", "EXPECTED START", 17, 11),
+    (Reason, "", "REASON", 6, 29),
 ];
 
 const LEGACY: [Column; 15] = [
@@ -88,19 +94,12 @@ impl Column {
 
     pub fn heading(self) -> Heading {
         let (_, _, title, width, need) = COLUMNS[self as usize];
-        Heading { title, width, need, is_left: matches!(self, Id | Reason) }
+        Heading { title, width, need, is_left: matches!(self, Id | Cause | Reason) }
     }
 
-    /// By its name or its heading, in any case and with any punctuation.
-    fn named(name: &str) -> Option<Self> {
-        let plain = |text: &str| {
-            text.to_lowercase()
-                .replace("memory", "mem")
-                .replace("efficiency", "eff")
-                .replace(|c: char| !c.is_alphanumeric(), "")
-        };
-        let is_it =
-            |key: &str, title: &str| !key.is_empty() && [key, title].iter().any(|known| plain(known) == plain(name));
+    /// By its name or its heading.
+    pub fn named(name: &str) -> Option<Self> {
+        let is_it = |key: &str, title: &str| !key.is_empty() && (is_same_name(key, name) || is_same_name(title, name));
         COLUMNS.iter().find(|(_, key, title, ..)| is_it(key, title)).map(|(column, ..)| *column)
     }
 

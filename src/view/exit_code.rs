@@ -31,7 +31,11 @@ impl Entry {
         } else {
             reading.ending
         };
-        let meaning = endings::meaning(ending, speaker, config);
+        let mut meaning = endings::meaning(ending, speaker, config);
+        // It would only repeat the plain reading.
+        meaning
+            .doubt
+            .take_if(|_| meaning.gist == shell::of_status(ending.status.unwrap_or(0)).gist);
         Self {
             code: reading.label,
             meaning: format!("the job {}", meaning.story()),
@@ -108,6 +112,27 @@ fn by_status(code: &str) -> Option<Reading> {
         .ok()
         .filter(|status| (0..=255).contains(status) || SCRIPT_SIGNALS.contains(status))?;
     Some(Reading { label: code.into(), ending: Ending::of_status(status) })
+}
+
+/// For `--state`: by an outcome's own name, its STATUS word, or a scheduler's state.
+pub fn outcomes_named(name: &str, schedulers: &Schedulers) -> Vec<Outcome> {
+    let name = name.trim().to_uppercase().replace(['-', ' '], "_");
+    let all = [Outcome::Success, Outcome::Running, Outcome::Pending, Outcome::Held]
+        .into_iter()
+        .chain(Outcome::FAILURES);
+    let mut outcomes: Vec<_> = all
+        .filter(|outcome| outcome.status_word() == Some(&name) || outcome.key().eq_ignore_ascii_case(&name))
+        .collect();
+    if outcomes.is_empty() && !name.contains(char::is_numeric) {
+        outcomes.extend(
+            schedulers
+                .dialects()
+                .into_iter()
+                .flat_map(|dialect| dialect.readings(&name))
+                .map(|reading| reading.ending.outcome),
+        );
+    }
+    outcomes
 }
 
 /// An outcome, a STATUS word or a signal.

@@ -1,24 +1,34 @@
 //! The table of finished jobs, and its exports. Exports are written as the attempts come, so they take no memory
 //! however long they are.
 
+use super::history_page;
+use std::io;
 use std::io::Write;
 
 use super::columns::Column;
+use super::footnotes::Footnotes;
 use super::options::Format;
 use super::rows::export::{Cells, Export};
 use super::rows::fields::Fields;
 use super::rows::table::Table;
 use super::session::Session;
-use super::wording::footnotes::Footnotes;
 use crate::error::{Error, Result};
+use crate::model::Attempt;
 use crate::output::json;
 use crate::query::Query;
 
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let options = session.options;
-    let query = options.with_default_limit(session.query());
-    let columns = Column::choose(options.columns.as_ref(), session.shows_several_users(), options.compact);
+
+    let columns = Column::choose(
+        options.columns.as_ref(),
+        session.shows_several_users(),
+        options.compact || options.format == Format::Html,
+    );
+    let in_depth = columns.contains(&Column::Cause) || options.format == Format::Html;
+    let query = options.with_default_limit(Query { in_depth, ..session.query() });
     match options.format {
+        Format::Html => history_page::show(session, &query, &columns, out),
         Format::Text => table(session, &query, columns, out),
         Format::Json => as_json(session, &query, out),
         Format::Delimited(delimiter) => {
@@ -35,22 +45,24 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
 fn table(session: &Session, query: &Query, columns: Vec<Column>, out: &mut dyn Write) -> Result<()> {
     let mut table = Table::new(columns, session.render);
     let mut footnotes = Footnotes::default();
-    session.each_attempt(query, |attempt| {
+    each_row(session, query, |attempt| {
         table.push(&attempt);
         footnotes.add(&attempt);
         Ok(())
     })?;
     session.clear_progress();
-    for line in footnotes.lines(session.cx.config, session.render.fit) {
-        session.cx.console.explain(line);
+    let render = session.render;
+    if render.fit.is_none() && render.width.is_some_and(|width| table.grid.width() > width) {
+        session.cx.console.hint("too wide for this terminal? Add --fit, or set fit = true");
     }
+    footnotes.lines(session).into_iter().for_each(|line| session.cx.console.explain(line));
     table.write(query, out).map_err(Error::Output)
 }
 
 fn as_json(session: &Session, query: &Query, out: &mut dyn Write) -> Result<()> {
     let fields = Fields::of_finished();
     let mut array = json::Array::new(out);
-    session.each_attempt(query, |attempt| {
+    each_row(session, query, |attempt| {
         session.clear_progress();
         array.push(&fields.object(&attempt))
     })?;
@@ -58,9 +70,26 @@ fn as_json(session: &Session, query: &Query, out: &mut dyn Write) -> Result<()> 
 }
 
 fn export(session: &Session, query: &Query, mut export: Export) -> Result<()> {
-    session.each_attempt(query, |attempt| {
+    each_row(session, query, |attempt| {
         session.clear_progress();
         export.push(&attempt)
     })?;
     export.finish().map_err(Error::Output)
+}
+
+/// Rows are held only if they are to be sorted, or their output read.
+fn each_row(session: &Session, query: &Query, take: impl FnMut(Attempt) -> io::Result<()>) -> Result<()> {
+    if !query.in_depth && session.options.sort.is_none() {
+        return session.each_attempt(query, take);
+    }
+    let mut rows = Vec::new();
+    session.each_attempt(query, |attempt| {
+        rows.push(attempt);
+        Ok(())
+    })?;
+    if query.in_depth {
+        rows = session.with_output(rows)?;
+    }
+    session.sort(&mut rows, |row| row);
+    rows.into_iter().try_for_each(take).map_err(Error::Output)
 }

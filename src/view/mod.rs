@@ -5,29 +5,41 @@ mod columns;
 pub mod exit_code;
 mod explain;
 mod failed_tasks;
+mod footnotes;
+mod history_page;
 mod list;
 mod options;
 mod render;
 mod report;
+mod reports;
+mod rerun;
 mod rows;
 mod session;
+mod sort;
 mod summary;
+mod sweep;
 mod wording;
 
 use std::io::Write;
 
-pub use columns::{Column, ColumnChoice};
-pub use options::{ColorChoice, Format, Options, View};
-use render::RenderOptions;
-use session::Session;
-
 use crate::config::Config;
 use crate::console::Console;
 use crate::environment::Environment;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::history;
 use crate::history::Source;
 use crate::input::Context;
+use crate::input::pipes::Pipes;
+use crate::query::Query;
 use crate::scheduler::Schedulers;
+use crate::selector::{Ids, Selector};
+use render::RenderOptions;
+use session::Session;
+
+pub use columns::{Column, ColumnChoice};
+pub use options::{ColorChoice, Format, KEY_NAMES, KEYS, Options, View};
+pub use sort::Sort;
+pub use summary::is_column as is_column_of_summary;
 
 pub fn show(
     options: &Options,
@@ -40,12 +52,21 @@ pub fn show(
     let query = options.query(config, environment)?;
     let cx = Context { config, console, environment, query: &query };
     let render = RenderOptions::new(options, config, environment);
-    let session = source(options, schedulers, cx).map(|source| Session { options, source, cx, render });
+    let mut of_last = None;
+    let session = source(options, schedulers, cx).and_then(|source| {
+        let query = if options.wants_last {
+            of_last.insert(query_for_last(&source, cx)?)
+        } else {
+            &query
+        };
+        Ok(Session { options, source, cx: Context { query, ..cx }, render })
+    });
     match options.view {
         View::List => list::show(&session?, out),
         View::Explain => explain::show(&session?, out),
         View::Summary => summary::show(&session?, out),
         View::Report => report::show(&session?, out),
+        View::Rerun => rerun::show(&session?, out),
         View::Active => active::show(&session?, out),
         View::FailedTasks => failed_tasks::show(session, options.format, out),
     }
@@ -57,6 +78,24 @@ fn source<'a>(options: &'a Options, schedulers: &'a Schedulers, cx: Context) -> 
     } else if options.files.is_empty() {
         Source::Live(schedulers.connect(options.scheduler.as_deref(), cx)?)
     } else {
-        Source::Saved(schedulers, &options.files)
+        Source::Saved(schedulers, &options.files, Pipes::new(options.may_ask_twice()))
+    })
+}
+
+/// The filters choose which job is the last, and have then done their work.
+fn query_for_last(source: &Source, cx: Context) -> Result<Query> {
+    let mut last = None;
+    let query = &Query { limit: Some(1), ..cx.query.clone() };
+    history::attempts(source, Context { query, ..cx }, &mut |attempt| {
+        last = attempt.number().map(|number| Selector { number, tasks: None, component: None });
+        Ok(())
+    })?;
+    let ids = Ids::new(last).ok_or(Error::Failed("there is no last job: none has finished, or none matches".into()))?;
+    Ok(Query {
+        ids: Some(ids),
+        filters: Vec::new(),
+        limit: None,
+        reused_ids: false,
+        ..cx.query.clone()
     })
 }

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use super::columns::ColumnChoice;
+use super::sort::Sort;
+use crate::analysis::summary::Key;
 use crate::config::Config;
+use crate::diagnosis::Given;
 use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::query::{Filter, Query};
@@ -11,6 +14,9 @@ use crate::selector::Ids;
 use crate::sys;
 
 const DEFAULT_LIMIT: usize = 25;
+/// In the order of `Key`.
+pub const KEY_NAMES: [&str; 6] = ["user", "account", "queue", "host", "month", "name"];
+pub const KEYS: [Key; 6] = [Key::User, Key::Account, Key::Queue, Key::Host, Key::Month, Key::Name];
 const DEMO_USER: &str = "abc123";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,6 +28,7 @@ pub enum View {
     /// `jobstats ID`: a summary of an array, and an explanation of anything else.
     Report,
     FailedTasks,
+    Rerun,
     Active,
 }
 
@@ -31,6 +38,7 @@ pub enum Format {
     Text,
     Delimited(u8),
     Json,
+    Html,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +54,8 @@ pub struct Options {
     pub view: View,
     pub active: bool,
     pub ids: Option<Ids>,
+    /// `last` stands for an id.
+    pub wants_last: bool,
     pub user: Option<String>,
     pub all_users: bool,
     pub all: bool,
@@ -56,6 +66,10 @@ pub struct Options {
     pub raw: bool,
     pub compact: bool,
     pub columns: Option<ColumnChoice>,
+    pub by: Option<Key>,
+    pub sort: Option<Sort>,
+    pub wide: bool,
+    pub given: Given,
     pub fit: bool,
     pub color: ColorChoice,
     pub quiet: bool,
@@ -89,7 +103,7 @@ impl Options {
 
     /// For the views that show the last 25 unless told otherwise.
     pub fn with_default_limit(&self, query: Query) -> Query {
-        if self.all || self.last.is_some() || self.ids.is_some() {
+        if self.all || self.last.is_some() || query.ids.is_some() {
             return query;
         }
         // Here a reader might take the output as whole.
@@ -103,6 +117,16 @@ impl Options {
             .any(|filter| matches!(filter, Filter::StartedFrom(_) | Filter::StartedUntil(_)))
     }
 
+    pub fn is_of_everyone(&self) -> bool {
+        self.all_users
+            || (self.user.is_none() && self.filters.iter().any(|filter| matches!(filter, Filter::Account(_))))
+    }
+
+    /// A report looks for earlier runs, and `last` for its id.
+    pub fn may_ask_twice(&self) -> bool {
+        self.wants_last || matches!(self.view, View::Report | View::Explain | View::Rerun)
+    }
+
     pub fn is_live(&self) -> bool {
         self.files.is_empty() && !self.demo
     }
@@ -114,7 +138,7 @@ impl Options {
                 Ok(Some(name))
             }
             Some(user) => Ok(Some(user.clone())),
-            None if self.all_users || self.ids.is_some() || !is_of_this_machine => Ok(None),
+            None if self.is_of_everyone() || self.ids.is_some() || !is_of_this_machine => Ok(None),
             None if self.demo => Ok(Some(DEMO_USER.into())),
             None => match environment.user() {
                 Some(user) => Ok(Some(user)),

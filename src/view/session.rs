@@ -1,16 +1,26 @@
 //! What each view is given, and its way to the history.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::io;
+use std::path::Path;
 
+use super::columns::Column;
 use super::options::Options;
 use super::render::RenderOptions;
 use super::wording::endings;
+use crate::analysis::advice::Advice;
+use crate::analysis::explanation;
+use crate::analysis::explanation::Explanation;
+use crate::analysis::group::Group;
+use crate::analysis::rerun::{Gap, Original};
+use crate::diagnosis;
+use crate::diagnosis::Disk;
 use crate::error::{Error, Result};
-use crate::history::{self, Found, Source};
+use crate::history::{self, EarlierRuns, Found, Source};
 use crate::input::Context;
-use crate::model::{Attempt, Job};
-use crate::query::{Phase, Query};
+use crate::model::{Attempt, Job, QueueLimit};
+use crate::query::{Filter, Phase, Query};
 use crate::text::shell_word;
 
 pub struct Session<'a> {
@@ -41,10 +51,89 @@ impl Session<'_> {
         Ok(())
     }
 
+    /// As `investigate`, for rows. A job's output is that of its last attempt.
+    pub fn with_output(&self, rows: impl IntoIterator<Item = Attempt>) -> Result<Vec<Attempt>> {
+        let mut rows: Vec<_> = rows.into_iter().map(Job::new).collect();
+        let mut seen = HashSet::new();
+        let last_first = rows
+            .iter_mut()
+            .rev()
+            .filter(|row| seen.insert((row.last.id.clone(), row.last.detail().cluster.clone())));
+        self.investigate(last_first.collect::<Vec<_>>().into_iter().rev())?;
+        Ok(rows.into_iter().map(|row| row.last).collect())
+    }
+
     pub fn submissions(&self, query: &Query) -> Result<Vec<Vec<Job>>> {
         let mut submissions = Vec::new();
         self.each_submission(query, |jobs| submissions.push(jobs))?;
         Ok(submissions)
+    }
+
+    /// Adds what the jobs' scripts and output show.
+    pub fn investigate<'b>(&self, jobs: impl IntoIterator<Item = &'b mut Job>) -> Result<()> {
+        diagnosis::investigate(jobs.into_iter().collect(), &self.options.given, &self.source, self.cx)
+    }
+
+    pub fn explain(&self, jobs: Vec<Job>) -> Vec<Explanation> {
+        let advised: Vec<_> = jobs
+            .iter()
+            .map(|job| &job.last)
+            .filter(|last| explanation::advice(last, &[]).is_some())
+            .collect();
+        let earlier = self.earlier_runs(&advised);
+        let explain = |job: Job| {
+            let others = earlier.of(&job.last);
+            Explanation::new(job, &others)
+        };
+        let mut explanations: Vec<_> = jobs.into_iter().map(explain).collect();
+        self.keep_within_limits(explanations.iter_mut().flat_map(|explanation| &mut explanation.advice));
+        explanations
+    }
+
+    /// For groups that are each one submission. A job that is no array gets the advice of its own report.
+    pub fn size_requests(&self, groups: &mut [Group]) {
+        let alone = groups.iter_mut().filter(|group| group.jobs() == 1).flat_map(|group| &mut group.failures);
+        let alone: Vec<_> = alone.filter(|failure| failure.advice.is_some()).collect();
+        let earlier = self.earlier_runs(&alone.iter().map(|failure| &failure.first).collect::<Vec<_>>());
+        for failure in alone {
+            failure.advice = explanation::advice(&failure.first, &earlier.of(&failure.first));
+        }
+        self.keep_within_limits(groups.iter_mut().flat_map(Group::advice_mut));
+    }
+
+    /// The scheduler is asked once, and only about a request that is raised.
+    pub fn keep_within_limits<'b>(&self, advice: impl Iterator<Item = &'b mut Advice>) {
+        let raised: Vec<_> = advice.filter(|advice| advice.raises() && advice.queue.is_some()).collect();
+        let scheduler = self.source.live().filter(|_| !raised.is_empty());
+        let mut limits = scheduler.map(|scheduler| scheduler.queue_limits(self.cx)).unwrap_or_default();
+        for (queue, configured) in &self.cx.config.limits {
+            let limit = limits.entry(queue.clone()).or_default();
+            *limit = QueueLimit { time: configured.time.or(limit.time), memory: configured.memory.or(limit.memory) };
+        }
+        raised.into_iter().for_each(|advice| advice.keep_within(&limits));
+    }
+
+    pub fn original(&self, attempt: &Attempt) -> std::result::Result<Original, Gap> {
+        let script = self.options.given.script.as_ref().and_then(|path| std::path::absolute(path).ok());
+        let disk = Disk::of(&self.source);
+        let has_file = |path: &Path| disk.has_file(path);
+        Original::of(attempt, script.as_deref(), self.options.files.is_empty().then_some(&has_file))
+    }
+
+    fn earlier_runs(&self, jobs: &[&Attempt]) -> EarlierRuns {
+        EarlierRuns::find(jobs, &self.source, self.cx).unwrap_or_else(|error| {
+            self.cx.console.hint(format_args!("the advice leaves out earlier runs: {error}"));
+            EarlierRuns::default()
+        })
+    }
+
+    /// As `--sort` asks, if it does.
+    pub fn sort<T>(&self, rows: &mut [T], attempt: impl Fn(&T) -> &Attempt) {
+        if let Some(sort) = &self.options.sort
+            && let Some(column) = Column::named(&sort.column)
+        {
+            sort.apply(rows, |row| column.value(attempt(row), self.render));
+        }
     }
 
     /// A command to type next, which asks the same source.
@@ -60,7 +149,7 @@ impl Session<'_> {
     }
 
     pub fn shows_several_users(&self) -> bool {
-        self.options.all_users || (self.cx.query.user.is_none() && self.cx.query.ids.is_none())
+        self.options.is_of_everyone() || (self.cx.query.user.is_none() && self.cx.query.ids.is_none())
     }
 
     /// Progress and output cannot share a terminal.
@@ -92,6 +181,12 @@ impl Session<'_> {
         match (&query.ids, query.phase) {
             (Some(id), Phase::Active) if query.filters.is_empty() => {
                 format!("job {id} has finished; `{}` says how", self.command(id))
+            }
+            _ if let Some((flag, name)) = query.filters.iter().find_map(Filter::whole_name) => {
+                format!(
+                    "no jobs{whose} match; {flag} must match a whole name, so try {flag} {}",
+                    shell_word(&format!("{name}*"))
+                )
             }
             _ if query.ids.is_some() || !query.filters.is_empty() => format!("no jobs{whose} match"),
             (_, Phase::Active) => format!("no jobs are running or waiting{whose}"),

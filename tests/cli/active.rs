@@ -60,7 +60,7 @@ fn filters_and_exports_apply() {
     assert_eq!(on_fixture(PBS, "--active -n 1").ids(), "401");
     assert_says(&on_fixture(PBS, "--active -i csv").ok().out, &["OUTCOME,TASKS", "404,abc123,paused,held,1,"]);
     assert_says(&on_fixture(PBS, "--active -i csv --raw").ok().out, &[",fix", ",qrls 404"]);
-    assert_says(&jobstats("--demo --active").ok().err, &["no jobs are running or waiting"]);
+    assert_says(&jobstats("--demo --active -u nobody").ok().err, &["no jobs are running or waiting"]);
 }
 
 #[test]

@@ -1,3 +1,4 @@
+use crate::sites::on;
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::{Value, json};
@@ -28,7 +29,7 @@ fn advice_fits_nearly_all_new_tasks_without_asking_for_much_more_than_was_seen()
         let fitting = new.iter().filter(|task| task.0 <= time && task.1 <= memory).count();
         assert!(fitting * 100 >= new.len() * 99, "{fitting} of {} fit, from {count} at {skew}", new.len());
         assert!(
-            past.iter().any(|task| task.0 * 3 >= time * 2) && past.iter().any(|task| task.1 * 3 >= memory * 2),
+            past.iter().any(|task| task.0 * 2 >= time) && past.iter().any(|task| task.1 * 3 >= memory * 2),
             "{advice}"
         );
     }
@@ -48,7 +49,7 @@ fn a_kill_doubles_the_larger_of_limit_and_peak_however_short() {
 #[test]
 fn an_array_gets_the_usual_request_and_a_larger_one_for_the_killed() {
     let group = &jobstats("--demo 3106935").rows()[0];
-    assert_has(&group["advice"], json!({ "directives": ["#$ -l h_rt=01:40:00", "#$ -l h_vmem=1700M"], "cores": 4 }));
+    assert_has(&group["advice"], json!({ "directives": ["#$ -l h_rt=02:00:00", "#$ -l h_vmem=1500M"], "cores": 4 }));
     assert_has(&group["failures"][1]["advice"], json!({ "directives": ["#$ -l h_vmem=9G"] }));
     assert_says(group["advice"]["caveats"][1].as_str().unwrap(), &["address space"]);
 }
@@ -71,7 +72,7 @@ fn it_stays_quiet_when_there_is_little_to_gain_or_to_go_on() {
 
 #[test]
 fn a_request_that_was_nearly_passed_is_raised() {
-    assert_has(&advice(Record { wall: 3500, ..RECORD }.line()), json!({ "directives": ["#$ -l h_rt=01:30:00"] }));
+    assert_has(&advice(Record { wall: 3500, ..RECORD }.line()), json!({ "directives": ["#$ -l h_rt=02:00:00"] }));
 }
 
 #[test]
@@ -81,8 +82,8 @@ fn memory_is_sized_from_what_the_limit_is_enforced_on() {
             .line()
             .replace(&format!(":{GIB}:0:0"), &format!(":{}:0:0", 10 * GIB))
     };
-    assert_has(&advice(with_vmem("h_vmem=64G")), json!({ "directives": ["#$ -l h_vmem=13G"] }));
-    assert_has(&advice(with_vmem("m_mem_free=64G")), json!({ "directives": ["#$ -l m_mem_free=1400M"] }));
+    assert_has(&advice(with_vmem("h_vmem=64G")), json!({ "directives": ["#$ -l h_vmem=32G"] }));
+    assert_has(&advice(with_vmem("m_mem_free=64G")), json!({ "directives": ["#$ -l m_mem_free=3300M"] }));
     let steps = |second_start| {
         let rows = format!(
             "1|COMPLETED|64G|{START}|{end}||\n1.0|COMPLETED||{START}|{}|5G|1\n1.1|COMPLETED||{second_start}|{end}|5G|1\n",
@@ -91,8 +92,8 @@ fn memory_is_sized_from_what_the_limit_is_enforced_on() {
         );
         advice(format!("JobID|State|ReqMem|Start|End|MaxRSS|NTasks\n{rows}"))
     };
-    assert_has(&steps(START + 599), json!({ "directives": ["#SBATCH --mem=13G"] }));
-    assert_has(&steps(START + 600), json!({ "directives": ["#SBATCH --mem=6656M"] }));
+    assert_has(&steps(START + 599), json!({ "directives": ["#SBATCH --mem=32G"] }));
+    assert_has(&steps(START + 600), json!({ "directives": ["#SBATCH --mem=16G"] }));
 }
 
 #[test]
@@ -102,7 +103,7 @@ fn the_lines_are_in_each_schedulers_own_syntax() {
     };
     assert_has(&slurm("8G|2|8"), json!({ "directives": ["#SBATCH --mem=8G"], "mem_bytes": 16 * GIB }));
     assert_has(&slurm("1Gc|2|8"), json!({ "directives": ["#SBATCH --mem-per-cpu=2G"] }));
-    assert_has(&advice(read("pbs/torque.qstat")), json!({ "directives": ["#PBS -l walltime=02:15:00"] }));
+    assert_has(&advice(read("pbs/torque.qstat")), json!({ "directives": ["#PBS -l walltime=02:00:00"] }));
     assert_has(
         &advice(read("pbs/torque.qstat").replace("-11", "-10")),
         json!({ "directives": ["#PBS -l pmem=4gb"] }),
@@ -123,12 +124,12 @@ fn fewer_slots_keep_the_memory_and_a_gpu_job_keeps_its_cores() {
 #[test]
 fn the_quick_tasks_that_finish_first_cut_nothing_for_the_rest() {
     let array = |others: &str, count| {
-        let rows: String = (2..2 + count).map(|task| format!("9_{task}|{others}|09:00:00|24:00:00\n")).collect();
+        let rows: String = (2..2 + count).map(|task| format!("9_{task}|{others}|01:00:00|24:00:00\n")).collect();
         advice(format!("JobID|State|Elapsed|Timelimit\n9_1|COMPLETED|00:05:00|24:00:00\n{rows}"))
     };
     for others in ["RUNNING", "FAILED"] {
         assert_eq!(array(others, 8), Value::Null);
-        assert_has(&array(others, 1), json!({ "directives": ["#SBATCH --time=13:30:00"] }));
+        assert_has(&array(others, 1), json!({ "directives": ["#SBATCH --time=10:00:00"] }));
     }
 }
 
@@ -152,4 +153,129 @@ fn memory_worked_out_from_one_task_is_only_a_bound() {
 fn of_several_memory_kills_the_largest_counts() {
     let text = "JobID|JobName|State|Timelimit|ReqMem\n1|a|OUT_OF_MEMORY|10:00:00|4G\n2|a|OUT_OF_MEMORY|02:00:00|64G\n";
     assert_has(&advice(text), json!({ "mem_bytes": 128 * GIB }));
+}
+
+const RUNS: &str =
+    "JobID|User|JobName|State|End|Elapsed|Timelimit|AllocCPUS|NNodes|NTasks|ReqMem|TotalCPU|MaxRSS|Partition\n";
+
+/// A run that asked for 100 hours and 100G, and ended on this day of March.
+fn run(id: u32, name: &str, day: u32, state: &str, hours: u32, gib: u32) -> String {
+    let end = format!("2025-03-{day:02}T12:00:00|{hours}:00:00");
+    format!(
+        "{id}|ann|{name}|{state}|{end}|100:00:00|1|1||100G|{hours}:00:00||main\n{id}.batch||batch|{state}|{end}||1|1|1||{hours}:00:00|{gib}G|\n"
+    )
+}
+
+#[test]
+fn margins_shrink_as_runs_accumulate_and_grow_with_their_spread() {
+    let after = |count: u32, least: u32| {
+        let each = |id| if id % 2 == 1 { 8 } else { least };
+        let advice = advice(
+            RUNS.to_owned()
+                + &(1..=count)
+                    .map(|id| run(id, "fit", 1, "COMPLETED", each(id), each(id)))
+                    .collect::<String>(),
+        );
+        assert_eq!(advice["runs"], count);
+        (advice["time_s"].as_u64().unwrap() / 3600, advice["mem_bytes"].as_u64().unwrap() / GIB)
+    };
+    assert_eq!(
+        [after(1, 8), after(3, 8), after(10, 8), after(100, 8), after(100, 1)],
+        [(78, 26), (48, 15), (27, 11), (13, 10), (17, 10)]
+    );
+}
+
+#[test]
+fn one_job_is_sized_with_its_owners_recent_runs_of_the_same_work() {
+    let with = |other: String| {
+        let report = on_text(format!("{RUNS}{other}{}", run(9, "fit_2", 31, "COMPLETED", 1, 1)), "9").rows();
+        (report[0]["advice"]["runs"].clone(), report[0]["advice"]["directives"].clone())
+    };
+    let large = run(1, "fit_1", 20, "COMPLETED", 1, 20);
+    let alone = (json!(1), json!(["#SBATCH --time=10:00:00", "#SBATCH --mem=3300M"]));
+    assert_eq!(with(large.clone()), (json!(2), json!(["#SBATCH --time=07:00:00", "#SBATCH --mem=52G"])));
+    for other in [large.replace("ann", "bob"), large.replace("fit_1", "plot"), large.replace("03-20", "02-20")] {
+        assert_eq!(with(other), alone);
+    }
+    let killed = run(1, "fit_1", 20, "OUT_OF_MEMORY", 1, 8).replace("100G", "8G");
+    assert_eq!(with(killed).1, json!(["#SBATCH --time=10:00:00", "#SBATCH --mem=16G"]));
+}
+
+#[test]
+fn the_steps_of_a_workflow_are_groups_and_a_step_that_is_unknown_gets_no_advice() {
+    let (one, two) = ("0b6c1f0e-5a7d-4c1b-9e53-2f8d7a64c3aa", "ffe01f0e-5a7d-4c1b-9e53-2f8d7a64c3ab");
+    let names = [one.into(), two.into(), format!("tmp_{one}"), format!("tmp_{two}")];
+    let text = RUNS.to_owned()
+        + &(1..)
+            .zip(names)
+            .map(|(id, name): (u32, String)| run(id, &name, 1, "COMPLETED", 1, 1))
+            .collect::<String>();
+    let groups: Vec<_> = on_text(text, "--summary")
+        .rows()
+        .iter()
+        .map(|group| (group["name"].clone(), group["jobs"].clone(), group["advice"].is_null()))
+        .collect();
+    assert_eq!(groups, [(json!("*"), json!(2), true), (json!("tmp_*"), json!(2), false)]);
+}
+
+#[test]
+fn a_raised_request_stays_within_the_limits_that_the_scheduler_tells() {
+    let site = Folder::new();
+    let job =
+        |id, state, limit| format!("{id}|abc123|j{}|{state}|{START}|{START}|{limit}|16G|1|main\n", "x".repeat(id));
+    let jobs = [
+        job(1, "TIMEOUT", "30:00:00"),
+        job(2, "TIMEOUT", "48:00:00"),
+        job(3, "OUT_OF_MEMORY", "01:00:00"),
+        job(4, "FAILED", "01:00:00"),
+    ];
+    site.write(
+        "rows",
+        format!("JobID|User|JobName|State|Start|End|Timelimit|ReqMem|NNodes|Partition\n{}", jobs.concat()),
+    );
+    site.script("sacct", &read("scripted/sacct.sh"));
+    site.script("sinfo", "echo 'main|2-00:00:00|24576|4|1-infinite|n[1-4]|none'; echo 'gpu|infinite|99999|1|1-infinite|g1|none'; echo 'long|7-00:00:00|24576|1|1-infinite|l1|none'");
+    let directives: Vec<_> = on(&site, "1 2 3").rows().iter().map(|job| job["advice"]["directives"].clone()).collect();
+    assert_eq!(
+        directives,
+        [
+            json!(["#SBATCH --time=48:00:00"]),
+            json!(["#SBATCH --partition=long", "#SBATCH --time=96:00:00"]),
+            json!(["#SBATCH --mem=24G"])
+        ]
+    );
+    on(&site, "4").ok();
+    assert_eq!(site.calls().iter().filter(|call| call.starts_with("sinfo")).count(), 1);
+}
+
+#[test]
+fn the_memory_option_is_the_one_in_the_script() {
+    let folder = Folder::new();
+    let directives = |line: &str| {
+        let script = folder.write("job.sh", format!("#!/bin/sh\n#SBATCH {line}\n./fit\n#SBATCH --mem=1\n"));
+        let text = "JobID|State|ReqMem|NNodes|AllocCPUS|AllocTRES\n1|OUT_OF_MEMORY|8G|1|4|gres/gpu=2\n";
+        let advice = on_text(text, "1 --script").arg(script).rows()[0]["advice"].clone();
+        assert!(!advice["caveats"].to_string().contains("Remove"));
+        advice["directives"].clone()
+    };
+    assert_eq!(
+        ["--mem-per-cpu=2G", "-t 5 --mem-per-gpu 4G # each", "--mem=8G"].map(directives),
+        [
+            json!(["#SBATCH --mem-per-cpu=4G"]),
+            json!(["#SBATCH --mem-per-gpu=8G"]),
+            json!(["#SBATCH --mem=16G"])
+        ]
+    );
+}
+
+#[test]
+fn openpbs_is_given_a_select_that_it_takes() {
+    let directives = |id| on_fixture("captures/pbs/finished.json", id).rows()[0]["advice"]["directives"].clone();
+    assert_eq!(
+        ["14", "70"].map(directives),
+        [
+            json!(["#PBS -l select=1:ncpus=1:mem=360mb+1:ncpus=1:mem=240mb"]),
+            json!(["#PBS -l select=1:ncpus=1:mem=2gb:vmem=700mb"])
+        ]
+    );
 }

@@ -120,6 +120,16 @@ fn records() {
 }
 
 #[test]
+fn logs() {
+    check("cases/logs", 30);
+}
+
+#[test]
+fn advice() {
+    check("cases/advice", 14);
+}
+
+#[test]
 fn history() {
     check("cases/history", 6);
 }

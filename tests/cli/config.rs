@@ -16,7 +16,7 @@ fn the_sample_loads_and_shows_the_real_defaults() {
         .lines()
         .map(|line| {
             line.strip_prefix('#')
-                .filter(|rest| rest.starts_with(char::is_alphanumeric))
+                .filter(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || c == '['))
                 .unwrap_or(line)
         })
         .collect();

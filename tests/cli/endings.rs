@@ -1,29 +1,13 @@
 use crate::support::*;
 
 #[test]
-fn each_distinct_ending_gets_one_line_in_the_schedulers_terms() {
-    let lines = on_fixture("cases/slurm-endings.txt", "").ok().err;
-    assert_eq!(lines.lines().count(), 9, "{lines}");
-    assert_says(
-        &lines,
-        &[
-            "TIME (1 job, 121): ran out of time; ask for more with --time",
-            "137 (1 job, 125): likely ran out of memory",
-            "--mem",
-            "a step failed",
-        ],
-    );
-    assert_says(
-        &on_fixture("gridengine/accounting", "-a").ok().err,
-        &["1 (3 jobs, last 14.4)", "h_vmem", "h_rt", "(failed 26)", "SIGBUS"],
-    );
-    assert_says(&on_fixture("demo/accounting", "-j 3107563").ok().err, &["look for a hang before raising h_rt"]);
-    assert_says(
-        &on_fixture("cases/torque.log", "").ok().err,
-        &["-11 (1 job, 302): ran out of time", "-l walltime", "SIGTERM"],
-    );
-    assert_says(&on_fixture("slurm/parsable.txt", "-a").ok().err, &["exited with 9, or with 137, which is SIGKILL"]);
-    assert_says(&on_fixture("cases/slurm-doubtful-usage.txt", "").ok().err, &["EFF over 105% (1 job, 154)"]);
+fn the_list_under_the_table_is_short_and_ends_with_what_to_type() {
+    for file in ["cases/slurm-endings.txt", "gridengine/accounting", "captures/pbs/accounting", "demo/accounting"] {
+        let list = on_fixture(file, "-a --fit").env("COLUMNS", "80").ok().err;
+        let (lines, command) = list.split_once("To see why: jobstats ").unwrap();
+        assert_fits(lines, 80, 5);
+        assert_eq!(jobstats(command).rows().len(), 1);
+    }
 }
 
 #[test]
@@ -87,4 +71,16 @@ fn one_code_is_explained_without_a_scheduler() {
     }
     assert!((129..=159).all(|status| jobstats(&format!("--exit-code {status}")).ok().out.contains("killed by SIG")));
     assert_eq!(jobstats("--exit-code OOM --scheduler slurm").rows()[0]["action"], "ask for more with --mem");
+}
+
+#[test]
+fn a_status_in_the_table_is_in_its_jobs_report() {
+    for file in ["cases/slurm-endings.txt", "cases/gridengine-endings.accounting", "cases/torque.log"] {
+        let table = on_fixture(file, "-i csv --columns id,status").ok().out;
+        let last_attempts: std::collections::BTreeMap<_, _> =
+            table.lines().skip(1).filter_map(|row| row.split_once(',')).collect();
+        for (id, status) in last_attempts {
+            assert_says(&on_fixture(file, id).ok().out, &[&format!("Status {status}")]);
+        }
+    }
 }

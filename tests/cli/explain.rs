@@ -32,7 +32,7 @@ fn the_verdict_comes_first_then_the_figures() {
             "waited 0:00:04",
             "Memory [####################] 100%",
             "3.64 of 4 cores",
-            "#$ -l h_vmem=17G",
+            "#$ -l h_vmem=76G",
         ],
     );
     assert_eq!(report, jobstats("--demo -j 3107492 --explain").ok().out);
@@ -42,8 +42,11 @@ fn the_verdict_comes_first_then_the_figures() {
 #[test]
 fn a_success_that_hides_a_failed_step_is_exposed() {
     let report = slurm("COMPLETED|0:0|01:00:00|cpu=1,mem=4G|00:50:00", &[BATCH, "0|OUT_OF_MEMORY|0:125|mem=1G|1"]);
-    assert_says(&report, &["reported success, but step 0 (0) ran out of memory", "set -e", "#SBATCH --mem=8G"]);
-    assert_says(&on_fixture("slurm/parsable.txt", "12").ok().out, &["step 0 (false) exited with 1", "failed (1)"]);
+    assert_says(&report, &["exited with 0, but step 0 (0) ran out of memory", "set -e", "#SBATCH --mem=8G"]);
+    assert_says(
+        &on_fixture("slurm/parsable.txt", "12").ok().out,
+        &["step 0 (false) failed with exit status 1", "failed (1)"],
+    );
 }
 
 #[test]
@@ -87,9 +90,9 @@ fn wasted_hardware_is_noticed() {
 #[test]
 fn a_figure_that_cannot_be_trusted_says_so_and_shrinks_nothing() {
     for (row, steps, words) in [
-        ("COMPLETED|0:0|00:10:59|cpu=4,mem=64G|09:42:05", &[BATCH][..], "1325% cannot be trusted"),
-        ("COMPLETED|0:0|00:00:59|cpu=4,mem=64G|00:10.000", &[BATCH], "too short to sample"),
-        ("COMPLETED|0:0|01:30:00|cpu=4,mem=64G|00:00:00", &[], "CPU and memory was not gathered"),
+        ("COMPLETED|0:0|00:10:59|cpu=4,mem=64G|09:42:05", &[BATCH][..], "more CPU than it was given"),
+        ("COMPLETED|0:0|00:00:59|cpu=4,mem=64G|00:10.000", &[BATCH], "too short to show"),
+        ("COMPLETED|0:0|01:30:00|cpu=4,mem=64G|00:00:00", &[], "CPU and memory was not recorded"),
     ] {
         let report = slurm(row, steps);
         assert_says(&report, &[words]);
@@ -109,41 +112,9 @@ fn it_says_who_cancelled_and_admits_when_it_cannot_know() {
 fn earlier_attempts_have_their_own_endings() {
     assert_says(
         &on_fixture("cases/slurm-ids.txt", "161").ok().out,
-        &["Job 161 (align) succeeded", "Before that, 1 attempt", "requeued"],
+        &["Job 161 (align) succeeded", "Before that, 1 attempt", "Requeued"],
     );
     let reports = on_fixture("cases/slurm-ids.txt", "161").rows();
     assert_has(&reports[0]["earlier_attempts"][0], json!({ "outcome": "requeued", "mem_used_bytes": 2 * GIB }));
     assert_says(&on_fixture("cases/slurm-ids.txt", "179").ok().out, &["Job 170.9 "]);
-}
-
-#[test]
-fn the_end_of_the_log_is_bounded_and_safe() {
-    let folder = Folder::new();
-    let report = |output: &str| {
-        let text = format!(
-            "JobID|JobName|State|ExitCode|Elapsed|ReqMem|WorkDir|StdOut\n5|fit|FAILED|1:0|00:10:00|4G|{}|{output}\n",
-            folder.path().display()
-        );
-        on_text(text, "5").ok().out
-    };
-    folder.write(
-        "fit-005.log",
-        format!("{}{}\n10%\r99%\n\x1b[31mMemoryError\n", "early\n".repeat(100_000), "x".repeat(500)),
-    );
-    let with_log = report("%x-%3j.log");
-    assert_says(
-        &with_log,
-        &["fit-005.log", "| 99%", r"| \x1b[31mMemoryError", "likely ran out of memory", "#SBATCH --mem=8G"],
-    );
-    assert_fits(&with_log, 100, 30);
-    folder.write("slurm-5.out", "in the usual place\n");
-    assert_says(&report(""), &["| in the usual place"]);
-    assert!(
-        std::process::Command::new("mkfifo")
-            .arg(folder.path().join("pipe"))
-            .status()
-            .unwrap()
-            .success()
-    );
-    assert!(["pipe", "/dev/zero", "missing", "."].iter().all(|path| !report(path).contains("End of")));
 }

@@ -87,7 +87,7 @@ fn the_default_limit_is_announced_where_it_could_mislead() {
 fn conflicts_name_both_flags() {
     let pairs = "-f -s;-s --failed-tasks;-n=1 --failed-tasks;-g -m;-g -p=x;-m -p=x;-j=1 -u=x;-u=x --all-users;--demo --file=x;-f --active;-s --active;--explain --summary;\
         --explain --failed-tasks;--summary --failed-tasks;--active --summary;--active --failed-tasks;--columns=id --explain;--columns=id --summary;\
-        --columns=id --failed-tasks;--columns=id --active;--columns=id --json;--columns=id --raw;--raw --explain;--raw --summary;--raw --failed-tasks;\
+        --columns=id --failed-tasks;--columns=id --active;--columns=id --json;--columns=id --raw;--raw --explain;--rerun --json;--html --active;--raw --failed-tasks;\
         --raw --json;-i=csv --json;-i=csv --explain;-i=csv --failed-tasks;--generate=man --exit-code=1;--generate=man --install-docs=x;\
         --install-docs=x --exit-code=1";
     for (one, other) in pairs.split(';').map(|pair| pair.split_once(' ').unwrap()) {
@@ -103,7 +103,7 @@ fn conflicts_name_both_flags() {
 #[test]
 fn bad_values_are_named() {
     let values = "-n=0 -n=-1 -n=x -n=1.5 -n=99999999999999999999999 -b=10/28/21 -b=31/02/21 -b=2021/10/28 -b=28-10-21 -b=1/1/202 -b=7 -e=soon \
-        -i=xls -j=abc -j=1.5-2 -j=1. -j=1,2 -j=1_x -j=1+ -j=1[2 -j=1.1-9:2 -p=[ --name=[ --queue=[ -u=a,b --color=pink --scheduler=lsf \
+        -i=xls -j=abc -j=1.5-2 -j=1. -j=1,x -j=1_x -j=1+ -j=1[2 -j=1.1-9:2 -p=[ --name=[ --queue=[ -u=a,b --color=pink --scheduler=lsf \
         --generate=pdf --columns=nope --exit-code=999 --exit-code=SIGNOPE --exit-code=-99 --exit-code=1:x --exit-code=failed:99";
     for argument in values.split_whitespace() {
         let (flag, value) = argument.split_once('=').unwrap();
@@ -120,7 +120,8 @@ fn bad_values_are_named() {
         ("--raw", "--raw needs -i"),
         ("--failed-tasks", "-j ID"),
         ("ticket.txt", "--file"),
-        ("1 2", "one job id"),
+        ("1 last", "either `last` or job ids"),
+        ("--rerun", "needs the job's id"),
         ("1 -u abc123", "-u"),
     ] {
         assert_says(&jobstats(arguments).fails(2), &[cause]);

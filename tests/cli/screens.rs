@@ -18,6 +18,7 @@ screens! {
     table_coloured: jobstats("--demo -l -n 14 --color always").done();
     table_fitted: jobstats("--demo -n 10 --fit").env("COLUMNS", "80").done();
     table_added_columns: jobstats("--demo -n 8 --columns id,user,wait,nodes,mem_eff,time_eff,gpu_eff,outcome").done();
+    table_causes: jobstats("--demo -n 10 --columns id,name,status,cause").done();
     table_empty: jobstats("--demo -l -u nobody").done();
     table_grid_engine: on_fixture("gridengine/accounting", "-a -l -u abc123").done();
     table_slurm: on_fixture("slurm/parsable.txt", "-a -l -u abc123").done();
@@ -38,6 +39,9 @@ screens! {
 screens! {
     job_out_of_memory: jobstats("--demo 3107492").done();
     job_coloured: jobstats("--demo 3107470 --color always").done();
+    job_narrow: jobstats("--demo 3107698 --fit").env("COLUMNS", "60").done();
+    job_hidden_failure: jobstats("--demo 3107652").done();
+    job_at_the_queues_limit: on_fixture("cases/advice/ten-days.txt", "40").env("JOBSTATS_CONFIG", fixture("cases/advice/site.toml")).done();
     job_hang: jobstats("--demo 3107563").done();
     job_refused_memory: jobstats("--demo 3107698").done();
     job_never_launched: jobstats("--demo 3107766").done();
@@ -64,11 +68,17 @@ screens! {
     summary_groups: jobstats("--demo --summary").done();
     summary_one_group: jobstats("--demo --summary --name call_variants").done();
     summary_users: jobstats("--demo --summary --all-users").done();
+    summary_by_host: jobstats("--demo --all-users --by host").done();
+    summary_by_month: jobstats("--demo --by month -b 2026-11 -e 2026-11").done();
+    summary_raw: jobstats("--demo --all-users --by queue -i csv --raw").done();
+    summary_workflow: on_fixture("cases/advice/nextflow.txt", "--summary --quiet").done();
+    summary_rerun: jobstats("--demo 3106935 --rerun").done();
     summary_csv: jobstats("--demo --summary -f -i csv").done();
     summary_failed_tasks: jobstats("--demo -j 3106935 --failed-tasks").done();
 }
 
 screens! {
+    active_demo: jobstats("--demo --active").done();
     active_slurm: busy_slurm("--active");
     active_slurm_json: busy_slurm("--active --json");
     active_slurm_running_job: busy_slurm("51");

@@ -36,12 +36,12 @@ fn ten_thousand_tasks_fit_on_one_screen() {
             &report,
             &[
                 "10000 tasks: 9888 succeeded, 72 failed, 40 out of memory",
-                "tasks 5100-5159",
+                "Tasks 5100-5159",
                 "(40 in all)",
                 "h_vmem=8G",
                 "Node n7 may be faulty",
                 "other causes",
-                "p95",
+                "95%",
                 "Slowest",
             ],
         );
@@ -128,7 +128,7 @@ fn without_an_id_the_most_wasteful_group_comes_first() {
         ["cfd_wing", "train_model", "align_reads"]
     );
     assert_has(groups.iter().find(|group| group["name"] == "fastqc_s*").unwrap(), json!({ "id": null, "jobs": 24 }));
-    assert_fits(&jobstats("--demo --summary").ok().out, 100, groups.len() + 7);
+    assert_fits(&jobstats("--demo --summary").ok().out, 100, groups.len() + 20);
     let users = jobstats("--demo --summary --all-users").rows();
     assert_eq!(users.len(), 2);
     assert_has(
@@ -139,7 +139,7 @@ fn without_an_id_the_most_wasteful_group_comes_first() {
         jobstats("--demo --summary --all-users -i csv")
             .ok()
             .out
-            .starts_with("USER,JOBS,FAILED,CORE-H,WASTED,EFF,MEM R,MEM U,LONGEST\nabc123,")
+            .starts_with("USER,JOBS,FAILED,CORE-H,WASTED,EFF,MEM R,MEM U,LONGEST,GPU-H,FAIL RATE\nabc123,")
     );
 }
 

@@ -48,7 +48,7 @@ pub fn on_fixture(name: &str, arguments: &str) -> Run {
 }
 
 pub fn on_text(text: impl AsRef<[u8]>, arguments: &str) -> Run {
-    Run { input: text.as_ref().into(), ..jobstats(arguments).arg("--file=-") }
+    Run { input: text.as_ref().into(), ..jobstats(&format!("--file=- {arguments}")) }
 }
 
 impl Run {
@@ -59,6 +59,11 @@ impl Run {
 
     pub fn env(mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> Self {
         self.command.env(name, value);
+        self
+    }
+
+    pub fn inside(mut self, folder: &Folder) -> Self {
+        self.command.current_dir(folder.path());
         self
     }
 

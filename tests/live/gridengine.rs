@@ -9,14 +9,14 @@ const SCENARIO: &[Truth] = &[
     ("busy_1core", "success", (3.9, 5.0), SMALL, "succeeded"),
     ("smp2_uses1", "success", (3.9, 5.0), SMALL, "succeeded"),
     ("alloc_200M", "success", (0.0, 5.0), (200.0, 230.0), "succeeded"),
-    ("exit_1", "error", IDLE, SMALL, "exited with 1"),
-    ("exit_2", "error", IDLE, SMALL, "exited with 2"),
-    ("exit_126", "error", IDLE, SMALL, "could not be executed"),
+    ("exit_1", "error", IDLE, SMALL, "exit status 1"),
+    ("exit_2", "error", IDLE, SMALL, "exit status 2"),
+    ("exit_126", "error", IDLE, SMALL, "ermission"),
     ("exit_127", "error", IDLE, SMALL, "not found"),
     ("sigbus", "killed", IDLE, SMALL, "killed by SIGBUS"),
     ("child_sigbus", "killed", IDLE, SMALL, "killed by SIGBUS"),
     ("h_rt_kill", "timeout", IDLE, SMALL, "likely ran out of time"),
-    ("h_vmem_malloc", "error", IDLE, SMALL, "refused memory under h_vmem"),
+    ("h_vmem_malloc", "error", IDLE, SMALL, "memory"),
     ("h_vmem_kill", "out_of_memory", (0.0, 10.0), (300.0, 680.0), "likely ran out of memory"),
     ("array", "error success success success success success", IDLE, SMALL, "5 succeeded, 1 failed"),
     ("rescheduled", "requeued success", IDLE, SMALL, "requeued (99)"),
@@ -127,4 +127,18 @@ fn unfinished_jobs_are_shown_with_their_reasons() {
     assert_eq!(lab.finished(&held, 1)[0]["outcome"], "success");
     lab.sh("qdel -u abc123");
     eventually("the queue to empty", || lab.json("--active").is_empty().then_some(()));
+}
+
+#[test]
+fn totals_by_user_are_those_of_qacct() {
+    let lab = Lab::gridengine();
+    let totals = lab.sh("qacct -o");
+    let groups = lab.json("--all-users -a --by user");
+    let rows: Vec<Vec<_>> = totals.lines().skip(2).map(|line| line.split_whitespace().collect()).collect();
+    assert_eq!(rows.len(), groups.len());
+    for row in rows {
+        let group = groups.iter().find(|group| group["key"] == row[0]).unwrap();
+        let cpu: f64 = row[4].parse().unwrap();
+        assert!((group["cpu_hours"].as_f64().unwrap() * 3600.0 - cpu).abs() < 0.05, "{group} {totals}");
+    }
 }

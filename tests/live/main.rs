@@ -1,6 +1,8 @@
 //! jobstats on real schedulers and in real shells. `.ci/run` installs and starts what these need.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod browser;
+mod causes;
 mod closed_loop;
 mod gridengine;
 mod lab;

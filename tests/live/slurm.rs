@@ -10,12 +10,12 @@ const SCENARIO: &[Truth] = &[
     ("busy_1core", "success", (9.9, 11.0), SMALL, "succeeded"),
     ("half_2core", "success", (9.9, 11.0), SMALL, "succeeded"),
     ("mem_200M", "success", (0.0, 5.0), (200.0, 230.0), "succeeded"),
-    ("exit_1", "error", IDLE, SMALL, "exited with 1"),
-    ("exit_2", "error", IDLE, SMALL, "exited with 2"),
-    ("exit_126", "error", IDLE, SMALL, "could not be executed"),
+    ("exit_1", "error", IDLE, SMALL, "exit status 1"),
+    ("exit_2", "error", IDLE, SMALL, "exit status 2"),
+    ("exit_126", "error", IDLE, SMALL, "ermission"),
     ("exit_127", "error", IDLE, SMALL, "no-such-command"),
     ("exit_128", "error", IDLE, SMALL, "with 128"),
-    ("masked_failure", "success", IDLE, SMALL, "reported success, but step 0 (false) exited with 1"),
+    ("masked_failure", "success", IDLE, SMALL, "exited with 0, but step 0 (false) failed"),
     ("sigkill_shell", "killed", IDLE, SMALL, "killed by SIGKILL"),
     ("over_memory", "out_of_memory", (0.0, 5.0), (100.0, 330.0), "likely ran out of memory"),
     ("cancel_held", "cancelled", IDLE, SMALL, "cancelled by its owner, abc123, before it started"),
@@ -104,7 +104,7 @@ fn every_route_gives_the_same_figures() {
         assert!(lab.json(&format!("-j {}", job["id"].as_str().unwrap())).contains(job), "-j: {job}");
     }
     let fields = "JobID,JobIDRaw,User,Partition,State,ExitCode,DerivedExitCode,Submit,Start,End,Elapsed,Timelimit,\
-        AllocCPUS,NNodes,NTasks,ReqMem,ReqTRES,AllocTRES,TotalCPU,MaxRSS,TRESUsageInTot,NodeList,SubmitLine,JobName";
+        AllocCPUS,NNodes,NTasks,ReqMem,ReqTRES,AllocTRES,TotalCPU,MaxRSS,TRESUsageInTot,NodeList,SubmitLine,Account,JobName";
     lab.sh(&format!(
         "sacct -pD --delimiter='<>' --noconvert -S now-1day -E now -s CD,F,CA,TO,RQ -o {fields} >saved"
     ));
@@ -168,6 +168,31 @@ fn the_last_25_of_a_long_history_are_those_that_sql_gives() {
     add_early_steps(&lab);
     assert_last_25_equal_sql(&mut lab);
     assert_whole_history_equals_sql(&mut lab);
+    assert_accounts_equal_sql(&lab);
+}
+
+fn assert_accounts_equal_sql(lab: &Lab) {
+    let sql = "UPDATE lab_job_table SET account = ELT(1 + id_job % 3, 'grant_a', 'grant_b', 'grant_c') WHERE id_job > 1000000; \
+               SELECT account, COUNT(*), SUM((time_end - time_start) * cpus_req), SUM((time_end - time_start) * (`partition` = 'gpu')) \
+               FROM lab_job_table WHERE id_job > 1000000 GROUP BY account ORDER BY account";
+    let expected = succeed(&mut lab.control(&["sql", "-N", "-e", sql]));
+    let seconds = |hours: &Value| (hours.as_f64().unwrap() * 3600.0).round();
+    let row = |group: &Value| {
+        format!(
+            "{}\t{}\t{}\t{}\n",
+            group["key"].as_str().unwrap(),
+            group["jobs"],
+            seconds(&group["core_hours"]),
+            seconds(&group["gpu_hours"])
+        )
+    };
+    assert_eq!(
+        lab.json("--account 'grant_*' -b 900d --by account --sort account")
+            .iter()
+            .map(row)
+            .collect::<String>(),
+        expected
+    );
 }
 
 #[test]

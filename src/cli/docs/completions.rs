@@ -14,7 +14,7 @@ pub fn bash() -> String {
         let (_, offer) = flag.value?;
         let action = match offer {
             Offer::Nothing => ":".into(),
-            Offer::Choices(_) | Offer::Examples(_) | Offer::Schedulers => {
+            Offer::Choices(_) | Offer::Examples(_) | Offer::Column | Offer::Schedulers => {
                 format!("_jobstats_offer -W '{}'", offer.words())
             }
             Offer::Users => "_jobstats_offer -u".into(),
@@ -78,7 +78,9 @@ pub fn zsh() -> String {
         let value = flag.value.map_or(String::new(), |(placeholder, offer)| {
             let action = match offer {
                 Offer::Nothing => " ".into(),
-                Offer::Choices(_) | Offer::Examples(_) | Offer::Schedulers => format!("({})", offer.words()),
+                Offer::Choices(_) | Offer::Examples(_) | Offer::Column | Offer::Schedulers => {
+                    format!("({})", offer.words())
+                }
                 Offer::Users => "_users".into(),
                 Offer::Files => "_files".into(),
                 Offer::Folders => "_files -/".into(),
@@ -86,7 +88,7 @@ pub fn zsh() -> String {
             };
             format!(":{placeholder}:{action}")
         });
-        let repeats = flag.name == Name::File;
+        let repeats = matches!(flag.name, Name::File | Name::Log);
         let excluded = [if repeats { Vec::new() } else { flag.spellings() }, rival_spellings(flag)]
             .concat()
             .join(" ");
@@ -101,7 +103,7 @@ pub fn zsh() -> String {
                 &format!("  '({excluded}){}{spelling}{joiner}[{help}]{value}' \\\n", if repeats { "*" } else { "" });
         }
     }
-    text + "  '::job id:_guard \"[0-9]*\" \"job id\"'\n"
+    text + "  '*:job id or output file:_files -g \"*[0-9]*\"'\n"
 }
 
 pub fn fish() -> String {
@@ -127,7 +129,7 @@ complete -c jobstats -f
         let value = match flag.value.map(|(_, offer)| offer) {
             None => String::new(),
             Some(Offer::Nothing) => " -x".into(),
-            Some(offer @ (Offer::Choices(_) | Offer::Examples(_) | Offer::Schedulers)) => {
+            Some(offer @ (Offer::Choices(_) | Offer::Examples(_) | Offer::Column | Offer::Schedulers)) => {
                 format!(" -x -a '{}'", offer.words())
             }
             Some(Offer::Users) => " -x -a '(__fish_complete_users)'".into(),

@@ -13,6 +13,8 @@ Shows what your cluster jobs asked for, what they used and how they ended.
 Usage:
   jobstats [OPTIONS]       your last 25 finished jobs
   jobstats [OPTIONS] ID    one job explained, or one array summed up
+
+ID can be several ids, the name of a job's output file, or `last`.
 ";
 
 const EXAMPLES: &str = "
@@ -20,7 +22,7 @@ Examples:
   jobstats -f -n 50                 the last 50 that failed
   jobstats -a -b 7d -i csv          a week's jobs, for a spreadsheet
   jobstats --file ticket.txt        the scheduler's output, as somebody saved it
-  jobstats -j 19 --failed-tasks     the tasks of an array to rerun
+  jobstats 19 --rerun | sh          resubmit the failed tasks of an array
 
 `man jobstats` is the full reference.
 ";

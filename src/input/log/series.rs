@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::error::{Error, Result};
-use crate::input::values::whole;
+use crate::values::whole;
 
 const PACKINGS: [&str; 4] = [".gz", ".bz2", ".xz", ".zst"];
 

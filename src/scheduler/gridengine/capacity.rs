@@ -3,7 +3,7 @@
 //! Grid Engine words the two alike. So each queue instance's capacity is bounded from above, by what it offers
 //! now plus what its running jobs hold, and a request is called impossible only if it exceeds every bound.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use roxmltree::{Document, Node};
 
@@ -12,7 +12,7 @@ use super::settings::Settings;
 use super::xml::{self, hard_requests};
 use crate::error::Result;
 use crate::input::Context;
-use crate::model::{Attempt, Reason, Resource, Waiting};
+use crate::model::{Attempt, QueueLimit, Reason, Resource, Waiting};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
 
@@ -57,6 +57,28 @@ fn judge(jobs: Vec<&mut Listed>, settings: &Settings, cx: Context) -> Result<()>
         }
     }
     Ok(())
+}
+
+/// For each queue, the most that any of its hosts allows.
+pub fn limits(settings: &Settings, cx: Context) -> Result<BTreeMap<Text, QueueLimit>> {
+    // Naming a resource that the site lacks is an error, so all are asked for.
+    let text = xml::ask(&["-F", "-r", "-s", "r", "-u", "*", "-xml"], cx)?;
+    let document = xml::parse(&text)?;
+    let capacity = Capacity::of(&document, settings);
+    let mut instances: BTreeMap<Text, Vec<Node>> = BTreeMap::new();
+    for &instance in &capacity.instances {
+        let queue = xml::text(instance, "name").and_then(|name| name.split('@').next());
+        instances.entry(queue.unwrap_or_default().into()).or_default().push(instance);
+    }
+    let most = |instances: &[_], names: &[Text]| {
+        let of_one = |&instance| names.iter().find_map(|name| capacity.most(instance, name));
+        instances.iter().map(of_one).collect::<Option<Vec<_>>>()?.into_iter().max()
+    };
+    let limit = |instances: &[_]| QueueLimit {
+        time: most(instances, &settings.time_resources).map(Seconds),
+        memory: most(instances, &settings.memory_resources).map(Bytes),
+    };
+    Ok(instances.into_iter().map(|(queue, instances)| (queue, limit(&instances))).collect())
 }
 
 fn keeps_to_one_host(environment: &Text, cx: Context) -> bool {

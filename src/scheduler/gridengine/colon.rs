@@ -1,13 +1,14 @@
 //! The classic accounting record: 43 to 74 fields with colons between them.
 
+use super::record::account;
 use super::record::{Record, word};
 use super::settings::Settings;
 use crate::input::Context;
 use crate::input::damage::{CUT_OFF, quoted};
 use crate::input::dates::epoch;
 use crate::input::log::{Entry, Misread};
-use crate::input::values::{decimal, seconds, whole};
 use crate::units::Bytes;
+use crate::values::{decimal, seconds, whole};
 
 /// Fields before the category, which are the same in every dialect.
 const LEADING: usize = 39;
@@ -66,6 +67,7 @@ pub fn parse(line: &str, is_ended: bool, settings: &Settings, cx: Context) -> Re
         task: if field(35) == "-1" { 0 } else { small(35, "task_number")? },
         name: Some(field(4).into()),
         owner: word(field(3)),
+        account: account(Some(field(31)), Some(field(6))),
         queue: word(field(0)),
         host: word(field(1)),
         submitted: epoch(times[0]),
@@ -89,6 +91,7 @@ pub fn parse(line: &str, is_ended: bool, settings: &Settings, cx: Context) -> Re
         deleted_by: word(later(6)),
         records_deletions: !later(6).is_empty(),
         cwd: Some(later(10)).filter(|cwd| cwd.starts_with('/')),
+        command: Some(later(11)).filter(|line| !line.is_empty()),
     };
     Ok(record.into_entry(settings, cx))
 }

@@ -7,7 +7,7 @@ use crate::clock::Timestamp;
 use crate::error::Result;
 use crate::input::Context;
 use crate::input::dates::{DateOrder, Zone, date_time};
-use crate::input::values::whole;
+use crate::values::whole;
 
 /// As many ids as fit in one argument.
 const MOST_JOBS: usize = 10_000;
@@ -28,8 +28,12 @@ impl Details {
         if !exit.message().contains("do not exist") {
             if text.trim().is_empty() { exit.check_silence()? } else { exit.check()? }
         }
+        Ok(Self::parse(&text))
+    }
+
+    pub fn parse(text: &str) -> Self {
         let jobs = text.split(RULE).map(parse_job);
-        Ok(Self(jobs.filter_map(|values| Some((whole(values.get("job_number")?)?, values))).collect()))
+        Self(jobs.filter_map(|values| Some((whole(values.get("job_number")?)?, values))).collect())
     }
 
     pub fn get(&self, number: u64, key: &str) -> Option<&str> {

@@ -1,13 +1,12 @@
-//! Grid Engine's words, directives and commands.
+//! Grid Engine's words and commands.
 
 use super::codes::{self, AT_A_LIMIT, Failed};
-use crate::model::dialect::{CodeTable, Directive, Meaning, MemoryMeasure, Reading, Stuck, Terms};
-use crate::model::{
-    Dialect, Ending, JobId, NewRequest, Nuance, Outcome, Reason, RequestSyntax, Resource, SchedulerCode, TaskRange,
-    TaskSet,
-};
+use super::qsub;
+use super::qsub::Qsub;
+use crate::model::dialect::{CodeTable, Meaning, MemoryMeasure, Reading, Stuck, Terms};
+use crate::model::submitter::Submitter;
+use crate::model::{Dialect, Ending, JobId, Nuance, Outcome, Reason, RequestSyntax, Resource, SchedulerCode};
 use crate::scheduler::shell::ASK_SUPPORT;
-use crate::text::is_plain_word;
 
 pub const GRID_ENGINE: &dyn Dialect = &GridEngine;
 
@@ -20,8 +19,8 @@ impl Dialect for GridEngine {
 
     fn terms(&self, syntax: &RequestSyntax) -> Terms {
         Terms {
-            memory: syntax.memory_resource.as_deref().unwrap_or("h_vmem").into(),
-            time: syntax.time_resource.as_deref().unwrap_or("h_rt").into(),
+            memory: qsub::memory_resource(syntax).into(),
+            time: qsub::time_resource(syntax).into(),
             core: "slot",
         }
     }
@@ -77,33 +76,8 @@ impl Dialect for GridEngine {
         }
     }
 
-    fn directives(&self, request: &NewRequest) -> Vec<Directive> {
-        let syntax = &request.old.syntax;
-        let terms = self.terms(syntax);
-        let environment = syntax.layout.as_deref().filter(|name| is_plain_word(name)).unwrap_or("smp");
-        let time = request
-            .changed_time()
-            .map(|time| directive(format!("-l {}=", terms.time), time.as_request()));
-        let memory = request
-            .changed_memory_share()
-            .filter(|_| !syntax.is_uneven)
-            .map(|share| directive(format!("-l {}=", terms.memory), share.as_request()));
-        let cores = request
-            .changed_cores()
-            .map(|cores| directive(format!("-pe {environment} "), cores.to_string()));
-        [time, memory, cores].into_iter().flatten().collect()
-    }
-
-    fn avoid(&self, host: &str) -> Option<Directive> {
-        Some(directive("-l h=".into(), format!("!{host}")))
-    }
-
-    fn array_arguments(&self, tasks: &TaskSet) -> Vec<String> {
-        tasks.ranges().iter().map(TaskRange::to_string).collect()
-    }
-
-    fn rerun(&self, list_command: &str, _: Option<&str>) -> String {
-        format!("for tasks in $({list_command}); do qsub -t $tasks job.sh; done")
+    fn submitter(&self) -> &'static dyn Submitter {
+        &Qsub
     }
 
     fn fix(&self, stuck: &Stuck) -> Option<String> {
@@ -132,8 +106,4 @@ fn ending_of(row: &Failed, code: u16) -> Ending {
         code: Some(SchedulerCode(code)),
         ..Ending::new(row.outcome.unwrap_or(Outcome::Error), None)
     }
-}
-
-fn directive(option: String, value: String) -> Directive {
-    Directive { marker: "#$", option, value }
 }

@@ -1,5 +1,6 @@
 //! Open Cluster Scheduler 9's `accounting.jsonl`: one object a line, with times in microseconds.
 
+use super::record::account;
 use std::borrow::Cow;
 use std::time::Duration;
 
@@ -20,6 +21,8 @@ struct Line<'a> {
     task_number: u32,
     job_name: Option<Text>,
     owner: Text,
+    project: Option<Text>,
+    account: Option<Text>,
     qname: Option<Text>,
     hostname: Option<Text>,
     submission_time: u64,
@@ -32,6 +35,7 @@ struct Line<'a> {
     granted_pe: Option<Text>,
     pe_taskid: Option<Text>,
     deleted_by: Option<Text>,
+    submit_cmd_line: Option<Text>,
     #[serde(borrow, default)]
     category: Cow<'a, str>,
     #[serde(default)]
@@ -67,6 +71,7 @@ pub fn parse(text: &str, settings: &Settings, cx: Context) -> Result<Entry, Misr
         task: line.task_number,
         name: line.job_name,
         owner: word(line.owner),
+        account: account(line.project.as_deref(), line.account.as_deref()),
         queue: line.qname.and_then(word),
         host: line.hostname.and_then(word),
         submitted: epoch(line.submission_time),
@@ -86,6 +91,7 @@ pub fn parse(text: &str, settings: &Settings, cx: Context) -> Result<Entry, Misr
         records_deletions: line.deleted_by.is_some(),
         deleted_by: line.deleted_by.and_then(word),
         cwd: None,
+        command: line.submit_cmd_line.as_deref(),
     };
     Ok(record.into_entry(settings, cx))
 }

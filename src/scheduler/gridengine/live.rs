@@ -1,21 +1,23 @@
 //! A cell's history: from its accounting file, or through qacct where that cannot be read.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::log::{CLASSIC, Log};
 use super::qacct::Qacct;
-use super::qstat;
+use super::{capacity, qstat};
 use crate::error::{Error, Result};
 use crate::input::command::{self, Running};
 use crate::input::log::{Formats, Walk};
 use crate::input::{Context, Sink};
-use crate::model::Attempt;
 use crate::model::identity::Repeats;
+use crate::model::{Attempt, QueueLimit};
 use crate::query::Query;
 use crate::scheduler::traits::{Live, Presence, Reader};
 use crate::selector::Ids;
+use crate::text::Text;
 
 pub struct Cell<'a> {
     log: &'a Log,
@@ -123,6 +125,10 @@ impl Live for Cell<'_> {
 
     fn queue(&self, cx: Context) -> Result<Vec<Attempt>> {
         qstat::queue(&self.log.settings, cx)
+    }
+
+    fn queue_limits(&self, cx: Context) -> BTreeMap<Text, QueueLimit> {
+        capacity::limits(&self.log.settings, cx).unwrap_or_default()
     }
 
     fn why_no_such_job(&self, _: &Query) -> &'static str {

@@ -13,6 +13,7 @@ mod log_tests;
 mod parallel;
 mod qacct;
 mod qstat;
+mod qsub;
 mod record;
 mod requests;
 mod settings;
@@ -26,7 +27,7 @@ use crate::error::Result;
 use crate::input::Context;
 use crate::input::log::LogFormat;
 use crate::input::refusal::UnreadForm;
-use crate::model::Dialect;
+use crate::model::{Attempt, Dialect};
 
 const ONLY_LIVE: &str =
     "is Grid Engine's qstat, which is read only live; use `jobstats --active`, or `qacct -j` once the job has ended";
@@ -66,6 +67,10 @@ impl Scheduler for GridEngine {
 
     fn connect(&self, cx: Context) -> Result<Box<dyn Live + '_>> {
         Ok(Box::new(live::Cell::find(&self.log, cx)?))
+    }
+
+    fn demo_queue(&self, cx: Context) -> Option<Result<Vec<Attempt>>> {
+        Some(qstat::demo(cx))
     }
 
     fn saved_forms(&self) -> &'static SavedForms {

@@ -1,6 +1,7 @@
 //! The text of `qacct -j`, in every dialect: a rule of `=`, then a key and a value a line.
 
 use super::parallel::{ParallelTasks, fold_unmarked_tasks};
+use super::record::account;
 use super::record::{Record, word};
 use super::settings::Settings;
 use crate::clock;
@@ -10,22 +11,26 @@ use crate::input::damage::{CUT_OFF, Damage, Place, quoted};
 use crate::input::dates::{DateOrder, Zone, date_time};
 use crate::input::lines::{Line, without_padding};
 use crate::input::log::{Entry, Fragments};
-use crate::input::values::{seconds, size, whole};
 use crate::model::Attempt;
 use crate::query::Fact;
 use crate::scheduler::traits::{Output, Parsed, Reader};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
+use crate::values::{seconds, size, whole};
 
-const KEYS: [&str; 24] = [
+const KEYS: [&str; 28] = [
     "qname",
     "hostname",
     "owner",
+    "project",
+    "account",
     "jobname",
     "jobnumber",
     "taskid",
     "pe_taskid",
     "cwd",
+    "submit_cmd",
+    "submit_cmd_line",
     "qsub_time",
     "start_time",
     "end_time",
@@ -203,6 +208,7 @@ impl<'a> Qacct<'a> {
             task: self.read("taskid", |text| whole(text).or((text == "undefined").then_some(0)))?,
             name: self.get("jobname").map(Text::new),
             owner: self.read("owner", |text| Some(word(text)))?,
+            account: account(self.get("project"), self.get("account")),
             queue: self.get("qname").and_then(word),
             host: self.get("hostname").and_then(word),
             submitted: time("qsub_time")?.filter(|time| time.unix() > 0),
@@ -223,6 +229,7 @@ impl<'a> Qacct<'a> {
             deleted_by: self.get("deleted_by").and_then(word),
             records_deletions: self.get("deleted_by").is_some(),
             cwd: self.get("cwd").filter(|cwd| cwd.starts_with('/')),
+            command: self.get("submit_cmd").or(self.get("submit_cmd_line")),
         };
         let wall = record.wall.map(Seconds::from);
         clock::settle_repeated_hour(record.submitted, &mut record.started, &mut record.ended, wall);

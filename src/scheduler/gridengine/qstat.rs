@@ -1,5 +1,6 @@
 //! Unfinished jobs: `qstat -xml` lists them, and one `qstat -j` gives their usage and their reasons.
 
+use super::record::account;
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
@@ -13,11 +14,11 @@ use super::settings::Settings;
 use super::{capacity, xml};
 use crate::error::Result;
 use crate::input::dates::{DateOrder, Zone, date_time};
-use crate::input::values::whole;
 use crate::input::{Context, command};
 use crate::model::{Attempt, Dependency, Ending, JobId, Needs, Outcome, Part, Reason, TaskSet, Waiting};
 use crate::text::contains_any;
 use crate::units::Bytes;
+use crate::values::whole;
 
 pub fn queue(settings: &Settings, cx: Context) -> Result<Vec<Attempt>> {
     cx.refuse_cluster("Grid Engine")?;
@@ -40,7 +41,23 @@ pub fn queue(settings: &Settings, cx: Context) -> Result<Vec<Attempt>> {
 fn list(owner: &str, details: Option<&Details>, settings: &Settings, cx: Context) -> Result<Vec<Attempt>> {
     // Without -s, a default in .sge_qstat could hide the waiting jobs.
     let text = xml::ask(&["-xml", "-r", "-s", "prs", "-u", owner], cx)?;
-    let document = xml::parse(&text)?;
+    read(&text, details, cx.query.in_depth, settings, cx)
+}
+
+/// The demo's queue, from what qstat would print.
+pub fn demo(cx: Context) -> Result<Vec<Attempt>> {
+    let details = Details::parse(include_str!("../../../fixtures/demo/details"));
+    read(include_str!("../../../fixtures/demo/queue.xml"), Some(&details), false, &Settings::default(), cx)
+}
+
+fn read(
+    text: &str,
+    details: Option<&Details>,
+    may_ask_more: bool,
+    settings: &Settings,
+    cx: Context,
+) -> Result<Vec<Attempt>> {
+    let document = xml::parse(text)?;
     let mut jobs: Vec<_> = document
         .descendants()
         .filter(|node| node.has_tag_name("job_list"))
@@ -49,7 +66,7 @@ fn list(owner: &str, details: Option<&Details>, settings: &Settings, cx: Context
         .collect();
     let details = match details {
         Some(details) => details,
-        None if cx.query.in_depth => &Details::ask(&jobs.iter().filter_map(|(_, job)| job.number()).collect(), cx)?,
+        None if may_ask_more => &Details::ask(&jobs.iter().filter_map(|(_, job)| job.number()).collect(), cx)?,
         None => &Details::default(),
     };
 
@@ -61,13 +78,14 @@ fn list(owner: &str, details: Option<&Details>, settings: &Settings, cx: Context
         let Some(number) = job.number() else { continue };
         job.submitted = job.submitted.or(details.time(number, "submission_time"));
         job.usage.wall = job.started.and_then(|started| cx.environment.now.since(started));
+        job.account = account(details.get(number, "project"), details.get(number, "account"));
         add_usage(job, number, details);
         if let Some(waiting) = waiting(*node, number, details, running_tasks[&job.number()]) {
             job.set_waiting(waiting);
             job.detail_mut().dependencies.jobs = predecessors(*node);
         }
     }
-    if cx.query.in_depth {
+    if may_ask_more {
         capacity::mark_impossible(&mut jobs, settings, cx);
     }
     Ok(jobs.into_iter().map(|(_, job)| job).collect())

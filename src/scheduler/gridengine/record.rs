@@ -1,5 +1,6 @@
 //! What every dialect records about a job, and what it means.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::codes::{self, AT_A_LIMIT};
@@ -9,7 +10,7 @@ use super::settings::Settings;
 use crate::clock::Timestamp;
 use crate::input::Context;
 use crate::input::log::{Entry, Fragment};
-use crate::model::{Attempt, Ending, JobId, Nuance, Outcome, SIGKILL, SchedulerCode, Usage};
+use crate::model::{Attempt, Ending, JobId, Launch, Nuance, Outcome, SIGKILL, SchedulerCode, Usage};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
 
@@ -23,6 +24,7 @@ pub struct Record<'a> {
     pub task: u32,
     pub name: Option<Text>,
     pub owner: Option<Text>,
+    pub account: Option<Text>,
     pub queue: Option<Text>,
     pub host: Option<Text>,
     pub submitted: Option<Timestamp>,
@@ -43,6 +45,7 @@ pub struct Record<'a> {
     pub deleted_by: Option<Text>,
     pub records_deletions: bool,
     pub cwd: Option<&'a str>,
+    pub command: Option<&'a str>,
 }
 
 /// Grid Engine's words for nothing.
@@ -50,6 +53,13 @@ pub fn word(text: impl AsRef<str>) -> Option<Text> {
     Some(text.as_ref())
         .filter(|text| !matches!(*text, "" | "NONE" | "UNKNOWN" | "(null)"))
         .map(Text::new)
+}
+
+/// The account is `sge` unless the user set one.
+pub fn account(project: Option<&str>, account: Option<&str>) -> Option<Text> {
+    project
+        .and_then(word)
+        .or_else(|| account.filter(|&account| account != "sge").and_then(word))
 }
 
 impl Record<'_> {
@@ -62,6 +72,7 @@ impl Record<'_> {
             ending,
             name: self.name,
             user: self.owner,
+            account: self.account,
             queue: self.queue,
             host: self.host,
             submitted: self.submitted,
@@ -74,7 +85,19 @@ impl Record<'_> {
             attempt.usage.limited_memory = None;
         }
         if attempt.outcome().is_failure() {
-            explain_failure(&mut attempt, self.deleted_by, self.cwd);
+            explain_failure(&mut attempt, self.deleted_by);
+        }
+        if cx.query.in_depth {
+            attempt.detail_mut().launch = Some(Arc::new(Launch {
+                folder: self.cwd.map(String::from),
+                // Univa writes a colon as a byte that is no text.
+                command: self
+                    .command
+                    .filter(|&line| line != "NONE")
+                    .map(|line| line.replace(char::REPLACEMENT_CHARACTER, ":")),
+                requests: self.category.map(String::from),
+                ..Launch::default()
+            }));
         }
         match self.parallel_task {
             Some(label) => Entry::Fragment(Fragment { attempt, label, written: None }),
@@ -128,7 +151,7 @@ impl Record<'_> {
     }
 }
 
-fn explain_failure(attempt: &mut Attempt, deleted_by: Option<Text>, cwd: Option<&str>) {
+fn explain_failure(attempt: &mut Attempt, deleted_by: Option<Text>) {
     attempt.infer_limit();
     let is_at_time_limit = attempt.request.time.is_some_and(|limit| attempt.ran_at_least(limit.minus(CLOCK_SLACK)));
     let is_like_enforcement = attempt.ending.nuance.is_some()
@@ -138,9 +161,5 @@ fn explain_failure(attempt: &mut Attempt, deleted_by: Option<Text>, cwd: Option<
     }
     if attempt.outcome() == Outcome::Cancelled {
         attempt.detail_mut().cancelled_by = deleted_by;
-    }
-    if let (Some(cwd), Some(name), Some(id)) = (cwd, &attempt.name, &attempt.id) {
-        let paths = ["e", "o"].map(|stream| format!("{cwd}/{name}.{stream}{id}"));
-        attempt.detail_mut().output_paths = paths.into();
     }
 }

@@ -2,10 +2,10 @@
 
 use super::settings::Settings;
 use crate::config::Config;
-use crate::input::values::{decimal, scaled, unit_letter};
-use crate::model::{MemoryPer, Request, RequestSyntax};
+use crate::model::{MemoryPer, Request, RequestSyntax, Workers};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
+use crate::values::{decimal, scaled, unit_letter};
 
 /// Cluster Scheduler lets the master of a parallel job ask for one thing, and its other tasks for another.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,6 +82,8 @@ impl<'a> Requests<'a> {
                 time_resource: time_resource.cloned(),
                 layout: environment,
                 is_uneven: uneven.is_some(),
+                workers: Some(if parallel { Workers::Ranks } else { Workers::Threads }),
+                ..RequestSyntax::default()
             },
         }
     }

@@ -6,7 +6,7 @@ use super::requests::Scope;
 use crate::error::{Error, Result};
 use crate::input::Context;
 use crate::input::command::{self, Exit};
-use crate::input::values::whole;
+use crate::values::whole;
 
 pub fn run(program: &str, arguments: &[&str], cx: Context) -> Result<(String, Exit)> {
     let mut command = command::command(program, &["SGE_LONG_QNAMES"], cx);

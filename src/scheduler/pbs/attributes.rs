@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::codes::Family;
 use crate::clock::Timestamp;
 use crate::input::dates::{DateOrder, Zone, date_time, epoch};
-use crate::input::values::whole;
 use crate::model::{JobId, Part};
+use crate::values::whole;
 
 /// Attributes that Torque never has.
 const ONLY_OPENPBS: [&str; 8] = [

@@ -71,7 +71,7 @@ const IN_OPENPBS: &[Code] = &[
     row(&[-22], LaunchFailure, "met an error in one of the site's hooks", ASK_SUPPORT),
     row(&[-23], LaunchFailure, "had no Kerberos credentials", "renew them and resubmit"),
     row(&[-24, -25], Killed, "used more cores than it asked for", "ask for more ncpus, or run fewer threads"),
-    row(&[-26], OutOfMemory, "ran out of virtual memory", "ask for more with -l vmem"),
+    row(&[-26], OutOfMemory, "ran out of virtual memory", "ask for more vmem"),
     row(&[-27], OutOfMemory, "ran out of memory", MORE_MEMORY),
     out_of_cpu_time(&[-28]),
     row(&[-29], Timeout, "ran out of time", MORE_TIME),

@@ -1,13 +1,11 @@
-//! The words, directives and commands of Torque and of OpenPBS.
+//! The words and commands of Torque and of OpenPBS.
 
 use super::codes::{Code, Family};
-use crate::model::dialect::{CodeTable, Directive, Meaning, MemoryMeasure, Reading, Stuck, Terms};
-use crate::model::{
-    Dialect, Ending, JobId, NewRequest, Nuance, Outcome, Reason, RequestSyntax, Resource, TaskRange, TaskSet,
-};
+use super::qsub::{memory_resource, with_changes};
+use crate::model::dialect::{CodeTable, Meaning, MemoryMeasure, Reading, Stuck, Terms};
+use crate::model::submitter::Submitter;
+use crate::model::{Dialect, Ending, JobId, Nuance, Outcome, Reason, RequestSyntax, Resource};
 use crate::scheduler::shell::SEE_NEXT_ATTEMPT;
-use crate::text::is_plain_word;
-use crate::units::Bytes;
 
 const CANNOT_EXECUTE: i32 = 254;
 
@@ -21,7 +19,6 @@ impl Family {
 
     /// The request to make anew, with capitals for the part that cannot be met.
     fn amended(self, resource: Resource, syntax: &RequestSyntax) -> String {
-        let layout = syntax.layout.as_deref().filter(|layout| is_plain_word(layout));
         let (name, value) = match resource {
             Resource::Time => return "walltime=TIME".into(),
             Resource::Memory => ("mem", "SIZE"),
@@ -30,9 +27,9 @@ impl Family {
             Resource::Nodes | Resource::Other if self == Self::OpenPbs => return "select=CHUNKS".into(),
             Resource::Nodes | Resource::Other => return "nodes=NODES".into(),
         };
-        match layout {
+        match self.chunks(syntax) {
             // OpenPBS refuses a resource of the whole job beside select.
-            Some(chunks) if self == Self::OpenPbs => {
+            Some(chunks) => {
                 let amended: Vec<_> =
                     chunks.split('+').map(|chunk| with_changes(chunk, &[(name, value.into())])).collect();
                 format!("select={}", amended.join("+"))
@@ -51,8 +48,14 @@ impl Dialect for Family {
     }
 
     fn terms(&self, syntax: &RequestSyntax) -> Terms {
+        let memory = memory_resource(syntax);
+        let is_in_select = self.chunks(syntax).is_some() && memory != "pmem";
         Terms {
-            memory: format!("-l {}", memory_resource(syntax)),
+            memory: if is_in_select {
+                format!("{memory} in -l select")
+            } else {
+                format!("-l {memory}")
+            },
             time: "-l walltime".into(),
             core: "core",
         }
@@ -75,10 +78,7 @@ impl Dialect for Family {
         }
         let status = ending.status?;
         if status == CANNOT_EXECUTE && *self == Self::OpenPbs {
-            return Some(Meaning::new(
-                "exited with 254, which PBS gives when it cannot start the job's shell",
-                "check -S and the script's #! line",
-            ));
+            return Some(Meaning::new("could not start its shell", "check -S and the script's #! line"));
         }
         let code = self.code(status)?;
         match ending.outcome {
@@ -105,42 +105,10 @@ impl Dialect for Family {
         CodeTable { title, rows: self.codes().map(reading).collect() }
     }
 
-    fn directives(&self, request: &NewRequest) -> Vec<Directive> {
-        let syntax = &request.old.syntax;
-        let layout = syntax.layout.as_deref().filter(|layout| is_plain_word(layout));
-        let mut directives = Vec::from_iter(request.changed_time().map(|time| resource("walltime", time.as_request())));
-        if *self == Self::OpenPbs
-            && let Some(chunks) = layout
-            && !chunks.contains('+')
-            && memory_resource(syntax) == "mem"
-        {
-            directives.extend(select(chunks, request));
-            return directives;
-        }
-        directives.extend(request.changed_memory_share().map(|share| resource(memory_resource(syntax), size(share))));
-        directives.extend(request.changed_cores().map(|cores| match self {
-            Self::Torque => resource("nodes", with_changes(layout.unwrap_or("1"), &[("ppn", cores.to_string())])),
-            Self::OpenPbs => resource("ncpus", cores.to_string()),
-        }));
-        directives
-    }
-
-    fn array_arguments(&self, tasks: &TaskSet) -> Vec<String> {
-        // OpenPBS wants a range's end above its start, so a lone task is a range that steps past its end.
-        let as_range = |range: &TaskRange| match range.count() {
-            1 => format!("{}-{}:2", range.first, u64::from(range.first) + 1),
-            _ => range.to_string(),
-        };
+    fn submitter(&self) -> &'static dyn Submitter {
         match self {
-            Self::Torque => vec![tasks.to_string()],
-            Self::OpenPbs => tasks.ranges().iter().map(as_range).collect(),
-        }
-    }
-
-    fn rerun(&self, list_command: &str, _: Option<&str>) -> String {
-        match self {
-            Self::Torque => format!("qsub -t $({list_command}) job.sh"),
-            Self::OpenPbs => format!("for tasks in $({list_command}); do qsub -J $tasks job.sh; done"),
+            Self::Torque => &Self::Torque,
+            Self::OpenPbs => &Self::OpenPbs,
         }
     }
 
@@ -156,38 +124,4 @@ impl Dialect for Family {
             _ => return None,
         })
     }
-}
-
-fn memory_resource(syntax: &RequestSyntax) -> &str {
-    syntax.memory_resource.as_deref().unwrap_or("mem")
-}
-
-fn resource(name: &str, value: String) -> Directive {
-    Directive { marker: "#PBS", option: format!("-l {name}="), value }
-}
-
-fn size(bytes: Bytes) -> String {
-    bytes.as_request().to_lowercase() + "b"
-}
-
-/// For chunks that are all alike, such as `2:ncpus=4:mem=8gb`.
-fn select(chunks: &str, request: &NewRequest) -> Option<Directive> {
-    let count: u32 = chunks.split(':').next().and_then(|count| count.parse().ok()).unwrap_or(1).max(1);
-    let mut changes = Vec::from_iter(request.changed_cores().map(|cores| ("ncpus", cores.div_ceil(count).to_string())));
-    changes.push(("mem", size(request.changed_memory()?.split(count))));
-    Some(resource("select", with_changes(chunks, &changes)))
-}
-
-/// `1:ncpus=8:model=x` with some values replaced or added.
-fn with_changes(chunk: &str, changes: &[(&str, String)]) -> String {
-    let is_changed = |key: &str| changes.iter().any(|(changed, _)| *changed == key);
-    let is_kept = |field: &&str| match field.split('=').next().unwrap_or_default() {
-        // More MPI ranks than cores would be refused.
-        "mpiprocs" | "ompthreads" => !is_changed("ncpus"),
-        key => !is_changed(key),
-    };
-    let kept = chunk.split(':').filter(is_kept).map(str::to_owned);
-    kept.chain(changes.iter().map(|(key, value)| format!("{key}={value}")))
-        .collect::<Vec<_>>()
-        .join(":")
 }

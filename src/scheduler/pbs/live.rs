@@ -1,17 +1,20 @@
 //! A site's history: from its accounting logs, or through qstat where those cannot be read.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::log::Log;
+use super::server;
 use super::server::Server;
 use crate::error::{Error, Result};
 use crate::input::log::{Formats, Walk};
 use crate::input::{Context, Sink, command};
-use crate::model::Attempt;
+use crate::model::{Attempt, QueueLimit};
 use crate::query::Query;
 use crate::scheduler::traits::{Live, Presence};
+use crate::text::Text;
 
 const USUAL_HOMES: [&str; 2] = ["/var/spool/pbs", "/var/spool/torque"];
 
@@ -90,6 +93,10 @@ impl Live for Site {
             return Ok(Vec::new());
         }
         Server::identify(cx)?.queue()
+    }
+
+    fn queue_limits(&self, cx: Context) -> BTreeMap<Text, QueueLimit> {
+        server::queue_limits(cx).unwrap_or_default()
     }
 
     fn why_no_such_job(&self, _: &Query) -> &'static str {

@@ -13,10 +13,10 @@ use crate::input::damage::{CUT_OFF, quoted};
 use crate::input::dates::{DateOrder, Zone, date_time};
 use crate::input::log::series::Age;
 use crate::input::log::{Entry, Fragment, Fragments, LogFormat, Misread};
-use crate::input::values::{span, whole};
 use crate::model::identity::ID_LIFETIME;
 use crate::model::{Attempt, Ending, Outcome, Part};
 use crate::units::Seconds;
+use crate::values::{span, whole};
 
 /// Enough for any difference between the server's time zone and ours.
 const ANY_ZONE: Seconds = Seconds::DAY.times(2);

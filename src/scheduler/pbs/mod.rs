@@ -7,6 +7,7 @@ mod json;
 mod live;
 mod log;
 mod qstat;
+mod qsub;
 mod record;
 mod resources;
 mod server;

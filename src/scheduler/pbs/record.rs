@@ -1,17 +1,18 @@
 //! From a job's attributes to an attempt.
 
 use super::attributes::Attributes;
-use super::resources;
-use super::waiting;
+use super::{resources, waiting};
 use crate::input::Context;
 use crate::input::dates::Zone;
-use crate::input::values::span;
-use crate::model::{Attempt, Ending, JobId, Nuance, Outcome, Part, TaskSet, Usage};
+use crate::model::{Attempt, Ending, JobId, Launch, Nuance, Outcome, Part, TaskSet, Usage};
+use crate::query::Fact;
 use crate::text::Text;
 use crate::units::Seconds;
+use crate::values::span;
 
 /// OpenPBS's substate for a job that was deleted.
 const TERMINATED: &str = "91";
+const OUT_OF_VIRTUAL_MEMORY: i32 = -26;
 
 pub fn attempt(mut id: JobId, attributes: &Attributes, zone: Zone, cx: Context) -> Attempt {
     if id.part == Part::UnknownTasks
@@ -25,6 +26,10 @@ pub fn attempt(mut id: JobId, attributes: &Attributes, zone: Zone, cx: Context) 
     let mut attempt = Attempt {
         name: attributes.first(&["jobname", "Job_Name"]).map(Text::new),
         user: owner.and_then(|owner| owner.split('@').next()).map(Text::new),
+        account: attributes
+            .first(&["account", "Account_Name", "project"])
+            .filter(|&name| name != "_pbs_project_default")
+            .map(Text::new),
         queue: attributes.get("queue").map(Text::new),
         host: attributes
             .get("exec_host")
@@ -58,12 +63,30 @@ pub fn attempt(mut id: JobId, attributes: &Attributes, zone: Zone, cx: Context) 
             waiting::describe(&mut attempt, state, attributes, zone);
         }
     }
-    for key in ["Error_Path", "Output_Path"] {
-        if let Some(path) = attributes.get(key).map(|path| local_path(path, attempt.task())) {
-            attempt.detail_mut().output_paths.push(path);
-        }
+    if cx.query.grouped_by == Some(Fact::Host)
+        && let Some(slots) = attributes.get("exec_host")
+    {
+        attempt.detail_mut().hosts =
+            slots.split('+').filter_map(|slot| slot.split('/').next()).map(Text::new).collect();
+    }
+    if cx.query.in_depth {
+        attempt.detail_mut().launch = Some(launch(attributes).into());
     }
     attempt
+}
+
+fn launch(attributes: &Attributes) -> Launch {
+    let variables = attributes.get("Variable_List").unwrap_or_default();
+    let folder = variables.split(',').find_map(|variable| variable.strip_prefix("PBS_O_WORKDIR="));
+    Launch {
+        folder: folder.or(attributes.get("init_work_dir")).map(String::from),
+        command: attributes
+            .first(&["Submit_arguments", "submit_args"])
+            .map(|arguments| format!("qsub {arguments}")),
+        stdout: attributes.get("Output_Path").map(String::from),
+        stderr: attributes.get("Error_Path").map(String::from),
+        ..Launch::default()
+    }
 }
 
 /// For a task that it no longer holds, or never made, OpenPBS prints its array's result.
@@ -119,6 +142,11 @@ fn judge(attempt: &mut Attempt, attributes: &Attributes) {
     if attempt.ending.signal().is_some() {
         attempt.infer_limit();
     }
+    let has_passed_vmem = exceeded.starts_with("vmem") || status == Some(OUT_OF_VIRTUAL_MEMORY);
+    if has_passed_vmem && let Some(limit) = attributes.get("Resource_List.vmem").and_then(resources::size) {
+        attempt.detail_mut().other_memory_limit = Some(("vmem".into(), limit).into());
+        attempt.usage.limited_memory = attributes.get("resources_used.vmem").and_then(resources::size);
+    }
     // The kernel enforces this limit on each process, and tells PBS nothing.
     let cpu_limit = attributes.first(&["Resource_List.cput", "Resource_List.pcput"]).and_then(span);
     if attempt.outcome() == Outcome::Killed && cpu_limit.is_some() && attempt.usage.cpu >= cpu_limit {
@@ -161,10 +189,4 @@ pub fn is_unexplained(attempt: &Attempt) -> bool {
 pub fn cancel(attempt: &mut Attempt, by: Option<Text>) {
     attempt.ending = Ending::new(Outcome::Cancelled, attempt.ending.status);
     attempt.detail_mut().cancelled_by = by;
-}
-
-/// `/home/a/run.o5.3` for task 3 of `login1:/home/a/run.o5.^array_index^`.
-fn local_path(path: &str, task: Option<u32>) -> String {
-    let path = path.split_once(':').map_or(path, |(_, path)| path);
-    task.map_or(path.into(), |task| path.replace("^array_index^", &task.to_string()))
 }

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use super::attributes::Attributes;
 use super::codes::Family;
 use crate::config::{Config, Highmem};
-use crate::input::values::{self, span, whole};
-use crate::model::{MemoryPer, Request, RequestSyntax, TaskRange};
+use crate::model::{MemoryPer, Request, RequestSyntax, TaskRange, Workers};
 use crate::units::{Bytes, Seconds};
+use crate::values::{self, span, whole};
 
 /// `2500mb`, or `2mw` in words of 8 bytes.
 pub fn size(text: &str) -> Option<Bytes> {
@@ -45,9 +45,10 @@ pub fn request(attributes: &Attributes, config: &Config) -> Request {
             memory_per: if is_per_core { MemoryPer::Core } else { MemoryPer::Job },
             limits_virtual_memory: memory_resource == Some("vmem"),
             memory_resource: memory_resource.map(Into::into),
-            time_resource: None,
             layout: layout.map(Into::into),
-            is_uneven: false,
+            is_uneven: layout.is_some_and(|layout| layout.contains('+')),
+            workers: asked.workers(),
+            ..RequestSyntax::default()
         },
     }
 }
@@ -102,6 +103,12 @@ impl Asked<'_> {
             .or(self.total(if self.family == Family::Torque { "gpus" } else { "ngpus" }, 0))
             .or(self.attributes.get("exec_gpus").and_then(count_slots))
             .or_else(in_gres)
+    }
+
+    /// Torque's ppn stands for either.
+    fn workers(&self) -> Option<Workers> {
+        let has_ranks = self.total("mpiprocs", 0).max(self.count(&["Resource_List.mpiprocs"])) > Some(1);
+        (self.family == Family::OpenPbs).then_some(if has_ranks { Workers::Ranks } else { Workers::Threads })
     }
 
     fn is_exclusive(&self) -> bool {

@@ -2,9 +2,9 @@
 
 use super::attributes::{Attributes, parse_id};
 use crate::input::dates::Zone;
-use crate::input::values::whole;
 use crate::model::{Attempt, Dependency, Ending, JobId, Needs, Outcome, Part, Reason, Resource, Waiting};
 use crate::text::contains_any;
+use crate::values::whole;
 
 const STAGE_IN_FAILED: &str = "37";
 

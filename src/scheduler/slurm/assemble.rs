@@ -3,13 +3,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::field::Field;
-use super::record;
-use super::resize;
 use super::row::Row;
 use super::states::RESIZING;
-use super::usage;
-use crate::config::Config;
+use super::{hostlist, record, resize, submit_line, usage};
+use crate::input::Context;
 use crate::model::{Attempt, JobId, Part, Step};
+use crate::query::Fact;
 use crate::text::Text;
 use crate::units::Seconds;
 
@@ -17,7 +16,7 @@ use crate::units::Seconds;
 type Parent = (JobId, Option<Text>);
 
 pub struct Assembler<'a> {
-    config: &'a Config,
+    cx: Context<'a>,
     attempts: Vec<Attempt>,
     by_id: HashMap<Parent, Vec<usize>>,
     /// The attempt of the row before, which a step with no usable id belongs to.
@@ -29,9 +28,9 @@ pub struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub fn new(config: &'a Config) -> Self {
+    pub fn new(cx: Context<'a>) -> Self {
         Self {
-            config,
+            cx,
             attempts: Vec::new(),
             by_id: HashMap::new(),
             last: None,
@@ -55,7 +54,15 @@ impl<'a> Assembler<'a> {
 
     pub fn add_attempt(&mut self, row: &Row, id: Option<JobId>) {
         self.last = None;
-        let Some(attempt) = record::attempt(row, id.clone(), self.config) else { return };
+        let Some(mut attempt) = record::attempt(row, id.clone(), self.cx.config) else { return };
+        if self.cx.query.grouped_by == Some(Fact::Host) && attempt.spans_nodes() && !row.cut.has(Field::NodeList) {
+            attempt.detail_mut().hosts = row.hosts().map(hostlist::names).unwrap_or_default();
+        }
+        if self.cx.query.in_depth {
+            let launch = submit_line::launch(row);
+            let before = self.attempts.last().and_then(|before| before.detail().launch.clone());
+            attempt.detail_mut().launch = before.filter(|before| **before == launch).or(Some(launch.into()));
+        }
         let index = self.attempts.len();
         if let Some(id) = id {
             self.by_id.entry(parent(row, id)).or_default().push(index);

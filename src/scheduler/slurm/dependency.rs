@@ -1,7 +1,7 @@
 //! Lists such as `afterok:7_*(unfulfilled),afterany:8:9+10(failed)`.
 
-use crate::input::values::whole;
 use crate::model::{Dependencies, Dependency, JobId, Needs};
+use crate::values::whole;
 
 /// `task` is that of the job that waits: with `aftercorr`, it waits for the task of the same number.
 pub fn parse(list: &str, task: Option<u32>) -> Dependencies {

@@ -1,11 +1,12 @@
-//! Slurm's words, directives and commands.
+//! Slurm's words and commands.
 
+use super::sbatch::Sbatch;
 use super::states::{STATES, State};
 use super::value::ExitCode;
-use crate::model::dialect::{CodeTable, Directive, Meaning, MemoryMeasure, Reading, Stuck, Terms};
-use crate::model::{
-    Dialect, Ending, JobId, MemoryPer, NewRequest, Outcome, Part, Reason, RequestSyntax, Resource, TaskSet,
-};
+use super::{sbatch, states};
+use crate::model::dialect::{CodeTable, Meaning, MemoryMeasure, Reading, Stuck, Terms};
+use crate::model::submitter::Submitter;
+use crate::model::{Dialect, Ending, JobId, Outcome, Part, Reason, RequestSyntax, Resource};
 use crate::scheduler::shell::{self, READ_THE_OUTPUT};
 use crate::text::shell_word;
 
@@ -39,7 +40,7 @@ impl Dialect for Statuses {
     }
 
     fn terms(&self, syntax: &RequestSyntax) -> Terms {
-        let memory = if syntax.memory_per == MemoryPer::Core { "--mem-per-cpu" } else { "--mem" };
+        let memory = sbatch::memory_option(syntax.memory_per);
         Terms { memory: memory.into(), time: "--time".into(), core: "core" }
     }
 
@@ -57,10 +58,10 @@ impl Dialect for Statuses {
                 "check that the folders of --output and --error exist",
             )),
             (Outcome::Error, Some(status)) if *self == Self::Either => with_128_dropped(status),
-            (Outcome::Error, None) if *self == Self::Either => Some(Meaning::new(
-                "failed with no exit status, or with 128, which sacct before 25.11 shows as 0",
-                READ_THE_OUTPUT,
-            )),
+            (Outcome::Error, None) if *self == Self::Either => Some(Meaning {
+                doubt: Some("sacct before 25.11 also shows an exit with 128 so".into()),
+                ..Meaning::new("failed with no exit status", READ_THE_OUTPUT)
+            }),
             (Outcome::Unknown, _) => Some(Meaning::new(
                 "has no state in this record, and 0:0 is also the code of a timeout or a cancellation",
                 "ask sacct for State too",
@@ -79,7 +80,7 @@ impl Dialect for Statuses {
     }
 
     fn readings(&self, code: &str) -> Vec<Reading> {
-        let reading = if let Some(state) = State::parse(code) {
+        let reading = if let Some(state) = State::parse(states::in_full(code)) {
             reading_of_state(&state)
         } else if let Ok(status @ 1..) = code.parse::<u8>() {
             Some(Reading { label: format!("{status}:0 in sacct"), ending: Ending::of_status(status.into()) })
@@ -99,26 +100,12 @@ impl Dialect for Statuses {
         }
     }
 
-    fn directives(&self, request: &NewRequest) -> Vec<Directive> {
-        let memory_option = self.terms(&request.old.syntax).memory;
-        let mut directives = Vec::from_iter(request.changed_time().map(|time| directive("--time", time.as_request())));
-        directives.extend(request.changed_memory_share().map(|share| directive(&memory_option, share.as_request())));
-        if let Some(cores) = request.changed_cores() {
-            directives.extend([directive("--ntasks", "1".into()), directive("--cpus-per-task", cores.to_string())]);
-        }
-        directives
+    fn submitter(&self) -> &'static dyn Submitter {
+        &Sbatch
     }
 
-    fn avoid(&self, host: &str) -> Option<Directive> {
-        Some(directive("--exclude", host.into()))
-    }
-
-    fn array_arguments(&self, tasks: &TaskSet) -> Vec<String> {
-        vec![tasks.to_string()]
-    }
-
-    fn rerun(&self, list_command: &str, cluster: Option<&str>) -> String {
-        format!("{} --array=$({list_command}) job.sh", on_cluster("sbatch", cluster))
+    fn may_count_file_cache(&self) -> bool {
+        true
     }
 
     fn fix(&self, stuck: &Stuck) -> Option<String> {
@@ -157,17 +144,17 @@ fn written(id: &JobId) -> String {
 fn with_128_dropped(status: i32) -> Option<Meaning> {
     let whole = status + 128;
     let meaning = if USUAL_SIGNALS.contains(&status) {
-        let (what, action) = shell::signal(status);
-        Meaning::new(
-            format!("exited with {status}, or with {whole}, which is {}: {what}", shell::signal_name(status)),
-            action,
-        )
+        let signal = shell::of_signal(status);
+        Meaning {
+            what: format!("failed with exit status {status} or {whole}; {whole} is {}", signal.gist),
+            gist: format!("may be {whole}: {}", signal.gist),
+            ..signal
+        }
     } else {
-        let (what, action) = shell::status(status);
-        Meaning::new(format!("exited with {status}: {what}"), action)
+        shell::of_status(status)
     };
-    let code = Some(format!("sacct before 25.11 also shows {whole} as {status}"));
-    ((2..128).contains(&status) && status != 126).then_some(Meaning { code, ..meaning })
+    let doubt = Some(format!("sacct before 25.11 also shows {whole} as {status}"));
+    ((2..128).contains(&status) && status != 126).then_some(Meaning { doubt, ..meaning })
 }
 
 fn reading_of_state(state: &State) -> Option<Reading> {
@@ -183,10 +170,6 @@ fn ending_of(code: ExitCode) -> Option<Ending> {
         _ if code.signal > shell::LAST_SIGNAL => None,
         _ => Some(Ending::of_status(code.as_status())),
     }
-}
-
-fn directive(option: &str, value: String) -> Directive {
-    Directive { marker: "#SBATCH", option: format!("{option}="), value }
 }
 
 fn setting(resource: Resource) -> &'static str {

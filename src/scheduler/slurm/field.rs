@@ -40,6 +40,7 @@ pub enum Field {
     TresUsage,
     NodeList,
     AdminComment,
+    Comment,
     Constraints,
     Exclusive,
     SubmitLine,
@@ -89,7 +90,7 @@ impl Kind {
 use Field as F;
 use Kind::*;
 
-const USED: [(&str, Field, Kind); 48] = [
+const USED: [(&str, Field, Kind); 49] = [
     ("JobID", F::JobId, Id),
     ("JobIDRaw", F::JobIdRaw, Id),
     ("JobName", F::JobName, Free),
@@ -128,6 +129,7 @@ const USED: [(&str, Field, Kind); 48] = [
     ("TRESUsageInTot", F::TresUsage, Tres),
     ("NodeList", F::NodeList, Hosts),
     ("AdminComment", F::AdminComment, Free),
+    ("Comment", F::Comment, Free),
     ("Constraints", F::Constraints, Free),
     ("Exclusive", F::Exclusive, Word),
     ("SubmitLine", F::SubmitLine, Free),
@@ -144,7 +146,7 @@ const USED: [(&str, Field, Kind); 48] = [
 /// The other fields, known only so that a header is told from prose. Each entry is the start of a name.
 const UNUSED: [(Kind, &str); 4] = [
     (Tres, "TRESUsage"),
-    (Free, "Comment SystemComment Flags Extra Licenses StdIn WCKey Container"),
+    (Free, "SystemComment Flags Extra Licenses StdIn WCKey Container"),
     (Time, "Eligible"),
     (
         Word,
@@ -169,12 +171,14 @@ impl Field {
         match fact {
             Fact::Id => &[F::JobId, F::JobIdRaw],
             Fact::User => &[F::User],
+            Fact::Account => &[F::Account],
             Fact::Start => &[F::Start],
             Fact::State => &[F::State],
             Fact::Gpus => &[F::AllocTres, F::ReqTres, F::Gres],
             Fact::Highmem => &[F::Partition, F::Constraints],
             Fact::Host => &[F::NodeList],
             Fact::Name => &[F::JobName],
+            Fact::Work => &[F::JobName, F::Comment],
             Fact::Queue => &[F::Partition],
             Fact::Cluster => &[F::Cluster],
         }

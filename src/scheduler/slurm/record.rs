@@ -1,20 +1,16 @@
 //! From one row to an attempt or a step.
 
-use super::dependency;
 use super::dialect::Statuses;
 use super::field::Field;
-use super::hostlist;
-use super::js1;
-use super::reasons;
-use super::request;
 use super::row::Row;
-use super::submit_line::{self, SubmitLine};
-use super::usage;
 use super::value::ExitCode;
+use super::{dependency, hostlist, js1, reasons, request, submit_line, usage};
 use crate::config::Config;
-use crate::input::values::whole;
-use crate::model::{Attempt, Dependencies, Detail, Ending, JobId, Nuance, Outcome, Reason, Step, Usage, Waiting};
+use crate::model::{
+    Attempt, CommandLine, Dependencies, Detail, Ending, JobId, Nuance, Outcome, Reason, Step, Usage, Waiting, work,
+};
 use crate::text::Text;
+use crate::values::whole;
 
 pub const SCRIPT_STEPS: [&str; 3] = ["batch", "extern", "interactive"];
 
@@ -34,11 +30,13 @@ pub fn attempt(row: &Row, id: Option<JobId>, config: &Config) -> Option<Attempt>
         step_failed: has_bad_code(Field::DerivedExitCode)
             || (ending.outcome == Outcome::Success && has_bad_code(Field::ExitCode)),
         cancelled_by: canceller(row),
+        rule: row.text(Field::Comment).and_then(work::rule_in),
         ..Detail::default()
     };
     let mut attempt = Attempt {
         name: text(Field::JobName),
         user: text(Field::User),
+        account: text(Field::Account).filter(|name| name != "(null)"),
         queue: text(Field::Partition),
         submitted: row.time(Field::Submit),
         ended,
@@ -127,8 +125,8 @@ fn statuses(row: &Row) -> Statuses {
 
 fn dependencies(row: &Row, id: Option<&JobId>) -> Dependencies {
     let is_cancelled = row.is_in_state(&["CANCELLED"]);
-    let submitted = || is_cancelled.then(|| SubmitLine::of(row).value(&["-d", "--dependency"]))?;
-    let list = row.whole_text(Field::Dependency).or_else(submitted);
+    let submitted = if is_cancelled { submit_line::options(row) } else { CommandLine::default() };
+    let list = row.whole_text(Field::Dependency).or(submitted.value(&["-d", "--dependency"]));
     list.map(|list| dependency::parse(list, id.and_then(JobId::task))).unwrap_or_default()
 }
 

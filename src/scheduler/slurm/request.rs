@@ -1,14 +1,13 @@
 //! What a Slurm job asked for, or was given.
 
 use super::field::Field;
-use super::hostlist;
 use super::row::Row;
-use super::submit_line::SubmitLine;
 use super::value::count;
+use super::{hostlist, submit_line};
 use crate::config::Config;
-use crate::input::values::{size, whole};
 use crate::model::{MemoryPer, Request, RequestSyntax};
 use crate::units::{Bytes, Seconds};
+use crate::values::{size, whole};
 
 pub fn of_row(row: &Row, config: &Config) -> Request {
     let tres = |name| {
@@ -22,6 +21,7 @@ pub fn of_row(row: &Row, config: &Config) -> Request {
 
     let cores = row.count(Field::AllocCpus).or(tres("cpu")).or(row.count(Field::ReqCpus));
     let nodes = row.count(Field::Nodes).or(tres("node")).or_else(listed_nodes);
+    let asked = row.count(Field::ReqCpus).or_else(|| count(row.tres_value(Field::ReqTres, "cpu")?));
     let req_mem = row.whole_text(Field::ReqMem).unwrap_or_default();
     let memory_per = if req_mem.ends_with('c') && cores.is_some() {
         MemoryPer::Core
@@ -43,7 +43,12 @@ pub fn of_row(row: &Row, config: &Config) -> Request {
         exclusive: row.text(Field::Exclusive).is_some_and(|kind| matches!(kind, "NODE" | "TOPO")),
         highmem: row.text(Field::Constraints).is_some_and(|features| config.highmem.is_among(features)),
         parallel: false,
-        syntax: RequestSyntax { memory_per, ..RequestSyntax::default() },
+        syntax: RequestSyntax {
+            memory_per,
+            is_memory_per_known: memory_per == MemoryPer::Core || req_mem.ends_with('n'),
+            cores_asked: asked.filter(|&asked| Some(asked) < cores).and_then(|asked| asked.try_into().ok()),
+            ..RequestSyntax::default()
+        },
     }
 }
 
@@ -84,7 +89,7 @@ pub fn has_part_of_a_gpu(row: &Row) -> bool {
 }
 
 fn gpus_in_submit_line(row: &Row, nodes: u32) -> Option<u32> {
-    let line = SubmitLine::of(row);
+    let line = submit_line::options(row);
     let counted = |names: &[&str]| whole::<u32>(line.value(names)?.rsplit(':').next()?);
     let tasks = counted(&["-n", "--ntasks"]).unwrap_or(1);
     let on_each_node = counted(&["--gpus-per-node"]).or(line.value(&["--gres"]).map(gpus_in_list));

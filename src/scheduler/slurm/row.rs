@@ -7,9 +7,9 @@ use super::states::State;
 use super::value::{self, ExitCode};
 use crate::clock::{self, Timestamp};
 use crate::input::dates::DateOrder;
-use crate::input::values::{self, whole};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
+use crate::values::{self, whole};
 
 /// Fields that a job's row fills and a step's leaves blank.
 pub const ONLY_ON_JOBS: [Field; 4] = [Field::User, Field::Partition, Field::Timelimit, Field::TimelimitRaw];

@@ -92,3 +92,17 @@ impl State {
         }
     }
 }
+
+/// A state's name for its abbreviation, and anything else as it is.
+pub fn in_full(word: &str) -> &str {
+    let short = [
+        ("CD", "COMPLETED"),
+        ("F", "FAILED"),
+        ("TO", "TIMEOUT"),
+        ("CA", "CANCELLED"),
+        ("NF", "NODE_FAIL"),
+        ("PR", "PREEMPTED"),
+        ("RQ", "REQUEUED"),
+    ];
+    short.into_iter().find(|(short, _)| *short == word).map_or(word, |(_, name)| name)
+}

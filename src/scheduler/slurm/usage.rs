@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use super::field::Field;
 use super::row::Row;
-use crate::input::values::{decimal, size, span};
 use crate::model::{Attempt, Bound, Outcome, Step, Usage, concurrent_peak};
 use crate::units::{Bytes, ratio};
+use crate::values::{decimal, size, span};
 
 /// What `.extern` holds when it only waits. By itself it says nothing about the job.
 const IDLE_CONTAINER: Bytes = Bytes::MIB.times(16);

@@ -6,11 +6,11 @@ use super::field::Kind;
 use super::states::State;
 use crate::clock::Timestamp;
 use crate::input::dates::{self, DateOrder, Zone};
-use crate::input::values::{self, whole};
 use crate::model::{JobId, Part, TaskSet};
 use crate::scheduler::shell::LAST_SIGNAL;
 use crate::text::Text;
 use crate::units::Bytes;
+use crate::values::{self, whole};
 
 const NO_VALUE: [&str; 9] =
     ["Unknown", "None", "N/A", "UNLIMITED", "Partition_Limit", "INVALID", "NOT_SET", "0?", "(null)"];

@@ -1,21 +1,17 @@
 //! `--explain`: each job on a screen of its own.
 
-mod findings;
+use std::io::Write;
+
+use crate::analysis::explanation::Explanation;
+use crate::error::{Error, Result};
+use crate::query::{Phase, Query};
+use crate::view::reports::Report;
+use crate::view::session::Session;
+use crate::view::{Format, reports};
+
 mod object;
 mod page;
 mod verdict;
-
-use std::io::{self, Write};
-
-use super::options::Format;
-use super::session::Session;
-use crate::analysis::explanation::Explanation;
-use crate::error::{Error, Result};
-use crate::input::job_output;
-use crate::model::{Job, Warning};
-use crate::output::json;
-use crate::output::page::WIDTH;
-use crate::query::{Phase, Query};
 
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let options = session.options;
@@ -29,28 +25,19 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     if query.ids.is_none() {
         jobs.sort_by_key(|job| job.last.position);
     }
-    write(session, jobs, out).map_err(Error::Output)
+    session.investigate(&mut jobs)?;
+    session.sort(&mut jobs, |job| &job.last);
+    let is_alone = jobs.len() == 1;
+    let reports = session
+        .explain(jobs)
+        .into_iter()
+        .map(|explanation| report(&explanation, is_alone, session));
+    reports::write(reports, session, out).map_err(Error::Output)
 }
 
-pub fn write(session: &Session, jobs: Vec<Job>, out: &mut dyn Write) -> io::Result<()> {
-    let explanations = jobs.into_iter().map(explain);
-    if session.options.format == Format::Json {
-        return json::Array::write_all(
-            out,
-            explanations.map(|explanation| object::of(&explanation, session.cx.config)),
-        );
+pub fn report(explanation: &Explanation, offers_rerun: bool, session: &Session) -> Report {
+    match session.options.format {
+        Format::Json => Report::Object(object::of(explanation, session.cx.config)),
+        _ => Report::Sections(page::sections(explanation, offers_rerun, session)),
     }
-    for (index, explanation) in explanations.enumerate() {
-        if index > 0 {
-            writeln!(out, "\n{}", "-".repeat(WIDTH))?;
-        }
-        page::write(&explanation, session.render, out)?;
-    }
-    Ok(())
-}
-
-fn explain(job: Job) -> Explanation {
-    let went_wrong = job.last.outcome().is_failure() || job.last.has(Warning::StepFailed);
-    let output = if went_wrong { job_output::tail(&job.last) } else { None };
-    Explanation::new(job, output)
 }

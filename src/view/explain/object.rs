@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::{findings, verdict};
+use super::verdict;
+use super::verdict::went_wrong;
 use crate::analysis::explanation::Explanation;
 use crate::config::Config;
 use crate::model::Step;
 use crate::output::value::rounded;
 use crate::view::rows::fields::Fields;
-use crate::view::wording::advice;
+use crate::view::wording::{advice, findings, output};
 
 pub fn of(explanation: &Explanation, config: &Config) -> Value {
     let last = &explanation.job.last;
@@ -18,23 +19,21 @@ pub fn of(explanation: &Explanation, config: &Config) -> Value {
     } else {
         json!(finished.object(last))
     };
-    object["verdict"] = json!(verdict::sentence(explanation));
+    object["verdict"] = json!(verdict::sentence(last, config));
     object["likely"] = json!(last.ending.likely);
-    object["action"] = json!(verdict::action(explanation, config));
+    object["action"] = json!(verdict::action(last, explanation.advice.as_ref(), config));
     object["findings"] = explanation.findings.iter().map(|&finding| findings::sentence(finding, last)).collect();
     object["wait_s"] = json!(last.wait().map(|wait| wait.0));
     object["cancelled_by"] = json!(last.detail().cancelled_by);
     object["steps"] = last.detail().steps.iter().map(step).collect();
     object["earlier_attempts"] =
         explanation.job.earlier.iter().map(|attempt| json!(finished.object(attempt))).collect();
-    object["log"] = json!(
-        explanation
-            .output
-            .as_ref()
-            .map(|output| json!({ "path": output.path, "lines": output.lines }))
-    );
+    let files = last.detail().output.iter().filter(|_| went_wrong(last)).flat_map(|output| &output.files);
+    let mut files = files.filter(|file| last.cause().map_or(!file.lines.is_empty(), |cause| cause.file == file.path));
+    object["log"] = json!(files.next().map(|file| json!({ "path": file.path, "lines": file.lines })));
     object["advice"] = advice::object(explanation.advice.as_ref());
     object["kind"] = json!("job");
+    object["cause"] = output::object(last);
     object
 }
 

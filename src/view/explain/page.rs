@@ -1,77 +1,118 @@
 //! One job on one screen.
 
-use std::io::{self, Write};
-
-use super::{findings, verdict};
+use super::verdict;
+use super::verdict::went_wrong;
+use crate::analysis::advice::Advice;
 use crate::analysis::explanation::Explanation;
+use crate::analysis::failures::Failure;
 use crate::analysis::findings::Finding;
-use crate::model::{Attempt, Ending, Outcome, Step, Warning};
-use crate::output::figures::{amount, date, duration, or_unknown, percent, size};
+use crate::config::Config;
+use crate::model::{Attempt, Ending, Job, Outcome, Step, Warning};
+use crate::output::figures::{UNKNOWN, amount, date, duration, or_unknown, size};
 use crate::output::grid::shorten;
-use crate::output::page::{Page, WIDTH, bar};
+use crate::output::report::{Block, Gauge, Section, Table};
 use crate::output::style::Tone;
-use crate::text::{counted, visible};
-use crate::units::Seconds;
+use crate::scheduler::shell;
+use crate::text::{capitalised, counted};
 use crate::view::columns::Column;
 use crate::view::render::RenderOptions;
-use crate::view::wording::{advice, endings, waiting};
+use crate::view::rerun;
+use crate::view::session::Session;
+use crate::view::wording::{advice, endings, findings, output, waiting};
 
-const BAR: usize = 20;
 const MOST_STEPS: usize = 8;
 const MOST_ATTEMPTS: usize = 4;
 
-pub fn write(report: &Explanation, render: RenderOptions, out: &mut dyn Write) -> io::Result<()> {
-    let job = &report.job.last;
-    let mut page = Page::new(render.palette, WIDTH);
-    let tone = match job.outcome() {
-        Outcome::Success if job.has(Warning::StepFailed) => Tone::Doubtful,
+pub fn sections(explanation: &Explanation, offers_rerun: bool, session: &Session) -> Vec<Section> {
+    let Explanation { job: Job { earlier, last: job }, findings, advice } = explanation;
+    let render = session.render;
+    let mut sections = diagnosis(job, advice.as_ref(), render.config);
+
+    let heading = if findings.contains(&Finding::Hang) {
+        "Only if it really needs longer, request"
+    } else {
+        "Next time, request"
+    };
+    let mut advice_section = advice
+        .as_ref()
+        .filter(|advice| !advice.directives().is_empty())
+        .map(|advice| advice::section(heading, advice));
+    if went_wrong(job) {
+        sections.extend(advice_section.take());
+    }
+    if offers_rerun
+        && is_worth_rerunning(job)
+        && let Some(id) = &job.id
+    {
+        sections.push(rerun::offer(id, &[Failure::of_one(job, advice.clone())], None, session));
+    }
+
+    let notes: Vec<_> = findings.iter().map(|&finding| findings::sentence(finding, job)).collect();
+    let mut usage = usage(job, render);
+    usage.extend((!notes.is_empty()).then_some(Block::Bullets(notes)));
+    sections.push(Section::new(if job.usage.wall.is_some() { "What it used" } else { "What it asked for" }, usage));
+    sections.extend(advice_section);
+    sections.extend([
+        Section::new("Details", facts(job, render)),
+        Section::new("Steps", steps(&job.detail().steps)),
+        attempts(earlier),
+    ]);
+    if let Some(support) = &render.config.support
+        && tone(job) == Tone::Bad
+    {
+        sections.push(Section::plain(vec![Block::text(format!("For help: {support}"))]));
+    }
+    sections
+}
+
+/// How it ended, the evidence, and what to do.
+fn diagnosis(job: &Attempt, advice: Option<&Advice>, config: &Config) -> Vec<Section> {
+    let mut opening = vec![Block::Headline(verdict::sentence(job, config), tone(job))];
+    let action = verdict::action(job, advice, config).map(Block::text);
+    let Some(cause) = job.cause() else {
+        opening.extend(action);
+        opening.extend(waiting::command(&[job]).map(|command| Block::Code(vec![command])));
+        let has_errors_to_show =
+            matches!(job.outcome(), Outcome::Error | Outcome::Killed) || job.has(Warning::StepFailed);
+        let output = job.detail().output.as_deref().filter(|output| {
+            has_errors_to_show || (went_wrong(job) && output.files.iter().any(|file| !file.lines.is_empty()))
+        });
+        return [Section::plain(opening)]
+            .into_iter()
+            .chain(output.into_iter().flat_map(output::sections))
+            .collect();
+    };
+    vec![
+        Section::plain(opening),
+        Section::new(format!("From {}", cause.file), output::evidence(cause)),
+        Section::new("What to do", Vec::from_iter(action)),
+    ]
+}
+
+fn tone(job: &Attempt) -> Tone {
+    match job.outcome() {
+        Outcome::Success if went_wrong(job) => Tone::Doubtful,
         Outcome::Success => Tone::Good,
         outcome if outcome.is_failure() || outcome == Outcome::Held => Tone::Bad,
         _ => Tone::Strong,
-    };
-    page.prose("", &verdict::sentence(report), tone);
-    verdict::action(report, render.config)
-        .iter()
-        .for_each(|action| page.prose("", action, Tone::Plain));
-    waiting::command(&[job]).iter().for_each(|command| page.verbatim(&format!("  {command}")));
-    page.gap();
-    facts(job, render, &mut page);
-    usage(job, render, &mut page);
-    if !report.findings.is_empty() {
-        page.gap();
-        report
-            .findings
-            .iter()
-            .for_each(|&finding| page.prose("* ", &findings::sentence(finding, job), Tone::Plain));
     }
-    steps(&job.detail().steps, &mut page);
-    attempts(&report.job.earlier, &mut page);
-    if let Some(log) = &report.output {
-        page.gap();
-        page.prose("", &format!("End of {}", log.path), Tone::Strong);
-        log.lines
-            .iter()
-            .for_each(|line| page.line(&format!("  | {}", line.replace('\t', "    ")), Tone::Plain));
-    }
-    if let Some(advice) = &report.advice {
-        let has_hung = report.findings.contains(&Finding::Hang);
-        let heading = if has_hung {
-            "Only if it really needs longer, request"
-        } else {
-            "Next time, request"
-        };
-        advice::write(heading, advice, &mut page);
-    }
-    if let Some(support) = &render.config.support
-        && tone == Tone::Bad
-    {
-        page.gap();
-        page.prose("For help: ", support, Tone::Plain);
-    }
-    page.write(out)
 }
 
-fn facts(job: &Attempt, render: RenderOptions, page: &mut Page) {
+fn is_worth_rerunning(job: &Attempt) -> bool {
+    job.outcome().is_failure()
+        && !matches!(job.outcome(), Outcome::Cancelled | Outcome::Requeued | Outcome::LaunchFailure)
+}
+
+fn facts(job: &Attempt, render: RenderOptions) -> Vec<Block> {
+    let meaning = endings::of(job, render.config);
+    let signal = job.ending.signal().map(shell::signal_name).filter(|name| !meaning.what.contains(name));
+    let asides: Vec<_> = [signal, meaning.code, meaning.doubt].into_iter().flatten().collect();
+    let asides = if asides.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", asides.join("; "))
+    };
+    let has_status = job.outcome().is_failure() || job.outcome() == Outcome::Success;
     let others = job
         .request
         .nodes
@@ -79,28 +120,37 @@ fn facts(job: &Attempt, render: RenderOptions, page: &mut Page) {
         .map(|nodes| format!(" and {}", counted(u64::from(nodes) - 1, "other node")));
     let place = [
         job.user.as_ref().map(|user| format!("user {user}")),
+        job.account.as_ref().map(|account| format!("account {account}")),
         job.queue.as_ref().map(|queue| format!("queue {queue}")),
-        job.short_host().map(|host| format!("host {host}{}", others.unwrap_or_default())),
+        job.short_host().map(|host| format!("node {host}{}", others.unwrap_or_default())),
     ];
-    let wait = job.wait_until(render.now);
-    let times = [
-        job.submitted.map(|time| format!("submitted {}", date(time))),
-        wait.map(|wait| format!("waited {}", duration(wait))),
-        job.started.map(|time| format!("started {}", date(time))),
-        job.ended.map(|time| format!("ended {}", date(time))),
+    let queued = [
+        job.submitted.map(date),
+        job.wait_until(render.now).map(|wait| format!("waited {}", duration(wait))),
         job.detail()
             .waiting
             .as_ref()
             .and_then(|waiting| Some(format!("expected to start {}", date(waiting.expected_start?)))),
     ];
-    for facts in [&place[..], &times[..]].map(|facts| facts.iter().flatten().cloned().collect::<Vec<_>>()) {
-        if !facts.is_empty() {
-            page.prose("  ", &facts.join(", "), Tone::Plain);
-        }
-    }
+    let joined = |parts: &[Option<String>]| {
+        Some(parts.iter().flatten().cloned().collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
+    };
+    let (span_label, span) = match (job.started, job.ended) {
+        (Some(start), Some(end)) => ("Ran", Some(format!("{} to {}", date(start), date(end)))),
+        (None, end) => ("Ended", end.map(date)),
+        (start, None) => ("Started", start.map(date)),
+    };
+    let facts = [
+        ("Status", has_status.then(|| endings::status(job.ending) + &asides)),
+        ("Where", joined(&place)),
+        ("Queued", joined(&queued)),
+        (span_label, span),
+    ];
+    let facts: Vec<_> = facts.into_iter().filter_map(|(label, value)| Some((label, value?))).collect();
+    Vec::from_iter((!facts.is_empty()).then_some(Block::Facts(facts)))
 }
 
-fn usage(job: &Attempt, render: RenderOptions, page: &mut Page) {
+fn usage(job: &Attempt, render: RenderOptions) -> Vec<Block> {
     let Attempt { request, usage: used, .. } = job;
     let cores = request.cores.map(|cores| counted(cores.into(), "core"));
     let gpus = request.gpus.filter(|&gpus| gpus > 0).map(|gpus| counted(gpus.into(), "GPU"));
@@ -109,9 +159,7 @@ fn usage(job: &Attempt, render: RenderOptions, page: &mut Page) {
             .into_iter()
             .flatten()
             .collect();
-        return asked
-            .first()
-            .map_or((), |_| page.prose("  ", &format!("asked for {}", asked.join(", ")), Tone::Plain));
+        return Vec::from_iter((!asked.is_empty()).then(|| Block::text(asked.join(", "))));
     }
     let against = |used: Option<String>, asked: Option<String>| match (used, asked) {
         (Some(used), Some(asked)) => format!("{used} of {asked}"),
@@ -119,105 +167,102 @@ fn usage(job: &Attempt, render: RenderOptions, page: &mut Page) {
         (None, Some(asked)) => format!("not recorded; asked for {asked}"),
         (None, None) => "not recorded".into(),
     };
-    let cpu_time = used
-        .cpu
-        .map_or(String::new(), |cpu| format!(" (CPU time {})", duration(Seconds(cpu.as_secs_f64().round() as u64))));
     let cpu = match (job.busy_cores(), &cores) {
         (None, Some(cores)) if used.cpu.is_some() => format!("too brief to measure; asked for {cores}"),
-        (busy, _) => against(busy.map(amount), cores) + &cpu_time,
+        (Some(busy), None) => format!("{} cores busy; no request is recorded", amount(busy)),
+        (Some(busy), Some(cores)) => format!("{} of {cores} busy", amount(busy)),
+        (None, _) => against(None, cores),
     };
-    let rows = [
-        Some((
+    let whole_nodes = if request.exclusive { " (whole nodes)" } else { "" };
+    let gauge = |label, share, column: Column, figures| Gauge {
+        label,
+        share,
+        tone: column.tone(job, &render.config.colors),
+        figures,
+    };
+    let mut gauges = vec![
+        gauge(
             "Time",
             job.time_efficiency(),
-            against(used.wall.map(duration), request.time.map(duration)),
             Column::Duration,
-        )),
-        Some(("CPU", job.cpu_efficiency(), cpu, Column::Efficiency)),
-        Some((
+            against(used.wall.map(duration), request.time.map(duration)),
+        ),
+        gauge("CPU", job.cpu_efficiency(), Column::Efficiency, cpu),
+        gauge(
             "Memory",
             job.memory_efficiency(),
-            against(used.memory.map(size), request.memory.map(size))
-                + if request.exclusive { " (whole nodes)" } else { "" },
             Column::MemoryUsed,
-        )),
-        gpus.map(|gpus| {
-            (
-                "GPU",
-                used.gpu,
-                against(used.gpu.map(|busy| amount(busy * f64::from(request.gpus.unwrap_or(1)))), Some(gpus))
-                    + if used.gpu.is_some() && used.gpu_is_peak {
-                        " at the peak; the mean is not recorded"
-                    } else {
-                        ""
-                    },
-                Column::GpuEfficiency,
-            )
-        }),
+            against(used.memory.map(size), request.memory.map(size)) + whole_nodes,
+        ),
     ];
-    page.gap();
-    for (label, share, figures, column) in rows.into_iter().flatten() {
-        let gauge =
-            format!("{} {:>5}", share.map_or(" ".repeat(BAR + 2), |share| bar(share, BAR)), or_unknown(share, percent));
-        page.lines.push(format!(
-            "  {label:7}{}  {figures}",
-            render.palette.paint(&gauge, column.tone(job, &render.config.colors))
-        ));
+    if gpus.is_some() {
+        let busy = used.gpu.map(|busy| amount(busy * f64::from(request.gpus.unwrap_or(1))));
+        let when = if used.gpu.is_some() && used.gpu_is_peak {
+            " at the peak; the mean is not recorded"
+        } else {
+            ""
+        };
+        gauges.push(gauge("GPU", used.gpu, Column::GpuEfficiency, against(busy, gpus) + when));
     }
+    vec![Block::Gauges(gauges)]
 }
 
-fn steps(steps: &[Step], page: &mut Page) {
-    let has_failed = |step: &&Step| step.ending.outcome.is_failure();
+fn steps(steps: &[Step]) -> Vec<Block> {
     if steps.iter().all(|step| step.is_script) {
-        return;
+        return Vec::new();
     }
-    // Of too many, those that failed come first.
-    let mut room_for_others = MOST_STEPS.saturating_sub(steps.iter().filter(has_failed).count());
-    let is_shown =
-        |step: &&Step| has_failed(step) || room_for_others.checked_sub(1).map(|rest| room_for_others = rest).is_some();
-    page.heading(&format!(
-        "  {:12} {:20} {:>10} {:>10} {:>8}  ENDING",
-        "STEP", "NAME", "DURATION", "CPU TIME", "MEMORY"
-    ));
-    for step in steps.iter().filter(is_shown).take(MOST_STEPS) {
-        let name = visible(step.name.as_deref().or(step.host.as_deref()).unwrap_or("-"));
-        let (wall, cpu) =
-            (or_unknown(step.usage.wall, duration), or_unknown(step.usage.cpu, |cpu| duration(cpu.into())));
-        let line = format!(
-            "  {:12} {:20} {wall:>10} {cpu:>10} {:>8}  {}",
-            shorten(&step.id, 12),
-            shorten(&name, 20),
+    // Of too many, those that failed are kept.
+    let has_failed = |step: &Step| step.ending.outcome.is_failure();
+    let mut shown: Vec<_> = steps.iter().enumerate().collect();
+    shown.sort_by_key(|(_, step)| !has_failed(step));
+    shown.truncate(MOST_STEPS);
+    shown.sort_by_key(|(index, _)| *index);
+    let row = |(_, step): (usize, &Step)| {
+        let cells = vec![
+            shorten(&step.id, 12).into_owned(),
+            shorten(step.name.as_deref().or(step.host.as_deref()).unwrap_or(UNKNOWN), 16).into_owned(),
+            or_unknown(step.usage.wall, duration),
+            or_unknown(step.usage.cpu, |cpu| duration(cpu.into())),
             or_unknown(step.usage.memory, size),
-            ending(step.ending)
-        );
-        page.line(&line, if has_failed(&step) { Tone::Bad } else { Tone::Plain });
-    }
-    if steps.len() > MOST_STEPS {
-        page.line(&format!("  and {} more; --json lists all", steps.len() - MOST_STEPS), Tone::Plain);
-    }
+            ending(step.ending),
+        ];
+        (cells, if has_failed(step) { Tone::Bad } else { Tone::Plain })
+    };
+    let headings = vec![
+        ("STEP", true),
+        ("NAME", true),
+        ("DURATION", false),
+        ("CPU TIME", false),
+        ("MEMORY", false),
+        ("ENDING", true),
+    ];
+    let mut blocks = vec![Block::Table(Table { headings, rows: shown.into_iter().map(row).collect() })];
+    blocks.extend(
+        (steps.len() > MOST_STEPS)
+            .then(|| Block::text(format!("and {} more; --json lists all", steps.len() - MOST_STEPS))),
+    );
+    blocks
 }
 
-fn attempts(earlier: &[Attempt], page: &mut Page) {
-    if earlier.is_empty() {
-        return;
-    }
-    page.heading(&format!("Before that, {}", counted(earlier.len() as u64, "attempt")));
-    for job in &earlier[earlier.len().saturating_sub(MOST_ATTEMPTS)..] {
-        let (when, after) = (
-            or_unknown(job.finished_at(), date),
-            job.usage.wall.map_or(String::new(), |wall| format!(" after {}", duration(wall))),
-        );
-        page.line(
-            &format!("  ended {when} on {}{after}: {}", job.short_host().unwrap_or("-"), ending(job.ending)),
-            Tone::Plain,
-        );
-    }
+fn attempts(earlier: &[Attempt]) -> Section {
+    let line = |attempt: &Attempt| {
+        let host = attempt.short_host().map_or(String::new(), |host| format!(" on {host}"));
+        let after = attempt.usage.wall.map_or(String::new(), |wall| format!(" after {}", duration(wall)));
+        let when = attempt.finished_at().map_or(String::new(), |end| format!(", {}", date(end)));
+        Block::text(format!("{}{host}{after}{when}", capitalised(&ending(attempt.ending))))
+    };
+    let latest = &earlier[earlier.len().saturating_sub(MOST_ATTEMPTS)..];
+    Section::new(
+        format!("Before that, {}", counted(earlier.len() as u64, "attempt")),
+        latest.iter().map(line).collect(),
+    )
 }
 
 fn ending(ending: Ending) -> String {
-    let status = ending
-        .status
-        .filter(|&status| status != 0)
-        .map_or(String::new(), |status| format!(" ({status})"));
-    format!("{}{status}", endings::label(ending.outcome))
+    let label = endings::label(ending.outcome);
+    if ending.outcome.is_failure() {
+        format!("{label} ({})", endings::status(ending))
+    } else {
+        label.into()
+    }
 }

@@ -1,31 +1,38 @@
 //! The opening of a report on one job: how it ended or stands, with the evidence, and what to do.
 
-use crate::analysis::explanation::Explanation;
-use crate::analysis::findings::{self, Finding, Sign};
-use crate::analysis::limits::{Limit, may_have_met_a_limit, was_killed_far_from_limits};
+use crate::analysis::advice::Advice;
+use crate::analysis::findings::{self, Sign};
+use crate::analysis::limits::{Limit, was_killed_far_from_limits};
 use crate::config::Config;
-use crate::model::{Attempt, Ending, Nuance, Outcome, Warning};
-use crate::output::figures::{duration, or_unknown, percent, size};
+use crate::model::{Attempt, Nuance, Outcome, Warning};
+use crate::output::figures::{duration, or_unknown, size};
 use crate::output::grid::shorten;
 use crate::text::{self, counted, visible};
 use crate::view::wording::endings::{self, Speaker};
-use crate::view::wording::waiting;
+use crate::view::wording::findings::other_peak;
+use crate::view::wording::{advice, waiting};
 
-pub fn sentence(explanation: &Explanation) -> String {
-    let job = &explanation.job.last;
+pub fn sentence(job: &Attempt, config: &Config) -> String {
     let subject = subject(job);
-    let what = story_of(job.ending, job);
+    let what = endings::of(job, config).what;
     let story = match job.outcome() {
-        Outcome::Success if job.has(Warning::StepFailed) => {
-            format!("reported success, but {}", failed_step(job).unwrap_or("one of its steps failed".into()))
+        Outcome::Success
+            if job.has(Warning::StepFailed) && (job.cause().is_none() || Limit::reached_by(job).is_some()) =>
+        {
+            format!("exited with 0, but {}", failed_step(job, config).unwrap_or("one of its steps failed".into()))
         }
-        Outcome::Success => format!("succeeded{}", after(job)),
-        Outcome::Timeout if explanation.findings.contains(&Finding::Hang) => {
+        Outcome::Timeout if Sign::of(job) == Some(Sign::Hung) => {
+            let what = endings::meaning(job.ending, &Speaker::of(job), config).what;
             format!("{what} and seems to have hung: it used almost no CPU in {}", or_unknown(job.usage.wall, duration))
         }
         Outcome::Timeout if job.ending.nuance.is_some() => what + &after(job),
         Outcome::Timeout => what + &time_against_limit(job).unwrap_or_else(|| after(job)),
         Outcome::OutOfMemory => what + &peak_against_limit(job).unwrap_or_else(|| after(job)),
+        _ if Sign::of(job) == Some(Sign::StepOutOfMemory) => {
+            format!("failed: {}", failed_step(job, config).unwrap_or_default())
+        }
+        _ if job.cause().is_some() => what,
+        Outcome::Success => format!("succeeded{}", after(job)),
         Outcome::Cancelled if job.ending.nuance == Some(Nuance::Dependency) => match job.detail().dependencies.broken()
         {
             Some(dependency) => format!(
@@ -36,11 +43,8 @@ pub fn sentence(explanation: &Explanation) -> String {
             None => what,
         },
         Outcome::Cancelled => cancellation(job),
-        _ if Sign::of(job) == Some(Sign::StepOutOfMemory) => {
-            format!("failed: {}", failed_step(job).unwrap_or_default())
-        }
         Outcome::Error | Outcome::Killed => {
-            let step = failed_step(job).map_or(String::new(), |step| format!(" Before that, {step}."));
+            let step = failed_step(job, config).map_or(String::new(), |step| format!(" Before that, {step}."));
             return format!("{subject} {what}.{}{step}", distance_from_limits(job));
         }
         Outcome::Running => match job.usage.wall {
@@ -49,32 +53,33 @@ pub fn sentence(explanation: &Explanation) -> String {
         },
         Outcome::Pending => format!("is waiting: {}", waiting::sentence(job).unwrap_or_default()),
         Outcome::Held => format!("is blocked: {}", waiting::sentence(job).unwrap_or_default()),
-
         _ => what,
     };
-    format!("{subject} {story}.")
+    format!("{subject} {}.", story.trim_end_matches('.'))
 }
 
-pub fn action(explanation: &Explanation, config: &Config) -> Option<String> {
-    let job = &explanation.job.last;
+pub fn went_wrong(job: &Attempt) -> bool {
+    job.outcome().is_failure() || job.has(Warning::StepFailed) || job.has(Warning::ErrorInLog)
+}
+
+pub fn action(job: &Attempt, advice: Option<&Advice>, config: &Config) -> Option<String> {
+    let set_e = "put `set -e` in the script, so that a command that fails ends the job";
+    let meaning = endings::of(job, config);
     let action = match job.outcome() {
-        _ if explanation.findings.contains(&Finding::Hang) => {
+        _ if Sign::of(job) == Some(Sign::Hung) && !meaning.is_from_site => {
             "look for what it waited on, such as input, a lock, the network or a lost MPI rank; more time is unlikely \
              to help"
                 .into()
         }
-        _ if explanation.findings.contains(&Finding::OutputBlamesMemory) => {
-            format!("its output speaks of memory, so ask for more with {}", job.terms().memory)
+        _ if let Some(advice) = advice.filter(|advice| advice.ceiling.is_some() && advice.directives().is_empty()) => {
+            advice::ceiling(advice)?
         }
-        Outcome::Success if job.has(Warning::StepFailed) => {
-            "check its results, and put `set -e` in the script so that a failed step fails the job".into()
-        }
-        Outcome::Killed if job.ending.may_be_deletion && was_killed_far_from_limits(job) => {
+        Outcome::Success if job.has(Warning::ErrorInLog) => format!("{} Also {set_e}", text::sentence(&meaning.action)),
+        Outcome::Success if job.has(Warning::StepFailed) => format!("check its results, and {set_e}"),
+        Outcome::Killed if job.ending.may_be_deletion && job.cause().is_none() && was_killed_far_from_limits(job) => {
             "if nobody deleted it, read its output, or ask support what happened on its node".into()
         }
-        outcome if outcome.is_failure() || outcome == Outcome::Unknown => {
-            endings::meaning_with(job.ending, Sign::of(job), &Speaker::of(job), config).action
-        }
+        outcome if outcome.is_failure() || outcome == Outcome::Unknown => meaning.action,
         _ => return waiting::action(job).map(Into::into),
     };
     Some(text::sentence(&action))
@@ -96,10 +101,6 @@ fn subject(job: &Attempt) -> String {
     }
 }
 
-fn story_of(ending: Ending, job: &Attempt) -> String {
-    endings::meaning(ending, &Speaker::of(job), &Config::default()).story()
-}
-
 fn after(job: &Attempt) -> String {
     job.usage.wall.map_or(String::new(), |wall| format!(" after {}", duration(wall)))
 }
@@ -113,11 +114,9 @@ fn time_against_limit(job: &Attempt) -> Option<String> {
 }
 
 fn peak_against_limit(job: &Attempt) -> Option<String> {
-    Some(format!(
-        ": its recorded peak was {} against a limit of {}",
-        size(job.memory_needed()?),
-        size(job.request.memory?)
-    ))
+    let peak = other_peak(job).filter(|_| !job.spans_nodes());
+    let peak = peak.or_else(|| Some(format!("its recorded peak was {}", size(job.usage.memory?))))?;
+    Some(format!(": {peak} against a limit of {}", size(job.enforced_request().memory?)))
 }
 
 fn cancellation(job: &Attempt) -> String {
@@ -132,28 +131,20 @@ fn cancellation(job: &Attempt) -> String {
     }
 }
 
-fn failed_step(job: &Attempt) -> Option<String> {
+fn failed_step(job: &Attempt, config: &Config) -> Option<String> {
     let step = findings::failed_step(job)?;
     let name = step
         .name
         .as_ref()
         .map_or(String::new(), |name| format!(" ({})", shorten(&visible(name), 30)));
-    Some(format!("step {}{name} {}", step.id, story_of(step.ending, job)))
+    Some(format!("step {}{name} {}", step.id, endings::meaning(step.ending, &Speaker::of(job), config).what))
 }
 
 /// For a kill that the record does not explain: what the figures rule out.
 fn distance_from_limits(job: &Attempt) -> String {
-    if !may_have_met_a_limit(job) {
-        return String::new();
-    }
-    let share = |(limit, name): (Limit, &str)| Some(format!("{} of its {name}", percent(limit.share_used_by(job)?)));
-    let known: Vec<_> = [(Limit::Time, "time"), (Limit::Memory, "memory")].into_iter().filter_map(share).collect();
-    match (known.join(" and "), was_killed_far_from_limits(job)) {
-        (used, _) if used.is_empty() => used,
-        (used, true) if job.ending.may_be_deletion => {
-            format!(" It had used only {used}, so a deletion is the likeliest.")
-        }
-        (used, true) => format!(" The record shows only {used} used, but it can miss a sudden rise in memory."),
-        (used, false) => format!(" The record shows {used} used."),
+    match was_killed_far_from_limits(job) {
+        true if job.ending.may_be_deletion => " It was far from its limits, so a deletion is the likeliest.".into(),
+        true => " The record shows it far from its limits, but can miss a sudden rise in memory.".into(),
+        false => String::new(),
     }
 }

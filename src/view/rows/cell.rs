@@ -2,7 +2,7 @@
 
 use crate::analysis::limits::{LONG_ENOUGH, Limit};
 use crate::config::Colors;
-use crate::model::{self, Attempt, Part};
+use crate::model::{self, Attempt, Part, Warning};
 use crate::output::figures::{
     DateStyle, UNKNOWN, push_date, push_duration, push_gib, push_limit, push_number, push_short_gib, whole_percent,
 };
@@ -10,12 +10,13 @@ use crate::output::style::Tone;
 use crate::units::Bytes;
 use crate::view::columns::Column::{self, *};
 use crate::view::render::RenderOptions;
+use crate::view::sort::Order;
 use crate::view::wording::waiting;
 
 impl Column {
     /// Whether the cell is somebody's own words, which must be made safe for where they are going.
     pub fn is_user_text(self) -> bool {
-        matches!(self, User | Name | Queue | Host | Reason)
+        matches!(self, User | Name | Queue | Host | Account | Cause | Reason)
     }
 
     /// Returns false if the value is unknown.
@@ -73,6 +74,8 @@ impl Column {
             GpuEfficiency => percent(out, if usage.gpu_is_peak { "peak " } else { "" }, usage.gpu?),
             Outcome if job.outcome() == model::Outcome::Unknown => return None,
             Outcome => out.push_str(job.outcome().key()),
+            Account => out.push_str(job.account.as_ref()?),
+            Cause => out.push_str(&job.cause()?.meaning),
             Tasks => push_number(out, job.count()?),
             ExpectedStart => push_date(out, job.detail().waiting.as_ref()?.expected_start?, DateStyle::Table),
             Reason => out.push_str(&waiting::sentence(job)?),
@@ -80,11 +83,39 @@ impl Column {
         Some(())
     }
 
+    pub fn value(self, job: &Attempt, render: RenderOptions) -> Option<Order> {
+        let Attempt { request, usage, .. } = job;
+        Some(Order::Number(match self {
+            Id => return job.id.clone().map(Order::Id),
+            Submitted => job.submitted?.unix() as f64,
+            Started => job.started?.unix() as f64,
+            Ended => job.ended?.unix() as f64,
+            TimeRequested => request.time?.hours(),
+            Duration => usage.wall?.hours(),
+            MemoryRequested => request.memory?.gib(),
+            MemoryUsed => usage.memory?.gib(),
+            Cores => request.cores?.into(),
+            Gpus => request.gpus?.into(),
+            Status if let Some(status) = job.ending.status => status.into(),
+            Efficiency => job.cpu_efficiency()?,
+            Wait => job.wait_until(render.now)?.hours(),
+            Nodes => request.nodes?.into(),
+            MemoryEfficiency => job.memory_efficiency()?,
+            TimeEfficiency => job.time_efficiency()?,
+            GpuEfficiency => usage.gpu?,
+            _ => {
+                let mut text = String::new();
+                return self.write_known(job, render, &mut text).map(|()| Order::Text(text));
+            }
+        }))
+    }
+
     pub fn tone(self, job: &Attempt, colors: &Colors) -> Tone {
         let outcome = job.outcome();
         match self {
             Status | Outcome if outcome == model::Outcome::Success => Tone::Good,
             Status | Outcome if outcome.is_failure() => Tone::Bad,
+            Cause if job.has(Warning::ErrorInLog) => Tone::Doubtful,
             Duration if outcome == model::Outcome::Timeout || self.is_near_limit(job) => Tone::Bad,
             MemoryUsed if outcome == model::Outcome::OutOfMemory || self.is_near_limit(job) => Tone::Bad,
             MemoryUsed if left_most_memory_unused(job, colors) => Tone::Doubtful,

@@ -35,7 +35,10 @@ const OF_EVERY_JOB: &[Field] = &[
 ];
 
 /// Newer keys go after all the older ones, where a script that counts columns will not meet them.
-const ADDED: &[Field] = &[("gpu_efficiency_is_peak", |job| job.usage.gpu.map(|_| Value::Flag(job.usage.gpu_is_peak)))];
+const ADDED: &[Field] = &[
+    ("gpu_efficiency_is_peak", |job| job.usage.gpu.map(|_| Value::Flag(job.usage.gpu_is_peak))),
+    ("account", |job| job.account.as_ref().map(Value::text)),
+];
 
 const OF_UNFINISHED_JOBS: &[Field] = &[
     ("count", |job| job.count().map(Value::integer)),

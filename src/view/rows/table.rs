@@ -16,6 +16,7 @@ use crate::view::wording::waiting;
 
 const TITLE_INDENT: usize = 64;
 const NAME_WIDTH: usize = 10;
+const CAUSE_WIDTH: usize = 50;
 const REASON_WIDTH: usize = 27;
 
 pub struct Table<'a> {
@@ -41,7 +42,10 @@ impl<'a> Table<'a> {
             column.write(job, self.render, &mut self.cell);
             let tone = column.tone(job, &self.render.config.colors);
             match column {
-                Column::Name => self.grid.push(cut(&visible(&self.cell), NAME_WIDTH), tone),
+                Column::Name if !self.render.is_wide => self.grid.push(cut(&visible(&self.cell), NAME_WIDTH), tone),
+                Column::Cause if !self.render.is_wide => {
+                    self.grid.push(&shorten(&visible(&self.cell), CAUSE_WIDTH), tone)
+                }
                 Column::Reason => self.grid.push(&shorten(&visible(waiting::label(job)), REASON_WIDTH), tone),
                 _ if column.is_near_limit(job) => self.grid.push(&format!("! {}", self.cell), tone),
                 _ if column.is_user_text() => self.grid.push(&visible(&self.cell), tone),
@@ -51,11 +55,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn write(mut self, query: &Query, out: &mut dyn Write) -> io::Result<()> {
-        let title = match (&query.ids, query.limit) {
-            (Some(ids), _) => named(ids),
-            (None, Some(limit)) => format!("LAST {limit} JOBS FOR {}", whose(query)),
-            (None, None) => format!("ALL JOBS FOR {}", whose(query)),
-        };
+        let title = title(query);
         let mut indent = TITLE_INDENT;
         if let Some(width) = self.render.fit {
             self.grid.fit(width);
@@ -63,6 +63,14 @@ impl<'a> Table<'a> {
         }
         writeln!(out, "\n{}{}", " ".repeat(indent), self.render.palette.paint(&title, Tone::Strong))?;
         self.grid.write(self.render.palette, out)
+    }
+}
+
+pub fn title(query: &Query) -> String {
+    match (&query.ids, query.limit) {
+        (Some(ids), _) => named(ids),
+        (None, Some(limit)) => format!("LAST {limit} JOBS FOR {}", whose(query)),
+        (None, None) => format!("ALL JOBS FOR {}", whose(query)),
     }
 }
 

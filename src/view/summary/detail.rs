@@ -1,227 +1,279 @@
-//! One array, or one group of like-named jobs, on one screen.
+//! One array, or one group of like-named jobs, on one screen: what failed and what to do, and then the figures.
 
-use std::io::{self, Write};
-
-use crate::analysis::group::{Failure, Group, Hours};
+use crate::analysis::advice::Advice;
+use crate::analysis::failures::Failure;
+use crate::analysis::findings::Sign;
+use crate::analysis::group::{Group, Hours};
+use crate::analysis::limits::Limit;
 use crate::analysis::spread::Spread;
+use crate::analysis::suspect::Suspect;
 use crate::config::Config;
-use crate::model::{Outcome, TaskSet};
-use crate::output::figures::{amount, duration, or_unknown, percent, size};
+use crate::model::{Attempt, JobId, Outcome, TaskSet};
+use crate::output::figures::{amount, duration, percent, size};
 use crate::output::grid::shorten;
-use crate::output::page::{Page, WIDTH};
+use crate::output::page;
+use crate::output::page::Page;
+use crate::output::report::{Block, Histogram, Section, Table};
 use crate::output::style::Tone;
-use crate::text::{counted, is_plain_word, sentence, shell_word, visible};
-use crate::view::render::RenderOptions;
-use crate::view::wording::advice;
-use crate::view::wording::endings::{self, Speaker};
+use crate::text::{capitalised, counted, is_plain_word, sentence, visible};
+use crate::units::Seconds;
+use crate::view::rerun;
+use crate::view::session::Session;
+use crate::view::wording::{advice, endings, output};
 
 const MOST_LINES: usize = 50;
-const HISTOGRAM_BAR: usize = 22;
 /// Fewer jobs than this make no shape worth drawing.
 const ENOUGH_FOR_HISTOGRAM: u64 = 10;
+const LONGEST_TASK_LIST: usize = 50;
 
 /// `taken` is how many lines of the screen are used already.
-pub fn write(group: &Group, taken: usize, render: RenderOptions, out: &mut dyn Write) -> io::Result<()> {
-    let mut page = Page::new(render.palette, WIDTH);
-    let mut ending = Page::new(render.palette, WIDTH);
-    outcomes(group, &mut page);
-    figures(group, &mut page);
-    next_steps(group, &mut ending);
-    // The causes get the room that is left, less a line to say that there are more.
-    let room = MOST_LINES.saturating_sub(taken + ending.lines.len() + 1);
-    for (index, failure) in group.failures.iter().enumerate() {
-        let before = page.lines.len();
-        if index == 0 {
-            page.heading("Failures");
+pub fn sections(group: &Group, taken: usize, session: &Session) -> Vec<Section> {
+    let failures: Vec<_> = group.failures.iter().chain(&group.hidden_failures).collect();
+    let with = |shown: usize, has_histograms: bool| {
+        let mut sections = vec![
+            outcomes(group),
+            Section::new("What went wrong", causes(&failures, shown, group, session)),
+            suspect(group),
+        ];
+        if let Some(id) = group.array.filter(|_| !group.failed_tasks().is_empty()) {
+            sections.push(rerun::offer(id, &group.failures, group.suspect.as_ref(), session));
         }
-        cause(failure, group, render.config, &mut page);
-        if page.lines.len() > room {
-            page.lines.truncate(before);
-            let rest = &group.failures[index..];
-            let count = counted(rest.iter().map(|failure| failure.count).sum(), noun(group));
-            page.line(
-                &format!("  and {count} with {}; --json lists all", counted(rest.len() as u64, "other cause")),
-                Tone::Plain,
-            );
-            break;
-        }
-    }
-    page.write(out)?;
-    ending.write(out)
+        let advice = group.advice.as_ref().filter(|advice| !advice.directives().is_empty());
+        let has_exceptions = |advice: &Advice| {
+            !advice.is_lower_bound && group.array.is_some() && failures.iter().any(|failure| failure.advice.is_some())
+        };
+        let heading = |advice| {
+            if has_exceptions(advice) {
+                "For the other tasks, request"
+            } else {
+                "Next time, request"
+            }
+        };
+        sections.extend(advice.map(|advice| advice::section(heading(advice), advice)));
+        sections.push(Section::new(format!("What the {}s used", noun(group)), figures(group, has_histograms)));
+        sections
+    };
+    // The causes matter more than the histograms.
+    let fits = |sections: &Vec<Section>| {
+        taken + Page::new(session.render.palette, page::WIDTH).with_sections(sections).height() <= MOST_LINES
+    };
+    let fewer = (1..=failures.len().min(MOST_LINES)).rev().map(|shown| with(shown, false));
+    [with(failures.len(), true)]
+        .into_iter()
+        .chain(fewer)
+        .find(fits)
+        .unwrap_or_else(|| with(1, false))
 }
 
 fn noun(group: &Group) -> &'static str {
     if group.array.is_some() { "task" } else { "job" }
 }
 
-fn outcomes(group: &Group, page: &mut Page) {
-    let name = shorten(&visible(group.name.as_deref().unwrap_or("-")), 40).into_owned();
-    let subject = group.array.map_or(format!("Jobs named {name}"), |id| format!("Array {id} ({name})"));
+fn outcomes(group: &Group) -> Section {
+    let name = group.name.as_ref().map(|name| shorten(&visible(name), 40).into_owned());
     let owner = group.user.as_ref().map_or(String::new(), |user| format!(" of {}", shorten(user, 32)));
+    let count = counted(group.jobs(), noun(group));
+    let subject = match (group.array, name) {
+        (Some(id), Some(name)) => format!("Array {id} ({name}){owner}, {count}"),
+        (Some(id), None) => format!("Array {id}{owner}, {count}"),
+        (None, Some(name)) => format!("{count}{owner} named {name}"),
+        (None, None) => format!("{count}{owner}"),
+    };
     let counts: Vec<_> = group
         .outcomes
         .iter()
         .map(|(outcome, count)| format!("{count} {}", endings::label(*outcome)))
         .collect();
-    let tone = if !group.failures.is_empty() {
-        Tone::Bad
-    } else if group.count(|outcome| outcome != Outcome::Success) > 0 {
-        Tone::Strong
-    } else {
-        Tone::Good
+    let tone = match group.count(|outcome| outcome != Outcome::Success) {
+        _ if !group.failures.is_empty() => Tone::Bad,
+        _ if !group.hidden_failures.is_empty() => Tone::Doubtful,
+        0 => Tone::Good,
+        _ => Tone::Strong,
     };
-    page.prose(
-        "",
-        &format!("{subject}{owner}, {}: {}.", counted(group.jobs(), noun(group)), counts.join(", ")),
-        tone,
-    );
+    let mut blocks = vec![Block::Headline(format!("{subject}: {}.", counts.join(", ")), tone)];
     if group.has_uncounted {
-        page.line(
-            "More tasks are unaccounted for: their shared record does not say which, or how many.",
+        blocks.push(Block::Text(
+            "More tasks are unaccounted for: their shared record does not say which, or how many.".into(),
             Tone::Doubtful,
-        );
+        ));
     }
     if group.with_failed_step > 0 {
-        page.line(
-            &format!("A step failed in {} of the successes; --explain shows which.", group.with_failed_step),
+        blocks.push(Block::Text(
+            format!("A step failed in {} of the successes; --explain shows which.", group.with_failed_step),
             Tone::Doubtful,
-        );
+        ));
     }
+    Section::plain(blocks)
 }
 
-fn figures(group: &Group, page: &mut Page) {
-    let Some(durations) = &group.duration else { return };
-    let reserved = |label: &str, unit: &str, hours: Hours| {
-        let used = hours.used.map_or("use not recorded".into(), |used| {
-            format!("{} used ({})", amount(used), or_unknown(hours.efficiency(), percent))
-        });
-        hours
-            .reserved
-            .map(|reserved| format!("  {label:9}{} {unit} reserved, {used}", amount(reserved)))
-    };
-    page.gap();
-    [reserved("CPU", "core-hours", group.cores), reserved("Memory", "GiB-hours", group.memory)]
-        .iter()
-        .flatten()
-        .for_each(|line| page.line(line, Tone::Plain));
-    page.line(&format!("  {:9}{:>10}{:>11}{:>11}{:>11}", "", "min", "median", "p95", "max"), Tone::Strong);
-    page.line(&quantiles("Duration", durations, duration), Tone::Plain);
-    group
-        .peak_memory
-        .iter()
-        .for_each(|peaks| page.line(&quantiles("Memory", peaks, size), Tone::Plain));
-    if group.jobs() > 1 {
-        let slowest: Vec<_> = group
-            .slowest
+fn causes(failures: &[&Failure], shown: usize, group: &Group, session: &Session) -> Vec<Block> {
+    let (first, rest) = failures.split_at(shown.min(failures.len()));
+    let items = |failures: &[&Failure]| {
+        failures
             .iter()
-            .map(|(wall, id)| {
-                format!("{} ({})", id.task().map_or(id.to_string(), |task| task.to_string()), duration(*wall))
-            })
-            .collect();
-        page.line(&format!("  {:9}{}s {}", "Slowest", noun(group), slowest.join(", ")), Tone::Plain);
-    }
-    if durations.histogram.iter().map(|(_, count)| count).sum::<u64>() >= ENOUGH_FOR_HISTOGRAM {
-        let (left, right) = (
-            histogram(durations, duration),
-            group.peak_memory.as_ref().map(|peaks| histogram(peaks, size)).unwrap_or_default(),
-        );
-        page.heading(&format!("  {:46}{}", "Duration, from", if right.is_empty() { "" } else { "Memory, from" }));
-        for row in 0..left.len().max(right.len()) {
-            page.line(
-                &format!(
-                    "  {:46}{}",
-                    left.get(row).map_or("", String::as_str),
-                    right.get(row).map_or("", String::as_str)
-                ),
-                Tone::Plain,
-            );
-        }
-    }
-}
-
-fn quantiles<T: Copy>(label: &str, spread: &Spread<T>, show: fn(T) -> String) -> String {
-    format!(
-        "  {label:9}{:>10}{:>11}{:>11}{:>11}",
-        show(spread.min),
-        show(spread.median),
-        show(spread.p95),
-        show(spread.max)
-    )
-}
-
-fn histogram<T: Copy>(spread: &Spread<T>, show: fn(T) -> String) -> Vec<String> {
-    let most = spread.histogram.iter().map(|(_, count)| *count).max().unwrap_or(1).max(1);
-    let bar = |count: u64| "#".repeat((count * HISTOGRAM_BAR as u64).div_ceil(most) as usize);
-    spread
-        .histogram
-        .iter()
-        .map(|&(edge, count)| format!("{:>9} |{} {count}", show(edge), bar(count)))
-        .collect()
-}
-
-fn cause(failure: &Failure, group: &Group, config: &Config, page: &mut Page) {
-    let meaning = endings::meaning(failure.ending, &Speaker::new(group.dialect, &failure.syntax), config);
-    let which = match group.array {
-        Some(_) => format!("tasks {}", task_list(&failure.tasks)),
-        None => {
-            format!("latest: {}", failure.examples.iter().rev().map(ToString::to_string).collect::<Vec<_>>().join(", "))
-        }
+            .map(|failure| cause(failure, group, session.cx.config))
+            .collect::<Vec<_>>()
     };
-    page.prose(
-        "  ",
-        &format!("{} x {}: {}", failure.count, endings::status(failure.ending), meaning.story()),
-        Tone::Bad,
-    );
-    page.line(&format!("    {which}"), Tone::Plain);
-    match failure.advice.as_ref().map(advice::lines) {
-        Some(lines) if !meaning.is_from_site => {
-            page.line(&format!("    For these, request at least:  {}", lines.join("  ")), Tone::Plain)
-        }
-        _ => page.prose("    ", &sentence(&meaning.action), Tone::Plain),
+    let mut blocks = items(first);
+    if !rest.is_empty() {
+        let count = counted(rest.iter().map(|failure| failure.count).sum(), noun(group));
+        let others = format!("and {count} with {}; --json lists all", counted(rest.len() as u64, "other cause"));
+        blocks.extend([Block::OnlyInText(vec![Block::text(others)]), Block::OnlyOnPage(items(rest))]);
     }
+    let is_unexplained =
+        |attempt: &&Attempt| matches!(attempt.outcome(), Outcome::Error | Outcome::Killed) && attempt.cause().is_none();
+    if let Some(attempt) = failures.iter().map(|failure| &failure.first).find(is_unexplained)
+        && let (Some(id), Some(output)) = (&attempt.id, &attempt.detail().output)
+    {
+        blocks.extend(match output::absence(output).into_iter().next() {
+            Some(absence) if output.files.is_empty() => {
+                Some(Block::text(format!("{} {id}: {absence}", capitalised(noun(group)))))
+            }
+            _ => Some(Block::text(format!("To see the output of one: {}", session.command(id)))),
+        });
+    }
+    blocks
+}
+
+fn cause(failure: &Failure, group: &Group, config: &Config) -> Block {
+    let meaning = endings::of(&failure.first, config);
+    let what = if failure.count == 1 { meaning.what.clone() } else { meaning.of_several() };
+    let status = Some(endings::status(failure.first.ending)).filter(|_| failure.status == failure.first.ending.status);
+    let status = status.map_or(String::new(), |status| format!(", with STATUS {status}"));
+    let which = match group.array {
+        Some(_) if failure.count == 1 => format!("Task {}{status}", failure.tasks),
+        Some(_) => format!("Tasks {}{status}", task_list(&failure.tasks)),
+        None => format!(
+            "Latest: {}{status}",
+            failure.examples.iter().rev().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+        ),
+    };
+    let mut details = vec![Block::text(which)];
+    details.extend(
+        failure
+            .first
+            .cause()
+            .filter(|_| Limit::reached_by(&failure.first).is_none())
+            .map(output::key_line),
+    );
+    let advice = failure
+        .advice
+        .as_ref()
+        .filter(|_| !meaning.is_from_site && Sign::of(&failure.first) != Some(Sign::Hung));
+    let request = advice
+        .map(advice::options)
+        .filter(|options| !options.is_empty())
+        .map(|options| format!("Give these at least {options}"));
+    let remedies: Vec<_> = request.into_iter().chain(advice.and_then(advice::ceiling)).collect();
+    details.extend(
+        if remedies.is_empty() { vec![sentence(&meaning.action)] } else { remedies }
+            .into_iter()
+            .map(Block::text),
+    );
+    Block::Item(
+        format!("{} {what}", counted(failure.count, noun(group))),
+        if failure.first.outcome().is_failure() { Tone::Bad } else { Tone::Doubtful },
+        details,
+    )
 }
 
 /// Cut between ranges, never inside a number.
 fn task_list(tasks: &TaskSet) -> String {
-    let list = tasks.to_string();
-    match list.get(..72).and_then(|start| start.rfind(',')) {
-        Some(end) if list.len() > 84 => format!("{},... ({} in all)", &list[..end], tasks.count()),
-        _ => list,
+    match &tasks.in_pieces(LONGEST_TASK_LIST)[..] {
+        [first, _, ..] => format!("{first},... ({} in all)", tasks.count()),
+        _ => tasks.to_string(),
     }
 }
 
-fn next_steps(group: &Group, page: &mut Page) {
-    if let Some(suspect) = &group.suspect {
-        let (here, all) = (suspect.here, suspect.everywhere);
-        let finding = format!(
-            "Node {} may be faulty: it ran {} of the {}s, but had {} of the {} failures.",
-            shorten(&suspect.host, 32),
-            percent(here.all as f64 / all.all as f64),
-            noun(group),
-            here.failed,
-            all.failed,
-        );
-        page.gap();
-        page.prose("", &finding, Tone::Doubtful);
-        match group.dialect.avoid(&suspect.host) {
-            Some(directive) if is_plain_word(&suspect.host) => {
-                page.line(&format!("Tell support, and meanwhile avoid it:  {directive}"), Tone::Plain);
+fn suspect(group: &Group) -> Section {
+    let Some(Suspect { host, here, everywhere }) = &group.suspect else {
+        return Section::plain(Vec::new());
+    };
+    let finding = format!(
+        "Node {} may be faulty: it ran {} of the {}s, but had {} of the {} failures.",
+        shorten(host, 32),
+        percent(here.all as f64 / everywhere.all as f64),
+        noun(group),
+        here.failed,
+        everywhere.failed
+    );
+    let avoidance = group
+        .failures
+        .first()
+        .and_then(|failure| failure.first.submitter().avoid(host))
+        .filter(|_| is_plain_word(host));
+    let action = avoidance.map_or("Tell support.".into(), |directive| {
+        format!("Tell support, and meanwhile avoid it with: {directive}")
+    });
+    Section::plain(vec![Block::Text(finding, Tone::Doubtful), Block::text(action)])
+}
+
+fn figures(group: &Group, has_histograms: bool) -> Vec<Block> {
+    let Some(durations) = &group.duration else { return Vec::new() };
+    let hours = |label, unit: &str, hours: Hours| {
+        let reserved = hours.reserved?;
+        let text = match hours.used.zip(hours.efficiency()) {
+            None => format!("{} {unit} reserved; the use is not recorded", amount(reserved)),
+            Some((used, share)) if amount(hours.measured) == amount(reserved) => {
+                format!("{} of {} {unit} ({})", amount(used), amount(reserved), percent(share))
             }
-            _ => page.line("Tell support.", Tone::Plain),
-        }
+            Some((used, share)) => format!(
+                "{} of the {} {unit} that have a figure ({}); {} reserved in all",
+                amount(used),
+                amount(hours.measured),
+                percent(share),
+                amount(reserved)
+            ),
+        };
+        Some((label, text))
+    };
+    let mut facts: Vec<_> = [hours("CPU", "core-hours", group.cores), hours("Memory", "GiB-hours", group.memory)]
+        .into_iter()
+        .flatten()
+        .collect();
+    if group.jobs() > 1 {
+        let slow = |(wall, id): &(Seconds, JobId)| {
+            format!("{} ({})", id.task().map_or(id.to_string(), |task| task.to_string()), duration(*wall))
+        };
+        facts.push(("Slowest", group.slowest.iter().map(slow).collect::<Vec<_>>().join(", ")));
     }
-    if let Some(id) = group.array
-        && !group.failed_tasks().is_empty()
-    {
-        page.heading("To rerun the failed tasks");
-        let cluster = group.other_cluster.as_deref();
-        let option = cluster.map_or(String::new(), |name| format!(" --cluster {}", shell_word(name)));
-        page.verbatim(&format!(
-            "  {}",
-            group.dialect.rerun(&format!("jobstats -j {id}{option} --failed-tasks"), cluster)
-        ));
+    let mut rows = vec![quantiles("Duration", durations, duration)];
+    rows.extend(group.peak_memory.as_ref().map(|peaks| quantiles("Memory", peaks, size)));
+    let counted_in = if group.array.is_some() { "TASKS" } else { "JOBS" };
+    let headings = vec![
+        ("", true),
+        ("LEAST", false),
+        ("MEDIAN", false),
+        ("95%", false),
+        ("MOST", false),
+        (counted_in, false),
+    ];
+    let mut blocks = vec![Block::Facts(facts), Block::Table(Table { headings, rows })];
+    if durations.count >= ENOUGH_FOR_HISTOGRAM {
+        let title = |figure: &str| format!("{}s by {figure}", capitalised(noun(group)));
+        let mut histograms = vec![histogram(title("duration"), durations, duration)];
+        histograms.extend(group.peak_memory.as_ref().map(|peaks| histogram(title("memory"), peaks, size)));
+        blocks.push(if has_histograms {
+            Block::Histograms(histograms)
+        } else {
+            Block::OnlyOnPage(vec![Block::Histograms(histograms)])
+        });
     }
-    if let Some(advice) = &group.advice {
-        advice::write(&format!("For the usual {}, request", noun(group)), advice, page);
+    blocks
+}
+
+fn quantiles<T: Copy>(label: &str, spread: &Spread<T>, show: fn(T) -> String) -> (Vec<String>, Tone) {
+    let figures = [spread.min, spread.median, spread.p95, spread.max].map(show);
+    ([label.into()].into_iter().chain(figures).chain([spread.count.to_string()]).collect(), Tone::Plain)
+}
+
+fn histogram<T: Copy>(title: String, spread: &Spread<T>, show: fn(T) -> String) -> Histogram {
+    Histogram {
+        title,
+        bins: spread
+            .histogram
+            .iter()
+            .map(|&(edge, count)| (format!("up to {}", show(edge)), count))
+            .collect(),
     }
 }

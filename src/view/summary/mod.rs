@@ -1,66 +1,120 @@
 //! `--summary`: groups of jobs, a line for each, or one in full.
 
+use std::io;
+use std::io::Write;
+
+use crate::analysis::group::Group;
+use crate::analysis::summary::{Key, Summariser};
+use crate::console::Console;
+use crate::error::{Error, Result};
+use crate::query::{Fact, Phase, Query};
+use crate::units::Seconds;
+use crate::view::reports::Report;
+use crate::view::session::Session;
+use crate::view::{Format, Sort, reports};
+use overview::Overview;
+
+mod columns;
 mod detail;
 mod object;
 mod overview;
+mod page;
 
-use std::io::{self, Write};
-
-use overview::Overview;
-
-use super::options::Format;
-use super::session::Session;
-use crate::analysis::group::Group;
-use crate::analysis::summary::{Grouping, Summariser};
-use crate::console::Console;
-use crate::error::{Error, Result};
-use crate::output::json;
-use crate::query::{Phase, Query};
-use crate::units::Seconds;
+pub use columns::is_column;
+pub use page::{bar_of_hours, headline_figures};
 
 const DEFAULT_PERIOD: Seconds = Seconds::DAY.times(30);
 
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
-    let query = query(session);
-    let mut summariser = Summariser::new(grouping(session));
-    session.each_submission(&query, |jobs| summariser.push(&jobs))?;
-    write(session, &query, &summariser.finish(), out).map_err(Error::Output)
+    let options = session.options;
+    let key = options
+        .by
+        .or((options.is_of_everyone() && session.cx.query.ids.is_none()).then_some(Key::User));
+    let query = query(key, session);
+    let mut summariser = Summariser::new(key);
+    if query.in_depth {
+        let mut submissions = session.submissions(&query)?;
+        session.investigate(submissions.iter_mut().flatten())?;
+        submissions.iter().for_each(|jobs| summariser.push(jobs));
+    } else {
+        session.each_submission(&query, |jobs| summariser.push(&jobs))?;
+    }
+    let mut summary = summariser.finish();
+    session.keep_within_limits(summary.groups.iter_mut().flat_map(Group::advice_mut));
+    note_uncounted(&summary.groups, session.cx.console);
+    if options.by == Some(Key::User) && query.user.is_some() && options.user.is_none() {
+        session.cx.console.hint("these are your own jobs; --all-users adds everyone's");
+    }
+    let default_order = options.by.map(|key| {
+        Sort::parse(match key {
+            Key::Month => "month",
+            Key::Host => "-failed",
+            _ => "-core-h",
+        })
+    });
+    if let Some(sort) = options.sort.as_ref().or(default_order.as_ref()) {
+        sort.apply(&mut summary.groups, |group| columns::value(&sort.column, group));
+    }
+    write(&Overview { summary: &summary, key, query: &query, session }, out).map_err(Error::Output)
 }
 
-fn query(session: &Session) -> Query {
+fn query(key: Option<Key>, session: &Session) -> Query {
     let options = session.options;
-    let is_bounded = options.all || options.last.is_some() || options.ids.is_some() || options.has_dates();
-    let is_of_last_to_finish = options.last.is_some() && options.ids.is_none();
+    let has_ids = session.cx.query.ids.is_some();
+    let is_bounded = options.all || options.last.is_some() || has_ids || options.has_dates();
+    let is_of_last_to_finish = options.last.is_some() && !has_ids;
     Query {
-        phase: if is_of_last_to_finish { Phase::Finished } else { Phase::Any },
+        phase: if is_of_last_to_finish || options.by.is_some() {
+            Phase::Finished
+        } else {
+            Phase::Any
+        },
         ended_after: (options.is_live() && !is_bounded).then(|| session.render.now.minus(DEFAULT_PERIOD)),
-        splits_arrays: grouping(session) != Grouping::ByWork,
+        splits_arrays: key.is_some(),
+        in_depth: has_ids && key.is_none(),
+        grouped_by: options.by.map(|key| match key {
+            Key::User => Fact::User,
+            Key::Account => Fact::Account,
+            Key::Queue => Fact::Queue,
+            Key::Host => Fact::Host,
+            Key::Month => Fact::Start,
+            Key::Name => Fact::Name,
+        }),
         ..session.query()
     }
 }
 
-fn grouping(session: &Session) -> Grouping {
-    if session.options.all_users && session.options.ids.is_none() {
-        Grouping::ByUser
-    } else {
-        Grouping::ByWork
+fn write(overview: &Overview, out: &mut dyn Write) -> io::Result<()> {
+    let session = overview.session;
+    let groups = &overview.summary.groups;
+    match (session.options.format, &groups[..]) {
+        (Format::Delimited(delimiter), _) => overview.export(delimiter, out),
+        (Format::Json, _) => reports::write(groups.iter().map(|group| report(group, 0, session)), session, out),
+        (_, [group]) if overview.query.in_depth => {
+            reports::write([report(group, 0, session)].into_iter(), session, out)
+        }
+        (Format::Html, _) => reports::write([Report::Sections(page::sections(overview))].into_iter(), session, out),
+        (Format::Text, [group]) if overview.key.is_none() => {
+            overview.write_box(out)?;
+            writeln!(out)?;
+            reports::write([report(group, overview::LINES_FOR_ONE + 1, session)].into_iter(), session, out)
+        }
+        (Format::Text, _) => {
+            overview.write_box(out)?;
+            let page = session.render.page().with_sections(&overview.conclusions());
+            if page.height() > 0 {
+                writeln!(out)?;
+            }
+            page.write(out)
+        }
     }
 }
 
-pub fn write(session: &Session, query: &Query, groups: &[Group], out: &mut dyn Write) -> io::Result<()> {
-    let render = session.render;
-    let overview = Overview { groups, query, grouping: grouping(session) };
-    note_uncounted(groups, session.cx.console);
-    match (session.options.format, groups) {
-        (Format::Json, _) => json::Array::write_all(out, groups.iter().map(|group| object::of(group, render.config))),
-        (Format::Delimited(delimiter), _) => overview.export(delimiter, out),
-        (Format::Text, [group]) if query.ids.is_some() => detail::write(group, 0, render, out),
-        (Format::Text, [group]) if overview.grouping == Grouping::ByWork => {
-            overview.write(render, out)?;
-            writeln!(out)?;
-            detail::write(group, overview::LINES_FOR_ONE + 1, render, out)
-        }
-        (Format::Text, _) => overview.write(render, out),
+/// `taken` is how many lines of the screen are used already.
+pub fn report(group: &Group, taken: usize, session: &Session) -> Report {
+    match session.options.format {
+        Format::Json => Report::Object(object::of(group, session.cx.config)),
+        _ => Report::Sections(detail::sections(group, taken, session)),
     }
 }
 

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::analysis::group::{Failure, Group};
+use crate::analysis::failures::Failure;
+use crate::analysis::group::Group;
 use crate::analysis::spread::Spread;
 use crate::config::Config;
 use crate::output::value::rounded;
-use crate::view::wording::advice;
-use crate::view::wording::endings::{self, Speaker};
+use crate::view::wording::{advice, endings, output};
 
 pub fn of(group: &Group, config: &Config) -> Value {
     json!({
@@ -26,19 +26,25 @@ pub fn of(group: &Group, config: &Config) -> Value {
         "suspect_host": group.suspect.as_ref().map(|suspect| &suspect.host),
         "advice": advice::object(group.advice.as_ref()),
         "kind": "group",
+        "key": group.key,
+        "gpu_hours": group.gpu_hours.map(rounded),
+        "cpu_hours": group.cores.used.map(rounded),
+        "failure_rate": group.failure_rate().map(rounded),
+        "hidden_failures": group.hidden_failures.iter().map(|each| failure(each, group, config)).collect::<Value>(),
     })
 }
 
 fn failure(failure: &Failure, group: &Group, config: &Config) -> Value {
-    let meaning = endings::meaning(failure.ending, &Speaker::new(group.dialect, &failure.syntax), config);
+    let meaning = endings::of(&failure.first, config);
     json!({
-        "outcome": failure.ending.outcome.key(),
-        "exit_status": failure.ending.status,
+        "outcome": failure.first.outcome().key(),
+        "exit_status": failure.status,
         "count": failure.count,
         "tasks": group.array.is_some().then(|| failure.tasks.to_string()),
         "meaning": meaning.story(),
         "action": meaning.action,
         "advice": advice::object(failure.advice.as_ref()),
+        "cause": output::object(&failure.first),
     })
 }
 

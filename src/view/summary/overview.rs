@@ -1,96 +1,73 @@
 //! A line for each group.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
+use super::columns;
+use super::columns::GroupColumn;
 use crate::analysis::group::Group;
-use crate::analysis::summary::Grouping;
-use crate::model::Outcome;
+use crate::analysis::summary::{Key, Summary};
+use crate::analysis::suspect::Suspect;
 use crate::output::delimited::Writer;
-use crate::output::figures::{UNKNOWN, amount, duration, percent, size};
-use crate::output::grid::{Grid, Heading, shorten};
-use crate::output::page::WIDTH;
+use crate::output::figures::{UNKNOWN, or_unknown, percent};
+use crate::output::grid::{Grid, Heading};
+use crate::output::report::{Block, Section, Table};
 use crate::output::style::Tone;
+use crate::output::{names, page};
 use crate::query::Query;
-use crate::text::visible;
-use crate::view::render::RenderOptions;
-use crate::view::rows::table::whose;
+use crate::text::{counted, visible};
+use crate::units::ratio;
+use crate::view::session::Session;
+use crate::view::wording::{advice, period};
+use crate::view::{Format, KEY_NAMES};
 
-const NAME_WIDTH: usize = 18;
+const NAME_WIDTH: usize = 22;
 /// The lines that it takes for one group.
-pub const LINES_FOR_ONE: usize = 8;
-
-struct Column {
-    title: &'static str,
-    /// How long it is kept when the line is too wide.
-    need: u8,
-    cell: fn(&Group) -> Option<String>,
-}
-
-const fn column(title: &'static str, need: u8, cell: fn(&Group) -> Option<String>) -> Column {
-    Column { title, need, cell }
-}
-
-static COLUMNS: [Column; 11] = [
-    column("ARRAY", 9, |group| group.array.map(|id| id.to_string())),
-    column("USER", 8, |group| group.user.as_deref().map(Into::into)),
-    column("NAME", 10, |group| group.name.as_deref().map(Into::into)),
-    column("JOBS", 7, |group| Some(group.jobs().to_string())),
-    column("FAILED", 7, |group| Some(group.count(Outcome::is_failure).to_string())),
-    column("CORE-H", 5, |group| group.cores.reserved.map(amount)),
-    column("WASTED", 6, |group| group.wasted_core_hours().map(amount)),
-    column("EFF", 4, |group| group.cores.efficiency().map(percent)),
-    column("MEM R", 2, |group| group.memory_requested.map(size)),
-    column("MEM U", 3, |group| group.peak_memory.as_ref().map(|peaks| size(peaks.max))),
-    column("LONGEST", 1, |group| group.duration.as_ref().map(|durations| duration(durations.max))),
-];
+pub const LINES_FOR_ONE: usize = 10;
 
 pub struct Overview<'a> {
-    pub groups: &'a [Group],
+    pub summary: &'a Summary,
+    pub key: Option<Key>,
     pub query: &'a Query,
-    pub grouping: Grouping,
+    pub session: &'a Session<'a>,
 }
 
 impl Overview<'_> {
-    fn columns(&self) -> impl Iterator<Item = &'static Column> {
-        COLUMNS.iter().filter(|column| match column.title {
-            "ARRAY" | "NAME" => self.grouping == Grouping::ByWork,
-            "USER" => self.query.user.is_none(),
-            _ => true,
-        })
-    }
-
-    pub fn write(&self, render: RenderOptions, out: &mut dyn Write) -> io::Result<()> {
-        let heading = |&Column { title, need, .. }| Heading {
-            title,
+    pub fn write_box(&self, out: &mut dyn Write) -> io::Result<()> {
+        let render = self.session.render;
+        let columns = self.columns();
+        let mut grid = Grid::new(columns.iter().map(|column| Heading {
+            title: column.title,
             width: 0,
-            need,
-            is_left: matches!(title, "ARRAY" | "USER" | "NAME"),
-        };
-        let mut grid = Grid::new(self.columns().map(heading));
-        for group in self.groups {
-            for column in self.columns() {
-                let tone = if column.title == "FAILED" && !group.failures.is_empty() {
-                    Tone::Bad
-                } else {
-                    Tone::Plain
-                };
-                let cell = (column.cell)(group).unwrap_or(UNKNOWN.into());
-                grid.push(&shorten(&visible(&cell), NAME_WIDTH), tone);
-            }
+            need: column.need,
+            is_left: column.is_name(),
+        }));
+        for row in self.rows(&columns) {
+            row.iter().for_each(|(cell, tone)| grid.push(&visible(cell), *tone));
         }
-        grid.fit(render.fit.map_or(WIDTH, |width| width.min(WIDTH)));
-        let period = if self.query.ended_after.is_some() { "THE LAST 30 DAYS" } else { "JOBS" };
-        let title = format!("SUMMARY OF {period} FOR {}, MOST WASTEFUL FIRST", whose(self.query));
-        writeln!(out, "\n{}", render.palette.paint(&title, Tone::Strong))?;
+        if !render.is_wide || render.fit.is_some() {
+            grid.fit(render.width.unwrap_or(page::WIDTH));
+        }
+        writeln!(out)?;
+        render.page().with_blocks(&[Block::Headline(self.title(), Tone::Strong)]).write(out)?;
         grid.write(render.palette, out)?;
-        writeln!(out, "WASTED is core-hours left idle or spent on failures. MEM R and MEM U are the largest.")
+        render.page().with_blocks(&[self.legend()]).write(out)
     }
 
     pub fn export(&self, delimiter: u8, out: &mut dyn Write) -> io::Result<()> {
-        let mut writer = Writer::new(self.columns().map(|column| column.title).collect(), delimiter, out);
-        for group in self.groups {
-            for column in self.columns() {
-                match (column.cell)(group) {
+        let is_raw = self.session.options.raw;
+        let columns = columns::for_export(self.key, self.query.user.is_none(), is_raw);
+        let mut writer = Writer::new(
+            columns.iter().map(|column| if is_raw { column.key } else { column.title }).collect(),
+            delimiter,
+            out,
+        );
+        for group in &self.summary.groups {
+            for column in &columns {
+                let mut raw = String::new();
+                column.raw(group).push_as_cell(&mut raw);
+                match column.cell(group) {
+                    _ if is_raw => writer.user_text(&raw),
                     Some(cell) => writer.user_text(&cell),
                     None => writer.figure(UNKNOWN),
                 }
@@ -98,5 +75,107 @@ impl Overview<'_> {
             writer.end_row()?;
         }
         writer.finish()
+    }
+
+    /// What follows from the table.
+    pub fn conclusions(&self) -> Vec<Section> {
+        let groups = &self.summary.groups;
+        let suspect = |Suspect { host, here, everywhere }: &Suspect| {
+            let elsewhere = ratio((everywhere.failed - here.failed) as f64, (everywhere.all - here.all) as f64);
+            let finding = format!(
+                "Node {host} fails more than chance explains: {} of its {}, against {} on the other nodes.",
+                here.failed,
+                counted(here.all, "run"),
+                or_unknown(elsewhere, percent)
+            );
+            Block::Text(finding, Tone::Bad)
+        };
+        if self.key == Some(Key::Host) {
+            let mut blocks: Vec<_> = groups.iter().flat_map(|group| &group.suspect).map(suspect).collect();
+            if blocks.is_empty() && !groups.is_empty() {
+                blocks.push(Block::text("No node fails more than chance and the mix of its jobs explain."));
+            }
+            return vec![Section::plain(blocks)];
+        }
+        let names =
+            self.shortened(groups.iter().map(|group| group.name.as_deref().unwrap_or(UNKNOWN).to_owned()).collect());
+        let row = |(group, name): (&Group, String)| {
+            let advice = group.advice.as_ref()?;
+            let whose = group.user.as_ref().filter(|_| self.query.user.is_none()).map(|user| format!("{user}: "));
+            let array = group.array.map(|id| format!(" ({id})"));
+            let request = Some(advice::options(advice))
+                .filter(|options| !options.is_empty())
+                .or(advice::ceiling(advice))?;
+            Some((
+                vec![whose.unwrap_or_default() + &name + &array.unwrap_or_default(), advice.runs.to_string(), request],
+                Tone::Plain,
+            ))
+        };
+        let rows: Vec<_> = groups.iter().zip(names).filter_map(row).collect();
+        if rows.is_empty() {
+            return Vec::new();
+        }
+        let table = Table { headings: vec![("NAME", true), ("RUNS", false), ("REQUEST", true)], rows };
+        let note = "Each replaces the script's own request of that kind. The other groups need no change, or ran too little to tell.";
+        vec![Section::new("Next time, request", vec![Block::Table(table), Block::text(note)])]
+    }
+
+    pub fn columns(&self) -> Vec<&'static GroupColumn> {
+        columns::for_table(self.key, self.query.user.is_none(), &self.summary.total)
+    }
+
+    /// A row for each group, and then the total.
+    pub fn rows(&self, columns: &[&GroupColumn]) -> Vec<Vec<(String, Tone)>> {
+        let Summary { groups, total } = self.summary;
+        let mut rows = vec![Vec::new(); groups.len() + 1];
+        let label_column = columns.iter().rposition(|column| column.is_name());
+        for (index, column) in columns.iter().enumerate() {
+            let cells =
+                self.shortened(groups.iter().map(|group| column.cell(group).unwrap_or(UNKNOWN.into())).collect());
+            for ((row, cell), group) in rows.iter_mut().zip(cells).zip(groups) {
+                let is_bad = match column.key {
+                    "failed" => !group.failures.is_empty() && self.session.options.format == Format::Text,
+                    "key" | "failure_rate" => self.key == Some(Key::Host) && group.suspect.is_some(),
+                    _ => false,
+                };
+                row.push((cell, if is_bad { Tone::Bad } else { Tone::Plain }));
+            }
+            let sum = if Some(index) == label_column {
+                Some("TOTAL".into())
+            } else {
+                column.cell(total)
+            };
+            rows[groups.len()].push((sum.unwrap_or_default(), Tone::Strong));
+        }
+        rows
+    }
+
+    /// With the period, and the rule by which a job is in it.
+    pub fn title(&self) -> String {
+        let which = period::of(self.query);
+        let whose = self.query.user.as_ref().map_or("all users".into(), |user| format!("user {user}"));
+        let by = match self.session.options.by {
+            Some(Key::Month) => ", by the month of their start".into(),
+            Some(key) => format!(", by {}", KEY_NAMES[key as usize]),
+            None if self.session.options.sort.is_none() => ", most wasteful first".into(),
+            None => String::new(),
+        };
+        format!("Summary of {which}, for {whose}{by}")
+    }
+
+    pub fn legend(&self) -> Block {
+        let more = match self.key {
+            Some(Key::Host) => {
+                " Each attempt counts on each of its nodes, with its hours shared among them; TOTAL counts a job once."
+            }
+            None | Some(Key::User | Key::Name) => " Memory is the largest of any job.",
+            Some(_) => "",
+        };
+        Block::text(format!("WASTED is core-hours left idle or spent on failures.{more}"))
+    }
+
+    fn shortened(&self, names: Vec<String>) -> Vec<String> {
+        let is_whole = self.session.render.is_wide || self.session.options.format == Format::Html;
+        if is_whole { names } else { names::shortened(&names, NAME_WIDTH) }
     }
 }

@@ -1,23 +1,40 @@
 //! Advice as lines for a job script, with what a reader must know before pasting them.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::analysis::advice::Advice;
+use crate::analysis::advice::{Advice, Ceiling};
+use crate::analysis::limits::Limit;
 use crate::model::MemoryPer;
 use crate::output::figures::size;
-use crate::output::page::Page;
-use crate::output::style::Tone;
+use crate::output::report::{Block, Section};
+use crate::text::counted;
+use serde_json::Value;
 
 /// A line for each thing that changes.
 pub fn lines(advice: &Advice) -> Vec<String> {
-    advice.dialect.directives(&advice.request).iter().map(ToString::to_string).collect()
+    advice.directives().iter().map(ToString::to_string).collect()
 }
 
-/// The lines start at the margin, where a scheduler needs them.
-pub fn write(heading: &str, advice: &Advice, page: &mut Page) {
-    page.heading(heading);
-    lines(advice).iter().for_each(|line| page.verbatim(line));
-    caveats(advice).iter().for_each(|caveat| page.prose("  ", caveat, Tone::Plain));
+/// The same as options of a command line.
+pub fn options(advice: &Advice) -> String {
+    advice
+        .directives()
+        .iter()
+        .map(|directive| format!("{}{}", directive.option, directive.value))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+pub fn section(heading: &str, advice: &Advice) -> Section {
+    let lines = lines(advice);
+    let notes = Block::Bullets(caveats(advice));
+    if lines.is_empty() {
+        return Section::plain(vec![notes]);
+    }
+    Section::new(
+        format!("{heading} (based on {})", counted(advice.runs, "run")),
+        vec![Block::Directives(lines), notes],
+    )
 }
 
 pub fn object(advice: Option<&Advice>) -> Value {
@@ -28,6 +45,24 @@ pub fn object(advice: Option<&Advice>) -> Value {
         "cores": advice.request.cores,
         "directives": lines(advice),
         "caveats": caveats(advice),
+        "runs": advice.runs,
+    })
+}
+
+/// What to do where the queue gives less than is needed.
+pub fn ceiling(advice: &Advice) -> Option<String> {
+    let Ceiling { limit, is_reached } = advice.ceiling?;
+    let queue = advice.queue.as_deref()?;
+    let (what, remedy) = match limit {
+        Limit::Time => ("time", "Have the program checkpoint and restart, or split the work."),
+        Limit::Memory => ("memory", "Split the work, or spread it over more nodes."),
+    };
+    Some(match &advice.request.queue {
+        Some(other) => format!("Queue {queue} allows no more {what}. Queue {other} does, if you may use it."),
+        None if is_reached => {
+            format!("Queue {queue} allows no more {what}, and no other queue is known to allow enough. {remedy}")
+        }
+        None => format!("This is the most {what} that queue {queue} allows."),
     })
 }
 
@@ -35,32 +70,34 @@ fn caveats(advice: &Advice) -> Vec<String> {
     let new = &advice.request;
     let old = &new.old;
     let terms = advice.dialect.terms(&old.syntax);
-    let mut caveats = Vec::new();
-    if advice.is_lower_bound {
-        caveats.push("A kill shows only that it needs more, so this is twice as much; it may need more still.".into());
+    let mut caveats = Vec::from_iter(ceiling(advice));
+    if advice.is_lower_bound && advice.ceiling.is_none() {
+        caveats.push("The job stopped before it showed how much it needs, so it may need more still.".into());
     }
-    if let Some(total) = new.changed_memory()
-        && new.memory_shares() > 1
-    {
-        let share = if old.syntax.memory_per == MemoryPer::Core { terms.core } else { "node" };
+    if let Some(total) = new.changed_memory().filter(|_| new.memory_shares() > 1) {
+        let share = match old.syntax.memory_per {
+            MemoryPer::Core => terms.core,
+            MemoryPer::Gpu => "GPU",
+            MemoryPer::Node | MemoryPer::Job => "node",
+        };
         caveats.push(format!("The memory is for each {share}: {} in all.", size(total)));
     }
+    caveats.extend(advice.dialect.submitter().lines_to_replace(new).map(String::from));
     if new.cuts_memory() && old.syntax.limits_virtual_memory {
         caveats.push(format!(
-            "{} also caps address space, which the record may not show: a program that maps far more than it uses \
-             (Java, CUDA, Go) can fail with less. Try one job first.",
+            "Try one job first: {} also limits address space, and Java, CUDA and Go reserve far more than they use.",
             terms.memory
         ));
     }
     if new.changed_memory().is_some() && old.syntax.memory_per == MemoryPer::Node && old.nodes.is_none() {
-        caveats.push("This is for one node, as the record lacks the number of nodes; divide it among several.".into());
+        caveats
+            .push("The record lacks the number of nodes. If there were several, divide the memory among them.".into());
     }
     if new.changed_memory().is_some() && !new.cuts_memory() && old.exclusive {
         caveats.push("It had whole nodes: if none is this large, it needs high-memory nodes, or more of them.".into());
     }
     if new.changed_cores().is_some() {
-        caveats
-            .push("The cores are sized on average use; a job that works in parallel bursts will take longer.".into());
+        caveats.push("The cores follow its average use. A job that works in parallel bursts will take longer.".into());
     }
     caveats
 }

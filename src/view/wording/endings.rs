@@ -2,11 +2,10 @@
 
 use crate::analysis::findings::Sign;
 use crate::config::{Config, StatusKey};
-use crate::model::SIGKILL;
-use crate::model::SIGTERM;
 use crate::model::dialect::{self, Terms};
-use crate::model::{Attempt, Dialect, Ending, Nuance, Outcome, RequestSyntax, Warning};
+use crate::model::{Attempt, Dialect, Ending, Nuance, Outcome, RequestSyntax, SIGKILL, SIGTERM, Warning};
 use crate::scheduler::shell::{self, MORE_MEMORY, MORE_TIME, READ_THE_OUTPUT, SEE_NEXT_ATTEMPT};
+use crate::text::capitalised;
 
 /// Whose codes an ending is in, and whose terms the remedy is to be in.
 pub struct Speaker {
@@ -21,6 +20,10 @@ impl Speaker {
 
     pub fn of(attempt: &Attempt) -> Self {
         Self::new(attempt.dialect, &attempt.request.syntax)
+    }
+
+    pub fn in_its_terms(&self, action: &str) -> String {
+        action.replace("{memory}", &self.terms.memory).replace("{time}", &self.terms.time)
     }
 
     pub fn is_of_any(&self) -> bool {
@@ -42,20 +45,32 @@ impl Speaker {
 }
 
 pub struct Meaning {
-    /// Completes "the job ...".
+    /// Completes "the job...".
     pub what: String,
-    code: Option<String>,
+    pub gist: String,
+    pub code: Option<String>,
+    pub doubt: Option<String>,
     pub action: String,
     pub is_from_site: bool,
 }
 
 impl Meaning {
-    /// `what`, with the scheduler's own code.
+    /// `what`, with all that the scheduler's own code adds.
     pub fn story(&self) -> String {
-        match &self.code {
-            Some(code) => format!("{} ({code})", self.what),
+        match self.code.as_ref().or(self.doubt.as_ref()) {
+            Some(aside) => format!("{} ({aside})", self.what),
             None => self.what.clone(),
         }
+    }
+
+    /// Completes "3 tasks...".
+    pub fn of_several(&self) -> String {
+        let what = format!(" {} ", self.what);
+        what.replacen(" was ", " were ", usize::from(!self.what.contains(':') || self.what.starts_with("was ")))
+            .replace(" its ", " their ")
+            .replace(" it ", " they ")
+            .trim()
+            .into()
     }
 }
 
@@ -82,28 +97,54 @@ pub fn label(outcome: Outcome) -> &'static str {
     }
 }
 
-/// As `meaning`, where the attempt's steps or figures say more than its ending does.
-pub fn meaning_with(ending: Ending, sign: Option<Sign>, speaker: &Speaker, config: &Config) -> Meaning {
-    let usual = meaning(ending, speaker, config);
-    let Terms { memory, time, .. } = &speaker.terms;
-    let (what, action) = match sign {
-        Some(Sign::Hung) => (usual.what.clone(), format!("it was idle, so look for a hang before raising {time}")),
-        Some(Sign::StepOutOfMemory) => {
-            ("failed when a step ran out of memory".into(), format!("ask for more with {memory}"))
+/// As `meaning`, where the attempt's output, steps or figures say more than its ending does.
+pub fn of(attempt: &Attempt, config: &Config) -> Meaning {
+    let speaker = Speaker::of(attempt);
+    let usual = meaning(attempt.ending, &speaker, config);
+    let (what, gist, action) = match (Sign::of(attempt), attempt.cause()) {
+        (Some(Sign::Hung), _) => (
+            format!("{} while idle", usual.what),
+            "timed out while idle".into(),
+            "look for a hang before raising {time}",
+        ),
+        (Some(Sign::StepOutOfMemory), _) => {
+            ("failed when a step ran out of memory".into(), "a step ran out of memory".into(), MORE_MEMORY)
         }
-        None => return usual,
+        (None, Some(cause)) if attempt.outcome() != Outcome::OutOfMemory => {
+            let failed = if attempt.outcome() == Outcome::Success {
+                "exited with 0, but likely failed"
+            } else {
+                "failed"
+            };
+            let of_site = Some(&usual.action)
+                .filter(|_| usual.is_from_site)
+                .map(|action| format!(". {}", capitalised(action)));
+            let action = speaker.in_its_terms(&cause.action) + &of_site.unwrap_or_default();
+            return Meaning {
+                what: format!("{failed}: {}", cause.meaning),
+                gist: cause.meaning.clone(),
+                action,
+                doubt: None,
+                ..usual
+            };
+        }
+        _ => return usual,
     };
-    Meaning { what, action: if usual.is_from_site { usual.action } else { action }, ..usual }
+    let action = if usual.is_from_site { usual.action } else { speaker.in_its_terms(action) };
+    Meaning { what, gist, action, ..usual }
 }
 
 pub fn meaning(ending: Ending, speaker: &Speaker, config: &Config) -> Meaning {
     let of_dialect = speaker.dialect.and_then(|dialect| dialect.meaning(ending));
-    let dialect::Meaning { what, action, code } = of_dialect.unwrap_or_else(|| under_any_scheduler(ending));
+    let dialect::Meaning { what, gist, action, code, doubt } =
+        of_dialect.unwrap_or_else(|| under_any_scheduler(ending));
     let from_site = advice_of_site(ending, config);
-    let built_in = || action.replace("{memory}", &speaker.terms.memory).replace("{time}", &speaker.terms.time);
+    let built_in = || speaker.in_its_terms(action);
     Meaning {
         what,
+        gist,
         code,
+        doubt,
         action: from_site.cloned().unwrap_or_else(built_in),
         is_from_site: from_site.is_some(),
     }
@@ -120,9 +161,6 @@ fn advice_of_site(ending: Ending, config: &Config) -> Option<&String> {
 }
 
 fn under_any_scheduler(ending: Ending) -> dialect::Meaning {
-    let by_signal = ending
-        .signal()
-        .map_or(String::new(), |signal| format!(" (killed by {})", shell::signal_name(signal)));
     let likely = if ending.likely { "likely " } else { "" };
     let (what, action) = match (ending.outcome, ending.signal(), ending.status) {
         (Outcome::Success, ..) => ("succeeded".into(), "nothing to do"),
@@ -130,24 +168,24 @@ fn under_any_scheduler(ending: Ending) -> dialect::Meaning {
             format!("was {likely}cancelled because a job that it depended on did not end as required"),
             "fix that job, then resubmit both",
         ),
-        (Outcome::Killed, Some(SIGKILL | SIGTERM), _) if ending.may_be_deletion => (
-            format!(
-                "was{} at a limit, by the kernel, or because somebody deleted it",
-                by_signal.replace(['(', ')'], "")
-            ),
-            "if nobody deleted it, raise {memory} or {time}",
-        ),
+        (Outcome::Killed, Some(signal @ (SIGKILL | SIGTERM)), _) if ending.may_be_deletion => {
+            let name = shell::signal_name(signal);
+            return dialect::Meaning {
+                what: format!("was killed by {name}: it reached a limit, or somebody deleted it"),
+                ..dialect::Meaning::new(
+                    format!("{name}, at a limit or by a deletion"),
+                    "if it was a limit, raise {memory} or {time}",
+                )
+            };
+        }
         (Outcome::LaunchFailure, ..) if !ending.may_be_deletion => {
             ("never started".into(), "check the request and resubmit")
         }
         (Outcome::Cancelled, ..) => ("was cancelled".into(), "resubmit if that was not meant"),
-        (Outcome::Timeout, ..) => (format!("{likely}ran out of time{by_signal}"), MORE_TIME),
-        (Outcome::OutOfMemory, ..) => (format!("{likely}ran out of memory{by_signal}"), MORE_MEMORY),
-        (Outcome::Killed, Some(signal), _) => {
-            let (what, action) = shell::signal(signal);
-            (format!("was killed by {}: {what}", shell::signal_name(signal)), action)
-        }
-        (Outcome::NodeFailure, ..) => ("was lost when a node failed".into(), "resubmit; it was not the job's fault"),
+        (Outcome::Timeout, ..) => (format!("{likely}ran out of time"), MORE_TIME),
+        (Outcome::OutOfMemory, ..) => (format!("{likely}ran out of memory"), MORE_MEMORY),
+        (Outcome::Killed, Some(signal), _) => return shell::of_signal(signal),
+        (Outcome::NodeFailure, ..) => ("was lost when a node failed".into(), "resubmit it unchanged"),
         (Outcome::Preempted, ..) => {
             ("was preempted by a job of higher priority".into(), "resubmit, with checkpoints or in another queue")
         }
@@ -155,10 +193,7 @@ fn under_any_scheduler(ending: Ending) -> dialect::Meaning {
         (Outcome::LaunchFailure, ..) => {
             ("never started, and may have been deleted while it waited".into(), "check the request and resubmit")
         }
-        (.., Some(status)) => {
-            let (what, action) = shell::status(status);
-            (format!("exited with {status}: {what}"), action)
-        }
+        (.., Some(status)) => return shell::of_status(status),
         _ => ("failed with no exit status recorded".into(), READ_THE_OUTPUT),
     };
     dialect::Meaning::new(what, action)
@@ -167,16 +202,9 @@ fn under_any_scheduler(ending: Ending) -> dialect::Meaning {
 /// What stands for it in the table, what it means, and what to do.
 pub fn warning(warning: Warning) -> (&'static str, &'static str, &'static str) {
     match warning {
-        Warning::StepFailed => ("0", "succeeded, but a step failed or ran out of memory", "`jobstats ID` shows which"),
-        Warning::OutputLost => (
-            "Output lost",
-            "ran, but its output could not be delivered",
-            "check that the output's folder exists and can be written",
-        ),
-        Warning::CpuOverAllocation => (
-            "EFF over 105%",
-            "ran more threads than it had cores, or the accounting is faulty",
-            "match threads to cores",
-        ),
+        Warning::StepFailed => ("0", "succeeded, but a step failed", "check its results"),
+        Warning::ErrorInLog => ("0", "exited with 0, but its output shows an error", "check its results"),
+        Warning::OutputLost => ("0", "its output was lost", "check that its folder can be written"),
+        Warning::CpuOverAllocation => ("EFF", "over 105%, likely more threads than cores", "run fewer threads"),
     }
 }

@@ -2,5 +2,7 @@
 
 pub mod advice;
 pub mod endings;
-pub mod footnotes;
+pub mod findings;
+pub mod output;
+pub mod period;
 pub mod waiting;

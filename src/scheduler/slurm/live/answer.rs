@@ -66,7 +66,7 @@ impl<'a> Answer<'a> {
             columns: fields.iter().map(|&field| Column::of(field)).collect(),
             delimiter: delimiter.into(),
             pending: None,
-            assembler: Assembler::new(cx.config),
+            assembler: Assembler::new(cx),
             waiting: HashMap::new(),
             count: 0,
             stray_line: None,

@@ -10,13 +10,18 @@ mod squeue;
 mod sstat;
 mod windows;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use crate::error::Result;
 use crate::input::{Context, Sink, command};
-use crate::model::Attempt;
+use crate::model::{Attempt, QueueLimit};
 use crate::query::Query;
 use crate::scheduler::traits::{Live, Presence};
+use crate::text::Text;
+use crate::units::Seconds;
+use answer::{on_clusters, try_output};
 
 const USUAL_CONFS: [&str; 5] = [
     "/etc/slurm/slurm.conf",
@@ -62,6 +67,29 @@ impl Live for Cluster {
 
     fn queue(&self, cx: Context) -> Result<Vec<Attempt>> {
         squeue::queue(cx)
+    }
+
+    fn recall(&self, numbers: &BTreeSet<u64>, cx: Context) -> Vec<Attempt> {
+        squeue::recall(numbers, cx).unwrap_or_default()
+    }
+
+    /// The controller has it for some minutes, and the database if the site has asked for that.
+    fn kept_script(&self, attempt: &Attempt, cx: Context) -> Option<String> {
+        let id = attempt.detail().raw_id.or(attempt.number())?.to_string();
+        let script_in = |command: &mut Command| {
+            let answer = try_output(command, cx)?;
+            Some(answer[answer.find("#!")?..].to_owned())
+        };
+        let of_controller = || script_in(on_clusters("scontrol", cx).args(["write", "batch_script", &id, "-"]));
+        let is_recent = attempt.ended.is_some_and(|ended| cx.environment.now < ended.plus(Seconds::DAY));
+        is_recent
+            .then(of_controller)
+            .flatten()
+            .or_else(|| script_in(on_clusters("sacct", cx).args(["-B", "-j", &id])))
+    }
+
+    fn queue_limits(&self, cx: Context) -> BTreeMap<Text, QueueLimit> {
+        sinfo::limits(cx)
     }
 
     fn why_no_such_job(&self, query: &Query) -> &'static str {

@@ -9,13 +9,13 @@ use super::answer::{clusters, on_clusters, program, try_output};
 use super::sinfo::{self, Nodes};
 use crate::input::Context;
 use crate::input::dates::DateOrder;
-use crate::input::values::whole;
 use crate::model::{Attempt, JobId, Obstacle, Reason};
 use crate::query::ALL_CLUSTERS;
 use crate::scheduler::slurm::field::Field;
 use crate::scheduler::slurm::row::Row;
 use crate::scheduler::slurm::{hostlist, value};
 use crate::text::Text;
+use crate::values::whole;
 
 const MOST_DRAINED: usize = 3;
 /// For the start of a reason's code and a word in it, the setting of sacctmgr that is meant. The first fit counts.

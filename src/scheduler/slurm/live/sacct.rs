@@ -17,9 +17,9 @@ const FAILED_STATES: &str = "BF,CA,DL,F,NF,OOM,PR,RQ,TO";
 /// Enough to choose jobs by. sacct asks the database a second question before it prints any TRES field.
 const TO_CHOOSE: [Field; 8] = [JobId, Cluster, User, State, Submit, Start, End, NodeList];
 #[rustfmt::skip]
-const TO_SHOW: [Field; 20] = [
-    JobIdRaw, Partition, ExitCode, DerivedExitCode, ElapsedRaw, Timelimit, AllocCpus, Nodes, Tasks, ReqMem, ReqTres,
-    AllocTres, TotalCpu, MaxRss, AveRss, TresUsage, AdminComment, SubmitLine, Exclusive, JobName,
+const TO_SHOW: [Field; 22] = [
+    JobIdRaw, Account, Partition, ExitCode, DerivedExitCode, ElapsedRaw, Timelimit, AllocCpus, Nodes, Tasks, ReqMem, ReqTres,
+    AllocTres, TotalCpu, MaxRss, AveRss, TresUsage, AdminComment, Comment, SubmitLine, Exclusive, JobName,
 ];
 const IN_DEPTH: [Field; 4] = [Reason, WorkDir, StdOut, StdErr];
 

@@ -1,10 +1,13 @@
 //! The partitions, and the state of their nodes.
 
+use std::collections::BTreeMap;
+
 use super::answer::{on_clusters, try_output};
 use crate::input::Context;
-use crate::input::values::{size, whole};
+use crate::model::QueueLimit;
 use crate::text::Text;
-use crate::units::Bytes;
+use crate::units::{Bytes, Seconds};
+use crate::values::{size, span, whole};
 
 /// The nodes of one partition that are alike.
 pub struct Nodes {
@@ -40,4 +43,14 @@ fn parse(line: &str) -> Option<Nodes> {
         names: names.into(),
         why_out: (why != "none").then(|| why.into()),
     })
+}
+
+pub fn limits(cx: Context) -> BTreeMap<Text, QueueLimit> {
+    let mut limits: BTreeMap<Text, QueueLimit> = BTreeMap::new();
+    for nodes in ask(cx) {
+        let limit = limits.entry(nodes.partition).or_default();
+        limit.time = span(&nodes.time_limit).map(Seconds::from);
+        limit.memory = limit.memory.max(nodes.memory);
+    }
+    limits
 }

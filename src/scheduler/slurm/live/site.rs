@@ -3,18 +3,18 @@
 use super::answer::{clusters, program, try_output};
 use crate::error::{Error, Result};
 use crate::input::Context;
-use crate::input::values::whole;
 use crate::model::{Attempt, Outcome};
 use crate::query::ALL_CLUSTERS;
 use crate::scheduler::slurm::dialect::Statuses;
+use crate::values::whole;
 
 /// The first version whose sacct prints an exit status whole.
 const WHOLE_STATUSES_FROM: (u32, u32) = (25, 11);
 
-/// One of slurmdbd's own settings.
+/// One of slurmdbd's own settings, which are listed after the controller's.
 pub fn database_setting(name: &str, cx: Context) -> Option<String> {
     let settings = try_output(program("sacctmgr", cx).args(["show", "config"]), cx)?;
-    let value = settings.lines().find_map(|line| line.strip_prefix(name))?;
+    let value = settings.lines().rev().find_map(|line| line.strip_prefix(name))?;
     Some(value.trim_matches([' ', '=']).into())
 }
 

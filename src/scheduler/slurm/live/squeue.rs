@@ -1,5 +1,7 @@
 //! Unfinished jobs, as squeue lists them.
 
+use std::collections::BTreeSet;
+
 use super::answer::{self, Answer};
 use super::sacct::with_ids;
 use super::{obstacles, sstat};
@@ -89,4 +91,23 @@ fn ask(spelling: Spelling, cx: Context) -> Result<Answer> {
         Spelling::Letters => squeue.args(["-o", &format.concat()]),
     };
     Answer::read(Running::start(&mut squeue, cx)?, &fields, &delimiter, cx)
+}
+
+/// Where the controller says that these jobs wrote their output. It forgets a job minutes after its end.
+pub fn recall(numbers: &BTreeSet<u64>, cx: Context) -> Result<Vec<Attempt>> {
+    let fields = [
+        (JobId, "JobArrayID"),
+        (State, "State"),
+        (Submit, "SubmitTime"),
+        (WorkDir, "WorkDir"),
+        (StdOut, "StdOut"),
+        (StdErr, "StdErr"),
+    ];
+    let delimiter = answer::new_delimiter();
+    let format = fields.map(|(_, name)| format!("{name}:0{delimiter}")).join(",");
+    let mut squeue = answer::on_clusters("squeue", cx);
+    squeue
+        .args(["-h", "-a", "-t", "all", "-O", &format])
+        .args(with_ids(numbers.iter().map(u64::to_string)));
+    Answer::read(Running::start(&mut squeue, cx)?, &fields.map(|(field, _)| field), &delimiter, cx)?.attempts()
 }

@@ -5,11 +5,11 @@ use super::sacct::{Depth, Sacct, id_of, with_ids};
 use crate::error::Result;
 use crate::input::Context;
 use crate::input::command::Running;
-use crate::input::values::whole;
 use crate::model::{Attempt, Outcome, Step, Usage};
 use crate::scheduler::slurm::field::Field::{self, AveCpu, AveRss, JobId, MaxRss, Tasks};
 use crate::scheduler::slurm::row::Row;
 use crate::scheduler::slurm::{record, usage};
+use crate::values::whole;
 
 /// sstat asks each job's nodes in turn, so it is asked about this many at most.
 const MOST_SAMPLED: usize = 200;

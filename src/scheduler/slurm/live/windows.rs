@@ -8,10 +8,10 @@ use super::site;
 use crate::clock::Timestamp;
 use crate::error::Result;
 use crate::input::Context;
-use crate::input::values::span;
 use crate::model::Attempt;
-use crate::query::{Filter, Query};
+use crate::query::{Fact, Filter, Query};
 use crate::units::Seconds;
+use crate::values::span;
 
 /// Each window is up to this many times as long as the one before.
 const GROWTH: u64 = 8;
@@ -160,6 +160,10 @@ impl<'a> Windows<'a> {
 
 /// Long enough that one window usually holds the answer.
 fn first_length(query: &Query) -> Seconds {
+    // Few jobs are of any one work, so the whole period is likely to be needed.
+    if query.needs().any(|(fact, _)| fact == Fact::Work) {
+        return NEARLY_ALL;
+    }
     let usual = if query.user.is_none() { Seconds::HOUR.times(2) } else { Seconds::DAY };
     let is_selective = query
         .filters

@@ -1,13 +1,13 @@
 //! Telling whose row a row is, when its id may be missing, cut short or rewritten.
 
 use super::spreadsheet;
-use crate::input::values::whole;
 use crate::model::{Attempt, JobId, Part};
 use crate::scheduler::slurm::field::Field;
 use crate::scheduler::slurm::record::SCRIPT_STEPS;
 use crate::scheduler::slurm::row::Row;
 use crate::scheduler::slurm::value::RowId;
 use crate::text::Text;
+use crate::values::whole;
 
 pub enum Identity {
     Attempt(Option<JobId>),

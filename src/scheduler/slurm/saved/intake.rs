@@ -58,7 +58,7 @@ impl<'a> Intake<'a> {
     pub fn new(cx: Context<'a>) -> Self {
         Self {
             cx,
-            assembler: Assembler::new(cx.config),
+            assembler: Assembler::new(cx),
             outputs: Vec::new(),
             starts: Vec::new(),
             cut: Fields::default(),

@@ -24,6 +24,7 @@ pub fn rows(object: &str) -> Result<Vec<Row>, String> {
         (Field::Reason, &job["state"]["reason"]),
         (Field::Constraints, &job["constraints"]),
         (Field::AdminComment, &job["comment"]["administrator"]),
+        (Field::Comment, &job["comment"]["job"]),
         (Field::SubmitLine, &job["submit_line"]),
         (Field::WorkDir, &job["working_directory"]),
         (Field::StdOut, &job["stdout"]),
@@ -41,8 +42,8 @@ pub fn rows(object: &str) -> Result<Vec<Row>, String> {
     row.set(Field::Nodes, &figure(number(&job["allocation_nodes"])));
     row.set(Field::AllocTres, &tres(&job["tres"]["allocated"]));
     row.set(Field::ReqTres, &tres(&job["tres"]["requested"]));
-    let per_core = number(&job["required"]["memory_per_cpu"]);
-    row.set(Field::ReqMem, &per_core.map_or(String::new(), |each| format!("{each}Mc")));
+    let memory = |key, suffix| Some(format!("{}M{suffix}", number(&job["required"][key]).filter(|&size| size > 0)?));
+    row.set(Field::ReqMem, &memory("memory_per_cpu", 'c').or(memory("memory_per_node", 'n')).unwrap_or_default());
     row.set(Field::MaxRss, "");
 
     let steps = job["steps"].as_array().into_iter().flatten();

@@ -43,7 +43,11 @@ pub fn check_filters(outputs: &[Fields], cut: Fields, source: &str, cx: Context)
             cx.console
                 .warn(format_args!("{source} cuts {} short, so the filter may miss jobs; use sacct -P", field.name()));
         }
-        let extra = if fact == Fact::Cluster { ",Cluster" } else { "" };
+        let extra = if matches!(fact, Fact::Cluster | Fact::Account) {
+            format!(",{}", fields[0].name())
+        } else {
+            String::new()
+        };
         let is_lacking = outputs.iter().any(|output| !output.has_any(&fields));
         is_lacking.then(|| format!("the {} field; save it again with: {FULL_COMMAND}{extra}", fields[0].name()))
     })

@@ -4,12 +4,12 @@ use time::macros::{datetime, format_description};
 use time::{Duration, Time};
 
 use crate::input::dates::time_of_day;
-use crate::input::values::{decimal, span};
 use crate::model::Attempt;
 use crate::scheduler::slurm::field::{Field, Kind};
 use crate::scheduler::slurm::row::Row;
 use crate::scheduler::slurm::value::{self, ExitCode};
 use crate::units::Seconds;
+use crate::values::{decimal, span};
 
 /// A spreadsheet's count of days, from 1982 to 2119.
 const DAY_COUNTS: std::ops::Range<f64> = 30_000.0..80_000.0;

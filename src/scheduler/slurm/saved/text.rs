@@ -9,9 +9,9 @@ use crate::input::Context;
 use crate::input::damage::{CUT_OFF, Place, quoted};
 use crate::input::json::Event;
 use crate::input::lines::Line;
-use crate::input::values::decimal;
 use crate::scheduler::slurm::field::{Column, Field, Kind};
 use crate::scheduler::traits::{Parsed, Reader};
+use crate::values::decimal;
 
 /// A name has no more lines than this, though a command line can.
 const MOST_LINES_OF_NAME: usize = 5;

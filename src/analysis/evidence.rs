@@ -1,0 +1,178 @@
+//! What the runs of one kind of work needed, and the request that follows from it.
+
+use super::advice::{Advice, HEADROOM};
+use super::demand::{Demand, Policy};
+use super::findings::Sign;
+use super::limits::{LONG_ENOUGH, Limit, may_be_file_cache};
+use super::sizing::{round_memory, round_time, scaled};
+use crate::model::{
+    Attempt, Bound, CPU_TOLERANCE, Dialect, MemoryPer, NewRequest, Outcome, Request, Step, Warning, Workers, work,
+};
+use crate::text::Text;
+use crate::units::{Bytes, Seconds};
+
+const TIME: Policy = Policy {
+    usual_spread: 1.0,
+    first_margin: 8.0,
+    decay: 0.5,
+    floor: Seconds::HOUR.0,
+    least_gain: Seconds::MINUTE.times(15).0,
+};
+const MEMORY: Policy = Policy {
+    usual_spread: 0.5,
+    first_margin: 2.0,
+    decay: 1.0,
+    floor: Bytes::GIB.0,
+    least_gain: Bytes::MIB.times(512).0,
+};
+
+#[derive(Debug, Default)]
+pub struct Evidence {
+    /// The latest success's.
+    request: Option<(&'static dyn Dialect, Request, Option<Text>)>,
+    successes: u64,
+    /// Runs that failed or have not ended. The quickest finish first, so they alone would mislead.
+    unsettled: u64,
+    time: Demand,
+    memory: Demand,
+    with_cpu: u64,
+    most_busy_cores: f64,
+    /// Its cores feed a GPU, or are spread over steps so that no one number sets them.
+    has_fixed_cores: bool,
+}
+
+impl Evidence {
+    pub fn add(&mut self, run: &Attempt) {
+        // The time of a hang says nothing of the work.
+        if Sign::of(run) == Some(Sign::Hung) || work::is_unknown(run) {
+            return;
+        }
+        if let Some(Advice { request, .. }) = Advice::after_failure(run) {
+            self.time.floor = self.time.floor.max(request.changed_time().unwrap_or_default().0);
+            self.memory.floor = self.memory.floor.max(request.changed_memory().unwrap_or_default().0);
+            return;
+        }
+        self.time.largest = self.time.largest.max(run.usage.wall.map(|wall| wall.0));
+        self.memory.largest = self.memory.largest.max(memory_to_cover(run).map(|memory| memory.0));
+        let is_sound = !run.has(Warning::StepFailed) && !run.has(Warning::ErrorInLog) && !run.detail().was_resized;
+        if run.outcome() == Outcome::Success && is_sound {
+            self.add_success(run);
+        } else if run.is_active() || run.ran_at_least(LONG_ENOUGH) {
+            self.unsettled += run.count().unwrap_or(0);
+        }
+    }
+
+    fn add_success(&mut self, run: &Attempt) {
+        if self.request.as_ref().is_none_or(|(_, request, _)| *request != run.request) {
+            self.request = Some((run.dialect, run.request.clone(), run.queue.clone()));
+            self.time.is_tight = false;
+            self.memory.is_tight = false;
+        }
+        self.successes += 1;
+        self.time.is_tight |= Limit::Time.is_near(run);
+        // Raising a limit that the cache fills would never end.
+        self.memory.is_tight |= Limit::Memory.is_near(run) && !may_be_file_cache(run);
+        self.has_fixed_cores |= run.may_have_gpus() || run.detail().steps.iter().any(|step| !step.is_script);
+        let Some(wall) = run.usage.wall.filter(|&wall| wall >= LONG_ENOUGH) else { return };
+        self.most_busy_cores = self.most_busy_cores.max(run.busy_cores().unwrap_or(0.0));
+        if !run.has(Warning::CpuOverAllocation) {
+            self.time.add_trusted(wall.0);
+            self.with_cpu += u64::from(run.usage.cpu.is_some());
+            if let Some(memory) = run.memory_needed().filter(|_| run.usage.memory_bound != Some(Bound::AtLeast)) {
+                self.memory.add_trusted(memory.0);
+            }
+        }
+    }
+
+    /// `None` when there is little to gain, or too little to go on.
+    pub fn advice(&self) -> Option<Advice> {
+        let (dialect, old, queue) = self.request.as_ref()?;
+        let mut request = NewRequest { cores: self.cores(old), ..NewRequest::unchanged(old) };
+        let changes_cores = request.changed_cores().is_some();
+        let mut is_worthwhile = changes_cores;
+
+        let round = |time| round_time(Seconds(time)).0;
+        if let Some(change) =
+            self.time
+                .change(old.time.map(|time| time.0), self.are_most(self.time.trusted), &TIME, round)
+        {
+            is_worthwhile |= change.is_worthwhile;
+            request.time = change.result.map(Seconds);
+        }
+
+        let shares = request.memory_shares();
+        let round = |memory| round_memory(Bytes(memory), shares).0;
+        let may_cut = self.are_most(self.memory.trusted) && !old.syntax.is_uneven;
+        if let Some(change) = self
+            .memory
+            .change(old.memory.map(|memory| memory.0), may_cut, &MEMORY, round)
+            .filter(|_| !old.exclusive)
+        {
+            is_worthwhile |= change.is_worthwhile;
+            // The site's default is often for each core, so fewer cores need the memory stated.
+            request.memory = change.result.or(changes_cores.then_some(change.sized)).map(Bytes);
+        }
+        is_worthwhile.then(|| Advice {
+            dialect: *dialect,
+            request,
+            runs: self.successes,
+            is_lower_bound: false,
+            queue: queue.clone(),
+            ceiling: None,
+        })
+    }
+
+    /// Lifts what one kill calls for to what these other runs needed.
+    pub fn lift(&self, advice: &mut Advice) {
+        let enough = |demand: &Demand| scaled(demand.largest.unwrap_or(0), HEADROOM).max(demand.floor);
+        let request = &mut advice.request;
+        if request.changed_time().is_some() {
+            request.time = request.time.max(Some(round_time(Seconds(enough(&self.time)))));
+        } else {
+            request.memory = request
+                .memory
+                .max(Some(round_memory(Bytes(enough(&self.memory)), request.memory_shares())));
+        }
+        advice.runs += self.successes;
+    }
+
+    /// Whether this many runs are at least half of all.
+    fn are_most(&self, count: u64) -> bool {
+        count * 2 >= self.successes + self.unsettled
+    }
+
+    fn cores(&self, old: &Request) -> Option<u32> {
+        let busy = self.most_busy_cores;
+        let is_serial = busy <= CPU_TOLERANCE;
+        // Idle ranks would spin, so one busy core means that there is only one.
+        let may_have_ranks = old.syntax.workers.map_or(!is_serial, |workers| workers == Workers::Ranks);
+        let is_fixed =
+            self.has_fixed_cores || may_have_ranks || old.exclusive || old.syntax.is_uneven || old.nodes > Some(1);
+        // With a request for each core, fewer cores would silently mean less memory.
+        if is_fixed || !self.are_most(self.with_cpu) || !self.are_most(self.memory.trusted) {
+            return old.cores;
+        }
+        let enough = if is_serial { 1 } else { (busy * HEADROOM).ceil() as u32 };
+        if Some(enough.saturating_mul(2)) <= old.cores_asked() {
+            Some(enough)
+        } else {
+            old.cores
+        }
+    }
+}
+
+/// A limit on each node must allow for all of a step's tasks but one on each other node landing together.
+fn memory_to_cover(run: &Attempt) -> Option<Bytes> {
+    let Request { syntax, nodes, .. } = &run.request;
+    let on_fullest_node = |step: &Step| {
+        let (tasks, nodes) = step.tasks.zip(step.nodes).filter(|&(tasks, nodes)| tasks > nodes && nodes > 1)?;
+        Some(step.usage.memory?.split(tasks).times((tasks - nodes + 1).into()))
+    };
+    let may_be_uneven = syntax.memory_per == MemoryPer::Node && !syntax.is_spread_evenly;
+    let worst = run.detail().steps.iter().filter(|_| may_be_uneven).filter_map(on_fullest_node).max();
+    // It did fit in what it asked for, so the mere chance is no reason to ask for more.
+    let worst = worst
+        .map(|each| each.times(nodes.unwrap_or(1).into()))
+        .map(|total| run.request.memory.map_or(total, |asked| total.min(asked)));
+    run.memory_needed().max(worst)
+}

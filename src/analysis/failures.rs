@@ -1,0 +1,105 @@
+//! Sorting the failures of a group by their causes.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::advice::Advice;
+use super::findings::Sign;
+use super::limits::Limit;
+use crate::model::{Attempt, Ending, JobId, TaskRange, TaskSet, Warning};
+use crate::text::Text;
+
+const EXAMPLES: usize = 5;
+
+/// The jobs that failed for one reason.
+pub struct Failure {
+    /// The first of them, with the cause that they share.
+    pub first: Attempt,
+    pub count: u64,
+    pub tasks: TaskSet,
+    /// The latest few.
+    pub examples: Vec<JobId>,
+    /// `None` if they differ.
+    pub status: Option<i32>,
+    pub host: Option<Text>,
+    /// For those that wanted time or memory: enough for the one that needed most.
+    pub advice: Option<Advice>,
+}
+
+impl Failure {
+    pub fn of_one(attempt: &Attempt, advice: Option<Advice>) -> Self {
+        Self {
+            count: attempt.count().unwrap_or(0),
+            tasks: attempt.id.as_ref().map(JobId::tasks).unwrap_or_default(),
+            examples: Vec::from_iter(attempt.id.clone()),
+            advice,
+            ..Self::empty(attempt)
+        }
+    }
+
+    fn empty(first: &Attempt) -> Self {
+        Self {
+            first: first.clone(),
+            count: 0,
+            tasks: TaskSet::default(),
+            examples: Vec::new(),
+            status: first.ending.status,
+            host: first.short_host().map(Text::new),
+            advice: None,
+        }
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Why {
+    /// Whatever the exit status.
+    InOutput {
+        meaning: String,
+        is_hidden: bool,
+    },
+    InRecord(Ending, Option<Sign>),
+}
+
+impl Why {
+    pub fn of(attempt: &Attempt) -> Self {
+        match attempt.cause() {
+            Some(cause) if Limit::reached_by(attempt).is_none() => {
+                Self::InOutput { meaning: cause.meaning.clone(), is_hidden: attempt.has(Warning::ErrorInLog) }
+            }
+            _ => Self::InRecord(attempt.ending, Sign::of(attempt)),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Failures(BTreeMap<Why, (Failure, Vec<TaskRange>)>);
+
+impl Failures {
+    pub fn add(&mut self, attempt: &Attempt, lists_tasks: bool, advises: bool) {
+        let (failure, tasks) = self.0.entry(Why::of(attempt)).or_insert_with(|| (Failure::empty(attempt), Vec::new()));
+        failure.count += attempt.count().unwrap_or(0);
+        failure.examples.extend(attempt.id.clone());
+        failure.examples.drain(..failure.examples.len().saturating_sub(EXAMPLES));
+        failure.status.take_if(|status| Some(*status) != attempt.ending.status);
+        failure.host.take_if(|host| Some(host.as_str()) != attempt.short_host());
+        if lists_tasks && let Some(id) = &attempt.id {
+            tasks.extend(id.tasks().ranges());
+        }
+        if advises && let Some(advice) = Advice::after_failure(attempt) {
+            let candidates = failure.advice.take().into_iter().chain([advice]);
+            failure.advice = candidates.max_by_key(|advice| (advice.request.changed_time(), advice.request.memory));
+        }
+    }
+
+    /// The most frequent first.
+    pub fn finish(self) -> Vec<Failure> {
+        let with_tasks = |(failure, tasks)| {
+            let Failure { advice, count, .. } = &failure;
+            let advice = advice.clone().map(|advice| Advice { runs: *count, ..advice });
+            Failure { tasks: TaskSet::from_iter(tasks), advice, ..failure }
+        };
+        let mut failures: Vec<_> = self.0.into_values().map(with_tasks).collect();
+        failures.sort_by_key(|failure| Reverse(failure.count));
+        failures
+    }
+}

@@ -1,0 +1,61 @@
+//! The words of a command line that are no options: ids, output files, and `last`.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use regex::Regex;
+
+use crate::scheduler::Schedulers;
+use crate::selector::{Ids, Selector};
+use crate::view::Options;
+
+pub const ID_FORMS: &str = "a job id such as 19, 19.3 or 19.3-7";
+
+pub fn take(options: &mut Options, operands: &[OsString]) -> Result<(), String> {
+    let mut ids: Vec<_> = options.ids.iter().flat_map(Ids::iter).collect();
+    for operand in operands {
+        let word = operand.to_string_lossy();
+        if word == "last" {
+            options.wants_last = true;
+        } else if let Some(id) = id_of_output(Path::new(operand)) {
+            ids.push(id);
+            options.given.logs.push(operand.into());
+        } else {
+            ids.extend(id_list(&word).ok_or_else(|| refusal(&word))?);
+        }
+    }
+    options.ids = Ids::new(ids);
+    if options.ids.is_some() && options.user.is_some() {
+        return Err("a job id and -u cannot be used together".into());
+    }
+    if options.ids.is_some() && options.wants_last {
+        return Err("give either `last` or job ids".into());
+    }
+    Ok(())
+}
+
+/// `76,77`.
+pub fn id_list(text: &str) -> Option<Vec<Selector>> {
+    text.split(',').map(Selector::parse).collect()
+}
+
+/// From such a name as a scheduler gives to a job's output.
+fn id_of_output(path: &Path) -> Option<Selector> {
+    let name = path.file_name()?.to_str().filter(|name| name.contains(char::is_alphabetic))?;
+    Schedulers::all().dialects().into_iter().find_map(|dialect| {
+        let found = Regex::new(dialect.submitter().output_name()).ok()?.captures(name)?;
+        let task = found.name("task").map_or(String::new(), |task| format!(".{}", task.as_str()));
+        Selector::parse(&format!("{}{task}", &found["id"]))
+    })
+}
+
+fn refusal(word: &str) -> String {
+    let is_like_a_user =
+        word.starts_with(char::is_alphabetic) && word.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+    let hint = if is_like_a_user && !Path::new(word).exists() {
+        format!("for a user's jobs, use -u {word}")
+    } else {
+        "saved records need --file, and a job's output --log".into()
+    };
+    format!("'{word}' is not {ID_FORMS}; {hint}")
+}

@@ -1,0 +1,277 @@
+//! Finding a job's output. No tree is searched, and a file that may be another job's is not read.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::disk::{Disk, Opened};
+use super::names;
+use crate::clock::Timestamp;
+use crate::input::job_output;
+use crate::model::submitter::Placeholders;
+use crate::model::{ANY, Attempt, Doubt, JobId, JobOutput, Stream};
+use crate::units::Seconds;
+
+/// A file server's clock can be this far from the scheduler's.
+const SKEW: Seconds = Seconds::MINUTE;
+/// Less is allowed for a file whose name says nothing of the job.
+const SMALL_SKEW: Seconds = Seconds(5);
+/// Where people keep output, relative to the folder that they work in.
+const USUAL_FOLDERS: [&str; 3] = ["", "logs", "log"];
+
+pub struct Finder<'a> {
+    pub disk: Disk,
+    /// The records are from a file, which anybody could have written.
+    pub is_hearsay: bool,
+    pub home: Option<&'a Path>,
+    pub beside_script: Option<&'a Path>,
+    pub listings: HashMap<PathBuf, Rc<Listing>>,
+}
+
+/// A folder's names, and the same by each number in them.
+pub struct Listing {
+    names: Vec<String>,
+    by_number: HashMap<u64, Vec<usize>>,
+}
+
+/// The files that were read, and the account of the search.
+#[derive(Default)]
+pub struct Search {
+    pub files: Vec<(String, Vec<String>)>,
+    pub output: JobOutput,
+    /// The job's own folder, as the place of a file with the default name shows it.
+    pub folder: Option<String>,
+}
+
+/// On what grounds a file is taken for the job's.
+#[derive(Clone, Copy, PartialEq)]
+enum Grounds {
+    UsersWord,
+    /// The user named its folder.
+    UsersFolder,
+    /// The scheduler would give it this name.
+    Name,
+    /// Its name has the job's number, and no more.
+    Number,
+}
+
+impl Finder<'_> {
+    pub fn search(&mut self, attempt: &Attempt) -> Search {
+        let mut search = Search::default();
+        let own = attempt.launch().folder.as_deref().map(Path::new);
+        let here = (self.disk == Disk::Real).then_some(Path::new(""));
+        let near: Vec<_> = [own, self.beside_script, here].into_iter().flatten().collect();
+        let all: Vec<_> = near.iter().copied().chain(self.home).collect();
+        let home = self.home;
+        let place = |base: &Path, path: &str| {
+            path.strip_prefix("~/").zip(home).map_or(base.join(path), |(rest, home)| home.join(rest))
+        };
+        for Stream { chosen, by_default } in streams(attempt, None) {
+            let bases = if own.is_some() { &all[..1] } else { &all[..] };
+            let mut paths = chosen.iter().flat_map(|path| bases.iter().map(|base| place(base, path)));
+            if !paths.any(|path| self.try_pattern(&path, attempt, Grounds::Name, &mut search))
+                && let Some(name) = by_default
+            {
+                let base = all
+                    .iter()
+                    .find(|base| self.try_pattern(&place(base, &name), attempt, Grounds::Name, &mut search));
+                let folder = base.and_then(|base| std::path::absolute(Path::new(".").join(base)).ok());
+                search.folder = folder
+                    .map(|folder| shown(folder.components().as_path()))
+                    .filter(|_| !self.is_hearsay)
+                    .or(search.folder);
+            }
+        }
+        for base in near {
+            for folder in USUAL_FOLDERS {
+                self.try_numbered(&base.join(folder), attempt, Grounds::Number, &mut search);
+            }
+        }
+        search
+    }
+
+    /// For what `--log` names. A file is taken to be the job's only if it cannot be another's.
+    pub fn search_given(&mut self, paths: &[PathBuf], attempt: &Attempt, is_only_job: bool) -> Search {
+        let mut search = Search::default();
+        let names = |stream: &Stream| {
+            stream
+                .chosen
+                .iter()
+                .chain(&stream.by_default)
+                .map(|path| file_name(Path::new(path)))
+                .collect::<Vec<_>>()
+        };
+        let streams = streams(attempt, None).map(|stream| names(&stream));
+        let disk = std::mem::replace(&mut self.disk, Disk::Real);
+        for path in paths {
+            let name = file_name(path);
+            let is_expected = streams.iter().flatten().any(|pattern| names::fits(&name, pattern));
+            if !path.is_dir() && (is_only_job || is_expected || names::is_output_of(&name, attempt)) {
+                self.try_file(path, attempt, Grounds::UsersWord, &mut search);
+            }
+            // Beside one stream lies the other.
+            let folder = if path.is_dir() {
+                Some(path.as_path())
+            } else {
+                path.parent().filter(|_| is_expected)
+            };
+            let Some(folder) = folder else { continue };
+            for stream in &streams {
+                stream
+                    .iter()
+                    .any(|name| self.try_pattern(&folder.join(name), attempt, Grounds::UsersFolder, &mut search));
+            }
+            self.try_numbered(folder, attempt, Grounds::UsersFolder, &mut search);
+        }
+        self.disk = disk;
+        search
+    }
+
+    fn try_pattern(&mut self, path: &Path, attempt: &Attempt, grounds: Grounds, search: &mut Search) -> bool {
+        let (pattern, folder) = (file_name(path), path.parent().unwrap_or(Path::new("")));
+        if !pattern.contains(ANY) {
+            return self.try_file(path, attempt, grounds, search);
+        }
+        search.output.looked_for.push(shown(path));
+        let listing = self.listing(folder);
+        let first_part = pattern.split(ANY).next().unwrap_or_default();
+        let begun = &listing.names[listing.names.partition_point(|name| name.as_str() < first_part)..];
+        let mut fitting = begun
+            .iter()
+            .take_while(|name| name.starts_with(first_part))
+            .filter(|name| names::fits(name, &pattern));
+        fitting.any(|name| self.try_file(&folder.join(name), attempt, grounds, search))
+    }
+
+    /// The last resort, for output that the script named in a way that was not recorded.
+    fn try_numbered(&mut self, folder: &Path, attempt: &Attempt, grounds: Grounds, search: &mut Search) {
+        if !search.files.is_empty() {
+            return;
+        }
+        let listing = self.listing(folder);
+        let numbers = attempt
+            .task()
+            .map(u64::from)
+            .or(attempt.number())
+            .into_iter()
+            .chain(attempt.detail().raw_id);
+        let numbered = numbers
+            .flat_map(|number| listing.by_number.get(&number))
+            .flatten()
+            .map(|&index| &listing.names[index]);
+        for name in numbered.filter(|name| names::is_output_of(name, attempt)).take(4) {
+            self.try_file(&folder.join(name), attempt, grounds, search);
+        }
+    }
+
+    /// Returns whether the file has been read.
+    fn try_file(&self, path: &Path, attempt: &Attempt, grounds: Grounds, search: &mut Search) -> bool {
+        let name = shown(path);
+        if search.files.iter().any(|(read, _)| *read == name) {
+            return true;
+        }
+        if name == "/dev/null" || search.output.passed_over.iter().any(|(passed, _)| *passed == name) {
+            return false;
+        }
+        match self.read(path, attempt, grounds) {
+            Ok(Some(parts)) => {
+                search.files.push((name, parts));
+                return true;
+            }
+            Ok(None) => search.output.looked_for.push(name),
+            Err(doubt) => search.output.passed_over.push((name, doubt)),
+        }
+        false
+    }
+
+    /// `None` if there is no such file.
+    fn read(&self, path: &Path, attempt: &Attempt, grounds: Grounds) -> Result<Option<Vec<String>>, Doubt> {
+        let holds_id = names::holds_id(&file_name(path), attempt);
+        let is_hearsay = self.is_hearsay && grounds != Grounds::UsersWord;
+        if is_hearsay && !holds_id {
+            return Err(Doubt::Hearsay);
+        }
+        let opened = match self.disk.open(path, !is_hearsay) {
+            Ok(opened) => opened,
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidInput) =>
+            {
+                return Ok(None);
+            }
+            Err(_) if path.is_dir() => return Ok(None),
+            Err(error) => return Err(Doubt::Unreadable(error.to_string())),
+        };
+        if grounds != Grounds::UsersWord {
+            check_times(&opened, attempt, holds_id, grounds)?;
+            if grounds == Grounds::Name && is_shared_by_tasks(path, attempt) {
+                return Err(Doubt::HoldsOtherJobs);
+            }
+        }
+        job_output::parts(opened.input)
+            .map(Some)
+            .map_err(|error| Doubt::Unreadable(error.to_string()))
+    }
+
+    fn listing(&mut self, folder: &Path) -> Rc<Listing> {
+        let list = || {
+            let names = self.disk.names_in(folder);
+            let mut by_number: HashMap<_, Vec<_>> = HashMap::default();
+            for (index, name) in names.iter().enumerate() {
+                names::numbers_in(name).for_each(|(_, number, _)| by_number.entry(number).or_default().push(index));
+            }
+            Rc::new(Listing { names, by_number })
+        };
+        Rc::clone(self.listings.entry(folder.into()).or_insert_with(list))
+    }
+}
+
+/// `stand_in` is another id to ask about.
+fn streams(attempt: &Attempt, stand_in: Option<&JobId>) -> [Stream; 2] {
+    let Some(id) = stand_in.or(attempt.id.as_ref()) else { return Default::default() };
+    let job = Placeholders {
+        id,
+        raw_id: if stand_in.is_some() { Some(0) } else { attempt.detail().raw_id },
+        name: attempt.name.as_deref(),
+        user: attempt.user.as_deref(),
+        host: attempt.short_host(),
+    };
+    attempt.submitter().streams(attempt.launch(), &job)
+}
+
+/// Whether another task would have written to the same file.
+fn is_shared_by_tasks(path: &Path, attempt: &Attempt) -> bool {
+    let (Some(number), Some(task)) = (attempt.number(), attempt.task()) else { return false };
+    // A path that the scheduler has filled in is the same for a stand-in, but shows the task.
+    let name = file_name(path);
+    let shows_task = names::numbers_in(&name)
+        .any(|(_, found, _)| found == u64::from(task) || attempt.detail().raw_id == Some(found));
+    let of_another = streams(attempt, Some(&JobId::new(number, Some(task ^ 1))));
+    !shows_task && of_another.iter().flat_map(|stream| &stream.chosen).any(|other| path.ends_with(other))
+}
+
+/// A file that has the job's number may have been copied since. Any other may have been written again.
+fn check_times(file: &Opened, attempt: &Attempt, holds_id: bool, grounds: Grounds) -> Result<(), Doubt> {
+    let skew = if holds_id { SKEW } else { SMALL_SKEW };
+    let is_before_it = |time: Option<Timestamp>| {
+        time.zip(attempt.started.or(attempt.submitted))
+            .is_some_and(|(time, start)| time.plus(skew) < start)
+    };
+    let is_after_it = file.modified.zip(attempt.ended).is_some_and(|(time, end)| time > end.plus(skew));
+    if is_before_it(file.modified) || (is_after_it && (!holds_id || grounds == Grounds::Number)) {
+        Err(Doubt::WrittenAtAnotherTime)
+    } else if !holds_id && attempt.submitter().appends_output() && is_before_it(file.created) {
+        Err(Doubt::HoldsOtherJobs)
+    } else {
+        Ok(())
+    }
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn shown(path: &Path) -> String {
+    path.to_string_lossy().replace(ANY, "*")
+}

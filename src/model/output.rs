@@ -1,0 +1,54 @@
+//! What a job's own output shows.
+
+use crate::text::Text;
+use crate::units::Bytes;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct JobOutput {
+    /// The errors first.
+    pub files: Vec<OutputTail>,
+    pub cause: Option<Cause>,
+    pub passed_over: Vec<(String, Doubt)>,
+    /// Where no file was found.
+    pub looked_for: Vec<String>,
+}
+
+/// The last lines of one file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OutputTail {
+    pub path: String,
+    pub lines: Vec<String>,
+}
+
+/// Why a file was not read.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Doubt {
+    /// Only a saved file says that it is the job's.
+    Hearsay,
+    WrittenAtAnotherTime,
+    HoldsOtherJobs,
+    Unreadable(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cause {
+    pub key: Text,
+    /// Completes "the job failed:".
+    pub meaning: String,
+    /// `{memory}` and `{time}` stand for the terms of the request.
+    pub action: String,
+    pub remedy: Remedy,
+    pub file: String,
+    pub line: String,
+    pub lines_before: Vec<String>,
+    pub lines_after: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Remedy {
+    /// With the amount that was refused, if the output gives it.
+    MoreMemory(Option<Bytes>),
+    TryAgain,
+    /// The same job would fail in the same way.
+    FixFirst,
+}

@@ -1,0 +1,82 @@
+//! Plots, in SVG.
+
+use crate::output::figures::amount;
+use crate::output::report::{Bar, Marks, Plot, Point};
+use maud::{Markup, html};
+
+const LEFT: f64 = 52.0;
+const RIGHT: f64 = 360.0;
+const TOP: f64 = 20.0;
+const BOTTOM: f64 = 220.0;
+const MOST_LABELS: usize = 4;
+
+pub fn figure(plot: &Plot) -> Markup {
+    html! {
+        figure {
+            figcaption { (plot.title) }
+            svg viewBox="0 0 380 256" role="img" aria-label=(plot.title) {
+                @match &plot.marks {
+                    Marks::Points { points, ticks } => (scatter(points, ticks)),
+                    Marks::Columns(columns) => (self::columns(columns)),
+                }
+            }
+            p { (plot.legend) }
+        }
+    }
+}
+
+/// The axes reach from the last tick below the data to the first above them.
+fn scatter(points: &[Point], ticks: &[(f64, String)]) -> Markup {
+    let values = || points.iter().flat_map(|point| [point.requested, point.used]);
+    let (least, most) = (values().fold(f64::MAX, f64::min), values().fold(0.0, f64::max));
+    let first = ticks.iter().rposition(|(tick, _)| *tick < least).unwrap_or(0);
+    let last = ticks.iter().position(|(tick, _)| *tick > most).unwrap_or(ticks.len() - 1).max(first + 1);
+    let ticks = &ticks[first..=last];
+    let (low, high) = (ticks[0].0.ln(), ticks[ticks.len() - 1].0.ln());
+    let place = |value: f64, from: f64, to: f64| {
+        (from + (to - from) * ((value.ln() - low) / (high - low)).clamp(0.0, 1.0)).round()
+    };
+    let (x, y) = (|value| place(value, LEFT, RIGHT), |value| place(value, BOTTOM, TOP));
+    html! {
+        @for (tick, label) in ticks {
+            path.grid d=(format!("M{LEFT} {}H{RIGHT}M{} {TOP}V{BOTTOM}", y(*tick), x(*tick))) {}
+            text x=(LEFT - 6.0) y=(y(*tick) + 4.0) text-anchor="end" { (label) }
+            text x=(x(*tick)) y=(BOTTOM + 15.0) text-anchor="middle" { (label) }
+        }
+        text x=(LEFT - 6.0) y="9" text-anchor="end" { "used" }
+        text x=(RIGHT) y=(BOTTOM + 31.0) text-anchor="end" { "requested" }
+        path.limit d=(format!("M{LEFT} {BOTTOM}L{RIGHT} {TOP}")) {}
+        @for point in points.iter().filter(|point| !point.is_cross) {
+            circle cx=(x(point.requested)) cy=(y(point.used)) r=(3 + point.count.ilog10()) {}
+        }
+        @for point in points.iter().filter(|point| point.is_cross) {
+            path.cross d=(format!("M{} {}m-4 -4l8 8m0 -8l-8 8", x(point.requested), y(point.used))) {}
+        }
+    }
+}
+
+fn columns(columns: &[Bar]) -> Markup {
+    let tallest = columns.iter().map(|column| column.whole).fold(f64::MIN_POSITIVE, f64::max);
+    let step = 10f64.powf(tallest.log10().floor()) / 2.0;
+    let top = (tallest / step).ceil() * step;
+    let height = |value: f64| ((BOTTOM - TOP) * value / top).round();
+    let pitch = (RIGHT - LEFT) / columns.len().max(MOST_LABELS) as f64;
+    html! {
+        @for value in [0.0, top / 2.0, top] {
+            path.grid d=(format!("M{LEFT} {}H{RIGHT}", BOTTOM - height(value))) {}
+            text x=(LEFT - 6.0) y=(BOTTOM - height(value) + 4.0) text-anchor="end" { (amount(value)) }
+        }
+        @for (index, column) in columns.iter().enumerate() {
+            @let left = LEFT + pitch * (index as f64 + 0.15);
+            g {
+                title { (column.label) ": " (column.figures) }
+                @for (class, value) in [("whole", column.whole), ("part", column.part.min(column.whole))] {
+                    rect class=(class) x=(format!("{left:.1}")) y=(BOTTOM - height(value)) width=(format!("{:.1}", pitch * 0.7)) height=(height(value)) {}
+                }
+            }
+            @if index.is_multiple_of(columns.len().div_ceil(MOST_LABELS)) {
+                text x=((left + pitch * 0.35).round()) y=(BOTTOM + 15.0) text-anchor="middle" { (column.label) }
+            }
+        }
+    }
+}

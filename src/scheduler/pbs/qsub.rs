@@ -1,0 +1,206 @@
+//! PBS's qsub: its options, its directives and its output files.
+
+use super::codes::Family;
+use super::resources;
+use crate::model::submitter::{Directive, Placeholders, Resubmission, Submitter};
+use crate::model::{
+    ANY, CommandLine, Grammar, Launch, NewRequest, Request, RequestSyntax, Setting, Stream, TaskRange, TaskSet,
+};
+use crate::text::is_plain_word;
+use crate::units::Bytes;
+use crate::values::whole;
+
+const SWITCHES: [&str; 8] = ["-f", "-h", "-I", "-n", "-V", "-x", "-X", "-z"];
+/// What held only for the first run.
+const SPENT: [&str; 4] = ["-J", "-t", "-h", "-a"];
+/// OpenPBS refuses these beside `select`.
+const OF_CHUNKS: [&str; 6] = ["select", "nodes", "ncpus", "mem", "vmem", "ngpus"];
+
+pub const GRAMMAR: Grammar = Grammar {
+    program: "qsub",
+    marker: "#PBS",
+    values: |option| {
+        if option == "--" {
+            usize::MAX
+        } else {
+            usize::from(!SWITCHES.contains(&option))
+        }
+    },
+    joins_values: true,
+    reads_only_the_top: true,
+};
+
+impl Submitter for Family {
+    fn grammar(&self) -> &'static Grammar {
+        &GRAMMAR
+    }
+
+    fn streams(&self, launch: &Launch, job: &Placeholders) -> [Stream; 2] {
+        let options = launch.all_options(&GRAMMAR);
+        let number = job.id.number;
+        let (suffix, index) = match job.id.task() {
+            Some(task) => (format!("{}{task}", if *self == Self::Torque { '-' } else { '.' }), format!("[{task}]")),
+            None => Default::default(),
+        };
+        // Torque names a task after its array and its number.
+        let name = job.name.map_or(ANY.into(), |name| name.strip_suffix(&suffix).unwrap_or(name).to_owned());
+        [(&launch.stderr, "-e", 'e', "ER"), (&launch.stdout, "-o", 'o', "OU")].map(
+            |(recorded, option, letter, extension)| {
+                let usual = format!("{name}.{letter}{number}{suffix}");
+                let places = |given: &str| {
+                    let path = local_path(given, job.id.task());
+                    let folder = path.trim_end_matches('/');
+                    let files = [path.clone(), format!("{path}{suffix}")].into_iter().filter(|_| folder == path);
+                    let in_folder = [format!("{folder}/{number}{index}.{ANY}{extension}"), format!("{folder}/{usual}")];
+                    files.chain(in_folder).collect::<Vec<_>>()
+                };
+                let chosen = recorded.as_deref().or(options.value(&[option])).map(places).unwrap_or_default();
+                Stream { chosen, by_default: Some(usual) }
+            },
+        )
+    }
+
+    fn output_name(&self) -> &'static str {
+        match self {
+            Self::Torque => r"\.[oe](?<id>[0-9]+)-(?<task>[0-9]+)$",
+            Self::OpenPbs => r"^(?<id>[0-9]+)(\[(?<task>[0-9]+)\])?\..*(OU|ER)$",
+        }
+    }
+
+    fn directives(&self, request: &NewRequest) -> Vec<Directive> {
+        let syntax = &request.old.syntax;
+        let queue = request.queue.as_ref().map(|queue| directive("-q ".into(), queue.to_string()));
+        let mut directives = Vec::from_iter(queue);
+        directives.extend(request.changed_time().map(|time| resource("walltime", time.as_request())));
+        let memory = request.changed_memory_share().map(|share| resource(memory_resource(syntax), size(share)));
+        if let Some(chunks) = self.chunks(syntax) {
+            directives.extend(select(chunks, request));
+            directives.extend(memory.filter(|_| !OF_CHUNKS.contains(&memory_resource(syntax))));
+            return directives;
+        }
+        directives.extend(memory);
+        directives.extend(request.changed_cores().map(|cores| match self {
+            Self::Torque => {
+                resource("nodes", with_changes(plain_layout(syntax).unwrap_or("1"), &[("ppn", cores.to_string())]))
+            }
+            Self::OpenPbs => resource("ncpus", cores.to_string()),
+        }));
+        directives
+    }
+
+    fn lines_to_replace(&self, request: &NewRequest) -> Option<&'static str> {
+        select(self.chunks(&request.old.syntax)?, request)?;
+        Some("Remove any line for nodes, ncpus, mem or vmem: PBS refuses it beside select.")
+    }
+
+    fn array_arguments(&self, tasks: &TaskSet) -> Vec<String> {
+        // OpenPBS wants a range's end above its start, so a lone task is a range that steps past its end.
+        let as_range = |range: &TaskRange| match range.count() {
+            1 => format!("{}-{}:2", range.first, u64::from(range.first) + 1),
+            _ => range.to_string(),
+        };
+        match self {
+            Self::Torque => vec![tasks.to_string()],
+            Self::OpenPbs => tasks.ranges().iter().map(as_range).collect(),
+        }
+    }
+
+    fn restate(&self, _: &Launch, request: &Request, _: Option<&str>) -> Vec<Setting> {
+        let mut line = CommandLine::default();
+        request
+            .time
+            .into_iter()
+            .for_each(|time| line.add("-l", format!("walltime={}", time.as_request())));
+        line.options
+    }
+
+    fn resubmission(&self, mut line: CommandLine, changes: &Resubmission) -> CommandLine {
+        let array = if *self == Self::Torque { "-t" } else { "-J" };
+        line.remove(&SPENT);
+        line.remove_from_lists("-W", &["depend", "block"]);
+        for setting in changes.settings {
+            match setting.values.first().and_then(|value| value.split_once('=')) {
+                Some(("select", _)) => line.remove_from_lists("-l", &OF_CHUNKS),
+                Some((resource, _)) => line.remove_from_lists("-l", &[resource]),
+                None => line.remove(&[&setting.name]),
+            }
+            line.options.push(setting.clone());
+        }
+        if let Some(tasks) = changes.tasks {
+            let before = changes.launch.all_options(&GRAMMAR);
+            let throttle = before.value(&[array]).and_then(|list| Some(&list[list.find('%')?..]));
+            line.add(array, format!("{tasks}{}", throttle.unwrap_or_default()));
+        }
+        line
+    }
+}
+
+impl Family {
+    /// The value of `select`, where there is one.
+    pub fn chunks(self, syntax: &RequestSyntax) -> Option<&str> {
+        plain_layout(syntax).filter(|_| self == Self::OpenPbs)
+    }
+}
+
+pub fn memory_resource(syntax: &RequestSyntax) -> &str {
+    syntax.memory_resource.as_deref().unwrap_or("mem")
+}
+
+/// `1:ncpus=8:model=x` with some values replaced or added.
+pub fn with_changes(chunk: &str, changes: &[(&str, String)]) -> String {
+    let is_changed = |key: &str| changes.iter().any(|(changed, _)| *changed == key);
+    let is_kept = |field: &&str| match field.split('=').next().unwrap_or_default() {
+        // It follows ncpus, unless it is given.
+        "ompthreads" => !is_changed("ncpus"),
+        key => !is_changed(key),
+    };
+    let kept = chunk.split(':').filter(is_kept).map(str::to_owned);
+    kept.chain(changes.iter().map(|(key, value)| format!("{key}={value}")))
+        .collect::<Vec<_>>()
+        .join(":")
+}
+
+fn plain_layout(syntax: &RequestSyntax) -> Option<&str> {
+    syntax.layout.as_deref().filter(|layout| is_plain_word(layout))
+}
+
+/// Each chunk of such as `2:ncpus=4:mem=8gb+1:mem=1gb` keeps its share of the memory. `None` if nothing changes.
+fn select(chunks: &str, request: &NewRequest) -> Option<Directive> {
+    let name = memory_resource(&request.old.syntax);
+    let memory = request.changed_memory().filter(|_| OF_CHUNKS.contains(&name));
+    let copies = |chunk: &str| chunk.split(':').next().and_then(whole::<u32>).unwrap_or(1);
+    let count = chunks.split('+').map(copies).fold(0, u32::saturating_add).max(1);
+    let changed = |chunk: &str| {
+        let own = chunk
+            .split(':')
+            .find_map(|field| resources::size(field.strip_prefix(name)?.strip_prefix('=')?));
+        let share = own
+            .zip(request.old.memory)
+            .and_then(|(own, all)| own.share_of(all))
+            .unwrap_or(1.0 / f64::from(count));
+        let mut changes =
+            Vec::from_iter(request.changed_cores().map(|cores| ("ncpus", cores.div_ceil(count).to_string())));
+        changes.extend(memory.map(|total| (name, size(Bytes((total.0 as f64 * share) as u64)))));
+        with_changes(chunk, &changes)
+    };
+    let is_changed = memory.is_some() || request.changed_cores().is_some();
+    is_changed.then(|| resource("select", chunks.split('+').map(changed).collect::<Vec<_>>().join("+")))
+}
+
+/// `/home/a/run.o5.3` for task 3 of `login1:/home/a/run.o5.^array_index^`.
+fn local_path(path: &str, task: Option<u32>) -> String {
+    let path = path.split_once(':').map_or(path, |(_, path)| path);
+    task.map_or(path.into(), |task| path.replace("^array_index^", &task.to_string()))
+}
+
+fn resource(name: &str, value: String) -> Directive {
+    directive(format!("-l {name}="), value)
+}
+
+fn directive(option: String, value: String) -> Directive {
+    Directive { marker: GRAMMAR.marker, option, value }
+}
+
+fn size(bytes: Bytes) -> String {
+    bytes.as_request().to_lowercase() + "b"
+}

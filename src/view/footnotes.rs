@@ -1,0 +1,151 @@
+//! The list under a table: how its jobs went wrong, the most important first, and what to type next.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use tabled::grid::records::vec_records::Cell;
+
+use super::render::RenderOptions;
+use super::session::Session;
+use super::wording::endings;
+use super::wording::endings::Meaning;
+use crate::analysis::failures::Why;
+use crate::clock::Timestamp;
+use crate::config::Config;
+use crate::model::{Attempt, JobId, MemoryPer, Outcome, Warning};
+use crate::output::grid::shorten;
+use crate::output::style::Tone;
+use crate::text::{counted, visible};
+use crate::units::Seconds;
+
+const MOST_LINES: usize = 6;
+
+#[derive(Default)]
+pub struct Footnotes {
+    /// Each with the first such attempt, which gives the words.
+    failures: BTreeMap<(Why, &'static str, MemoryPer), (Attempt, Seen)>,
+    warnings: BTreeMap<Warning, Seen>,
+}
+
+#[derive(Default)]
+struct Seen {
+    count: u64,
+    time: Seconds,
+    statuses: BTreeSet<String>,
+    /// With its end.
+    last: Option<(Option<Timestamp>, JobId)>,
+}
+
+struct Note {
+    /// Lower comes first.
+    rank: u8,
+    gist: String,
+    action: String,
+    seen: Seen,
+}
+
+impl Seen {
+    fn add(&mut self, attempt: &Attempt, status: impl Into<String>) {
+        self.count += 1;
+        self.time.0 = self.time.0.saturating_add(attempt.usage.wall.unwrap_or_default().0);
+        self.statuses.insert(status.into());
+        self.last = attempt.id.clone().map(|id| (attempt.finished_at(), id));
+    }
+
+    fn absorb(&mut self, mut other: Self) {
+        self.count += other.count;
+        self.time.0 = self.time.0.saturating_add(other.time.0);
+        self.statuses.append(&mut other.statuses);
+        self.last = self.last.take().max(other.last);
+    }
+
+    fn statuses(&self) -> String {
+        self.statuses.iter().map(String::as_str).collect::<Vec<_>>().join(",")
+    }
+}
+
+impl Footnotes {
+    pub fn add(&mut self, attempt: &Attempt) {
+        if attempt.outcome().is_failure() {
+            let kind = (Why::of(attempt), attempt.dialect.name(), attempt.request.syntax.memory_per);
+            let (_, seen) = self.failures.entry(kind).or_insert_with(|| (attempt.clone(), Seen::default()));
+            seen.add(attempt, endings::status(attempt.ending));
+        }
+        for warning in attempt.warnings() {
+            self.warnings.entry(warning).or_default().add(attempt, endings::warning(warning).0);
+        }
+    }
+
+    pub fn lines(self, session: &Session) -> Vec<String> {
+        let RenderOptions { config, stderr_palette: palette, .. } = session.render;
+        let width = session.render.stderr_width.unwrap_or(usize::MAX);
+        let mut notes = self.notes(config);
+        let mut ending = Vec::from_iter(
+            config
+                .support
+                .iter()
+                .filter(|_| !notes.is_empty())
+                .map(|support| format!("For help: {}", visible(support))),
+        );
+        if let Some((_, id)) = notes.first().and_then(|note| note.seen.last.as_ref()) {
+            ending.push(format!("To see why: {}", palette.paint(&session.command(id.without_task()), Tone::Strong)));
+        }
+        let room = MOST_LINES - ending.len();
+        if notes.len() > room {
+            let mut others = Seen::default();
+            notes.drain(room - 1..).for_each(|note| others.absorb(note.seen));
+            let gist = format!("other endings ({})", others.statuses());
+            notes.push(Note {
+                rank: u8::MAX,
+                gist,
+                action: String::new(),
+                seen: Seen { statuses: BTreeSet::new(), ..others },
+            });
+        }
+
+        let count = |note: &Note| counted(note.seen.count, "job");
+        let status_width = notes.iter().map(|note| note.seen.statuses().len()).max().unwrap_or(0);
+        let count_width = notes.iter().map(|note| note.seen.count.to_string().len()).max().unwrap_or(0);
+        let line = |note: &Note| {
+            let status = format!("{:>status_width$}", note.seen.statuses());
+            let indent = " ".repeat(count_width - note.seen.count.to_string().len());
+            let jobs = format!("{:1$}", indent + &count(note), count_width + " jobs".len());
+            let room = width.saturating_sub(status.len() + jobs.len() + 4);
+            let whole = format!("{}: {}", note.gist, note.action);
+            let words = if note.action.is_empty() || whole.width() > room { &note.gist } else { &whole };
+            format!(
+                "{}  {jobs}  {}",
+                palette.paint(&status, if note.rank == 0 { Tone::Bad } else { Tone::Doubtful }),
+                shorten(&visible(words), room)
+            )
+        };
+        notes.iter().map(line).chain(ending).collect()
+    }
+
+    fn notes(self, config: &Config) -> Vec<Note> {
+        let mut notes: Vec<Note> = Vec::new();
+        for (attempt, seen) in self.failures.into_values() {
+            let Meaning { gist, action, .. } = endings::of(&attempt, config);
+            // The remedy for a cause is too long for a line.
+            let action = if attempt.cause().is_some() { String::new() } else { action };
+            // Somebody meant these, or the scheduler is seeing to them.
+            let rank = if matches!(attempt.outcome(), Outcome::Cancelled | Outcome::Requeued) {
+                2
+            } else {
+                0
+            };
+            // Endings that differ only in what the scheduler noted can read alike.
+            match notes.iter_mut().find(|note| (&note.gist, &note.action) == (&gist, &action)) {
+                Some(note) => note.seen.absorb(seen),
+                None => notes.push(Note { rank, gist, action, seen }),
+            }
+        }
+        for (warning, seen) in self.warnings {
+            let (_, gist, action) = endings::warning(warning);
+            let rank = if warning == Warning::CpuOverAllocation { 3 } else { 1 };
+            notes.push(Note { rank, gist: gist.into(), action: action.into(), seen });
+        }
+        notes.sort_by_key(|note| (note.rank, Reverse((note.seen.count, note.seen.time))));
+        notes
+    }
+}

@@ -1,0 +1,41 @@
+//! Writing reports, each in the form that was asked for.
+
+use crate::output::html;
+use std::io;
+use std::io::Write;
+
+use super::options::Format;
+use super::session::Session;
+use crate::output::json;
+use crate::output::report::Section;
+
+pub enum Report {
+    Sections(Vec<Section>),
+    Object(serde_json::Value),
+}
+
+pub fn write(reports: impl Iterator<Item = Report>, session: &Session, out: &mut dyn Write) -> io::Result<()> {
+    if session.options.format == Format::Json {
+        return json::Array::write_all(out, reports.filter_map(Report::into_object));
+    }
+    if session.options.format == Format::Html {
+        return html::write(&Vec::from_iter(reports.filter_map(Report::into_sections)), session.render.now, out);
+    }
+    for (index, sections) in reports.filter_map(Report::into_sections).enumerate() {
+        if index > 0 {
+            writeln!(out, "\n{}", "-".repeat(session.render.report_width()))?;
+        }
+        session.render.page().with_sections(&sections).write(out)?;
+    }
+    Ok(())
+}
+
+impl Report {
+    fn into_object(self) -> Option<serde_json::Value> {
+        if let Self::Object(object) = self { Some(object) } else { None }
+    }
+
+    fn into_sections(self) -> Option<Vec<Section>> {
+        if let Self::Sections(sections) = self { Some(sections) } else { None }
+    }
+}

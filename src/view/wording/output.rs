@@ -1,0 +1,96 @@
+//! What a job's output shows, or why it was not read.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde_json::json;
+
+use super::endings::Speaker;
+use crate::model::{Attempt, Cause, Doubt, JobOutput, OutputTail};
+use crate::output::report::{Block, Quoted, Section};
+use crate::output::style::Tone;
+use serde_json::Value;
+
+const MOST_NAMED: usize = 4;
+
+/// The line that shows the cause, with a little of what surrounds it.
+pub fn evidence(cause: &Cause) -> Vec<Block> {
+    let around = |lines: &[String]| {
+        Block::OnlyInText(vec![Block::Quote(
+            lines.iter().map(|text| Quoted { text: text.clone(), is_key: false }).collect(),
+        )])
+    };
+    vec![around(&cause.lines_before), key_line(cause), around(&cause.lines_after)]
+}
+
+pub fn key_line(cause: &Cause) -> Block {
+    Block::Quote(vec![Quoted { text: cause.line.clone(), is_key: true }])
+}
+
+/// For a job whose output names no cause: its end, or the account of the search for it.
+pub fn sections(output: &JobOutput) -> Vec<Section> {
+    let end = |file: &OutputTail| {
+        let lines = file.lines.iter().map(|text| Quoted { text: text.clone(), is_key: false }).collect();
+        Block::Item(format!("End of {}", file.path), Tone::Strong, vec![Block::Quote(lines)])
+    };
+    let written = output.files.iter().filter(|file| !file.lines.is_empty());
+    let mut sections: Vec<_> = written.map(|file| Section::plain(vec![Block::OnlyInText(vec![end(file)])])).collect();
+    if sections.is_empty() {
+        sections.push(Section::plain(absence(output).into_iter().map(Block::text).collect()));
+    }
+    sections
+}
+
+/// Why there is nothing to show.
+pub fn absence(output: &JobOutput) -> Vec<String> {
+    let passed_over = output.passed_over.iter().take(2).map(|(path, doubt)| match doubt {
+        Doubt::Hearsay => format!("The saved file says that its output is {path}. To read that, name it with --log."),
+        Doubt::WrittenAtAnotherTime => {
+            format!("{path} was not read: its date is not that of this job. To read it anyway, use --log.")
+        }
+        Doubt::HoldsOtherJobs => {
+            format!("{path} was not read: other jobs wrote to it too. To read it anyway, use --log.")
+        }
+        Doubt::Unreadable(error) => format!("{path} cannot be read: {error}."),
+    });
+    let mut sentences: Vec<_> = passed_over.collect();
+    if !output.files.is_empty() {
+        sentences.push(format!(
+            "Its output is empty: {}.",
+            listed(output.files.iter().map(|file| file.path.clone()), "and")
+        ));
+    } else if sentences.is_empty() && !output.looked_for.is_empty() {
+        let paths = || output.looked_for.iter().map(Path::new);
+        let names = paths().map(|path| path.file_name().unwrap_or_default().to_string_lossy().into_owned());
+        let folders = paths().filter_map(Path::parent).map(|folder| match folder.to_string_lossy() {
+            name if name.is_empty() => "the current folder".into(),
+            name => name.into_owned(),
+        });
+        sentences.push(format!(
+            "Its output was not found: there is no {} in {}. Name it with --log PATH.",
+            listed(names, "or"),
+            listed(folders, "or")
+        ));
+    }
+    sentences
+}
+
+pub fn object(attempt: &Attempt) -> Value {
+    json!(attempt.cause().map(|cause| json!({
+        "key": cause.key,
+        "meaning": cause.meaning,
+        "action": Speaker::of(attempt).in_its_terms(&cause.action),
+        "file": cause.file,
+        "line": cause.line,
+    })))
+}
+
+/// `a, b or c`, each once.
+fn listed(items: impl Iterator<Item = String>, joint: &str) -> String {
+    let mut seen = BTreeSet::new();
+    let items: Vec<_> = items.filter(|item| seen.insert(item.clone())).take(MOST_NAMED).collect();
+    match items.split_last() {
+        Some((last, rest @ [_, ..])) => format!("{} {joint} {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
