@@ -63,7 +63,7 @@ fn reruns_exactly_the_failed_tasks(lab: &Lab, array: &str, resubmit: &str) {
 fn sweep(directives: &str, seconds: u32) -> String {
     format!(
         "#!/bin/bash\n{directives}\ncat input || exit 9\ncase ${{SLURM_ARRAY_TASK_ID:-$SGE_TASK_ID}} in\n\
-         2) for i in 1 2 3; do perl -e '$m = q(x); $m x= 80 << 20; sleep 6' & done; wait;;\n\
+         2) sleep 3; for i in 1 2 3; do perl -e '$m = q(x); $m x= 80 << 20; sleep 6' & done; wait;;\n\
          3) perl -e '$end = time + {seconds}; until (time >= $end) {{ $i++ for 1..2e6; select undef, undef, undef, 0.2 }}';;\n\
          4) ! mkdir tried;;\nesac"
     )

@@ -14,7 +14,7 @@ const SCENARIO: &[Truth] = &[
     ("exit_126", "error", IDLE, SMALL, "ermission"),
     ("exit_127", "error", IDLE, SMALL, "not found"),
     ("sigbus", "killed", IDLE, SMALL, "killed by SIGBUS"),
-    ("child_sigbus", "killed", IDLE, SMALL, "killed by SIGBUS"),
+    ("child_sigbus", "killed", IDLE, SMALL, "crashed with a bus error"),
     ("h_rt_kill", "timeout", IDLE, SMALL, "likely ran out of time"),
     ("h_vmem_malloc", "error", IDLE, SMALL, "memory"),
     ("h_vmem_kill", "out_of_memory", (0.0, 10.0), (300.0, 680.0), "likely ran out of memory"),

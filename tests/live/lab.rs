@@ -139,13 +139,13 @@ impl Lab {
         eventually(&format!("job {id}"), || {
             let jobs: Vec<Value> =
                 serde_json::from_str(&run(&mut self.shell(&format!("jobstats --json -j {id}"))).1).ok()?;
-            // Slurm can record a job's end before that of its steps.
+            // Slurm can record a job's end before that of its steps, and even before its name and its folder.
             let report = if self.is_slurm {
-                self.sh(&format!("sacct -nP -j {id} -o State"))
+                self.sh(&format!("sacct -nP -j {id} -o State,JobName"))
             } else {
                 String::new()
             };
-            (jobs.len() == rows && !report.contains("RUNNING")).then_some(jobs)
+            (jobs.len() == rows && !report.contains("RUNNING") && !report.contains("|allocation")).then_some(jobs)
         })
     }
 

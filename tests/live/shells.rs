@@ -167,7 +167,7 @@ fn the_personal_configuration_is_laid_over_the_sites_key_by_key() {
         mkdir -p .config/jobstats
         printf '[exit_codes]\n1 = "the site on 1"\n139 = "the site on 139"' >/etc/jobstats.toml
         printf '[exit_codes]\n139 = "my own on 139"' >.config/jobstats/config.toml
-        jobstats --demo 2>&1"#;
+        jobstats --demo -j 3107698,3107742 2>&1"#;
     let output = succeed(terminal.command("unshare").args(["--mount", "sh", "-ec", script]));
     assert_says(&output, &["the site on 1 ", "my own on 139"]);
 }

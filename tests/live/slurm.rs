@@ -172,7 +172,7 @@ fn the_last_25_of_a_long_history_are_those_that_sql_gives() {
 }
 
 fn assert_accounts_equal_sql(lab: &Lab) {
-    let sql = "UPDATE lab_job_table SET account = ELT(1 + id_job % 3, 'grant_a', 'grant_b', 'grant_c') WHERE id_job > 1000000; \
+    let sql = "UPDATE lab_job_table SET id_assoc = 0, account = ELT(1 + id_job % 3, 'grant_a', 'grant_b', 'grant_c') WHERE id_job > 1000000; \
                SELECT account, COUNT(*), SUM((time_end - time_start) * cpus_req), SUM((time_end - time_start) * (`partition` = 'gpu')) \
                FROM lab_job_table WHERE id_job > 1000000 GROUP BY account ORDER BY account";
     let expected = succeed(&mut lab.control(&["sql", "-N", "-e", sql]));
