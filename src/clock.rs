@@ -72,7 +72,7 @@ impl Timestamp {
     }
 
     /// The later instant at which the clocks read the same, if they are about to go back.
-    fn repeated(self) -> Option<Self> {
+    pub fn repeated(self) -> Option<Self> {
         let set_back = self.offset().whole_seconds() - self.plus(Seconds::DAY).offset().whole_seconds();
         let later = self.plus(Seconds(set_back.try_into().ok()?));
         (later.offset() != self.offset()).then_some(later)

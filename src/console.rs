@@ -1,12 +1,17 @@
 //! Everything said on stderr: notes, `--verbose` traces, progress and errors.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::io::{Write, stderr};
+use std::panic::Location;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::text::visible_except;
+use crate::text::{counted, visible_except};
+
+/// A folder of thousands of files can give a note for each.
+const MOST_OF_A_KIND: usize = 3;
 
 #[derive(Default)]
 pub struct Console {
@@ -19,6 +24,8 @@ pub struct Console {
 struct State {
     /// Notes wait for the end of the output, where a reader's eyes are.
     notes: Vec<String>,
+    /// The notes from each place in the code, which are of one kind.
+    kinds: HashMap<&'static Location<'static>, HashSet<String>>,
     has_gap: bool,
     has_failed: bool,
     progress_ended: bool,
@@ -27,12 +34,14 @@ struct State {
 
 impl Console {
     /// A note that some records could not be had, so that finding none proves nothing.
+    #[track_caller]
     pub fn warn_of_gap(&self, message: impl Display) {
         self.state().has_gap = true;
         self.warn(message);
     }
 
     /// An error that leaves the rest of the answer worth giving.
+    #[track_caller]
     pub fn fail_in_part(&self, error: impl Display) {
         self.state().has_failed = true;
         self.warn_of_gap(error);
@@ -47,15 +56,19 @@ impl Console {
     }
 
     /// A note that the answer may mislead. Nothing silences it.
+    #[track_caller]
     pub fn warn(&self, message: impl Display) {
         let message = labelled(message);
         let mut state = self.state();
-        if !state.notes.contains(&message) {
+        let of_its_kind = state.kinds.entry(Location::caller()).or_default();
+        let is_shown = of_its_kind.insert(message.clone()) && (of_its_kind.len() <= MOST_OF_A_KIND || self.verbose);
+        if is_shown && !state.notes.contains(&message) {
             state.notes.push(message);
         }
     }
 
     /// A note that only helps.
+    #[track_caller]
     pub fn hint(&self, message: impl Display) {
         if !self.quiet {
             self.warn(message);
@@ -80,6 +93,14 @@ impl Console {
         let mut state = self.state();
         for note in std::mem::take(&mut state.notes) {
             state.say(&note);
+        }
+        let kinds = std::mem::take(&mut state.kinds);
+        let left_out: usize = kinds.values().map(|notes| notes.len().saturating_sub(MOST_OF_A_KIND)).sum();
+        if left_out > 0 && !self.verbose {
+            state.say(&labelled(format_args!(
+                "and {} like these; --verbose shows them all",
+                counted(left_out as u64, "more note")
+            )));
         }
     }
 

@@ -6,7 +6,7 @@ use crate::clock::Timestamp;
 use crate::config::Highmem;
 use crate::model::identity::{ID_LIFETIME, is_name_or_its_start};
 use crate::model::{Attempt, Outcome, work};
-use crate::selector::Ids;
+use crate::selector::{Ids, Selector};
 use crate::text::{Glob, Text};
 
 pub const ALL_CLUSTERS: &str = "all";
@@ -35,6 +35,8 @@ pub struct Query {
     pub splits_arrays: bool,
     /// The report needs everything that can be known, even at the cost of more calls.
     pub in_depth: bool,
+    /// An array must be found whole, however long ago it began.
+    pub needs_every_task: bool,
     /// What a summary goes by.
     pub grouped_by: Option<Fact>,
 }
@@ -173,6 +175,14 @@ impl Query {
         self.ids.as_ref().is_none_or(|ids| ids.place_of(attempt).is_some())
             && self.user.as_deref().is_none_or(is_owner)
             && self.cluster.as_deref().is_none_or(is_on)
+    }
+
+    /// Whether an array of which these attempts have been found may have begun earlier still.
+    pub fn may_lack_tasks(&self, found: &[Attempt]) -> bool {
+        let lacks_its_first = |id: Selector| {
+            found.iter().filter(|attempt| id.has_number_of(attempt)).filter_map(Attempt::task).min() > Some(1)
+        };
+        self.needs_every_task && self.ids.iter().flat_map(Ids::iter).any(lacks_its_first)
     }
 
     /// No attempt that ended before this can match.

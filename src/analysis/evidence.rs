@@ -30,6 +30,8 @@ const MEMORY: Policy = Policy {
 pub struct Evidence {
     /// The latest success's.
     request: Option<(&'static dyn Dialect, Request, Option<Text>)>,
+    /// Its place in finishing order.
+    latest: u64,
     successes: u64,
     /// Runs that failed or have not ended. The quickest finish first, so they alone would mislead.
     unsettled: u64,
@@ -63,15 +65,27 @@ impl Evidence {
     }
 
     fn add_success(&mut self, run: &Attempt) {
-        if self.request.as_ref().is_none_or(|(_, request, _)| *request != run.request) {
-            self.request = Some((run.dialect, run.request.clone(), run.queue.clone()));
-            self.time.is_tight = false;
-            self.memory.is_tight = false;
+        let limits = |request: &Request| (request.time, request.memory, request.cores);
+        let is_same = self
+            .request
+            .as_ref()
+            .is_some_and(|(_, request, _)| limits(request) == limits(&run.request));
+        // Jobs that were held in case they ran again come after later ones.
+        let is_latest = run.position >= self.latest;
+        if is_latest {
+            self.latest = run.position;
+            if self.request.as_ref().is_none_or(|(_, request, _)| *request != run.request) {
+                self.request = Some((run.dialect, run.request.clone(), run.queue.clone()));
+            }
+            self.time.is_tight &= is_same;
+            self.memory.is_tight &= is_same;
         }
         self.successes += 1;
-        self.time.is_tight |= Limit::Time.is_near(run);
-        // Raising a limit that the cache fills would never end.
-        self.memory.is_tight |= Limit::Memory.is_near(run) && !may_be_file_cache(run);
+        if is_latest || is_same {
+            self.time.is_tight |= Limit::Time.is_near(run);
+            // Raising a limit that the cache fills would never end.
+            self.memory.is_tight |= Limit::Memory.is_near(run) && !may_be_file_cache(run);
+        }
         self.has_fixed_cores |= run.may_have_gpus() || run.detail().steps.iter().any(|step| !step.is_script);
         let Some(wall) = run.usage.wall.filter(|&wall| wall >= LONG_ENOUGH) else { return };
         self.most_busy_cores = self.most_busy_cores.max(run.busy_cores().unwrap_or(0.0));

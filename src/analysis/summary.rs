@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use super::group::Group;
 use super::nodes::Nodes;
 use super::tally::{Kind, Tally};
+use crate::model::identity::were_submitted_together;
 use crate::model::{Attempt, Job, work};
 use crate::text::Text;
 
@@ -48,6 +49,7 @@ pub struct Summariser {
     /// By owner, where that matters, and key.
     open: HashMap<(Option<Text>, Option<Text>), Tally>,
     arrays: Vec<Group>,
+    pub counted: Counted,
     total: Group,
     nodes: Nodes,
 }
@@ -58,6 +60,7 @@ impl Summariser {
             key,
             open: HashMap::default(),
             arrays: Vec::new(),
+            counted: Counted::default(),
             total: Group::default(),
             nodes: Nodes::default(),
         }
@@ -69,11 +72,20 @@ impl Summariser {
         if jobs.iter().flat_map(Job::attempts).all(|attempt| attempt.is_active()) {
             return;
         }
+        if self.key.is_none()
+            && jobs.iter().any(|job| job.last.is_array())
+            && let Some(array) = self.counted.with(jobs)
+        {
+            array
+                .outcomes
+                .iter()
+                .for_each(|(&outcome, count)| *self.total.outcomes.entry(outcome).or_default() += count);
+            return self.arrays.push(array);
+        }
         for Job { last, .. } in jobs {
             *self.total.outcomes.entry(last.outcome()).or_default() += last.count().unwrap_or(0);
         }
         match self.key {
-            None if jobs.iter().any(|job| job.last.is_array()) => self.arrays.extend(of_submission(jobs)),
             Some(Key::Host) => jobs
                 .iter()
                 .flat_map(Job::attempts)
@@ -135,15 +147,32 @@ impl Summariser {
     }
 }
 
-/// The tasks of one array, or one job.
-pub fn of_submission(jobs: &[Job]) -> Option<Group> {
-    let first = &jobs.first()?.last;
-    let kind = if jobs.iter().any(|job| job.last.is_array()) {
-        Kind::Array
-    } else {
-        Kind::LikeNamed
-    };
-    let mut tally = Tally::new(first, kind, first.number().map(|number| format_compact!("{number}")));
-    jobs.iter().for_each(|job| tally.add(job));
-    Some(tally.finish())
+/// The tasks of one large array that were counted as they came, and not held.
+#[derive(Default)]
+pub struct Counted(Option<(Attempt, Tally)>);
+
+impl Counted {
+    pub fn add(&mut self, job: Job) {
+        let (_, tally) = self.0.get_or_insert_with(|| (job.last.clone(), tally_for(&job.last, Kind::Array)));
+        tally.add(&job);
+    }
+
+    /// The tasks of one array, or one job, with those of them that were counted.
+    pub fn with(&mut self, jobs: &[Job]) -> Option<Group> {
+        let is_theirs =
+            |(task, _): &mut (Attempt, Tally)| jobs.iter().any(|job| were_submitted_together(&job.last, task));
+        let kind = if jobs.iter().any(|job| job.last.is_array()) {
+            Kind::Array
+        } else {
+            Kind::LikeNamed
+        };
+        let first = &jobs.first()?.last;
+        let mut tally = self.0.take_if(is_theirs).map_or_else(|| tally_for(first, kind), |(_, tally)| tally);
+        jobs.iter().for_each(|job| tally.add(job));
+        Some(tally.finish())
+    }
+}
+
+fn tally_for(first: &Attempt, kind: Kind) -> Tally {
+    Tally::new(first, kind, first.number().map(|number| format_compact!("{number}")))
 }

@@ -67,7 +67,7 @@ pub fn investigate(jobs: Vec<&mut Job>, given: &Given, source: &Source, cx: Cont
     let has_read_any = read_outputs(attempts, given, is_only_job, source, cx)?;
     if has_read_any && !left_out.is_empty() {
         let failures = left_out.iter().filter(|attempt| attempt.outcome().is_failure()).count();
-        let unread = format!("{} more, of which {failures} failed", left_out.len());
+        let unread = format!("the others, of which {failures} failed");
         cx.console
             .warn(format_args!("the output of {MOST_JOBS} jobs was looked at, but not that of {unread}"));
     } else if !has_read_any && !given.logs.is_empty() && !is_only_job {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::join::Joiner;
 use super::source::Source;
+use super::thinning::{Surplus, Thinning};
 use crate::error::Result;
 use crate::input::Context;
 use crate::model::{Attempt, Job, Outcome, Part, TaskRange};
@@ -12,10 +13,10 @@ use crate::selector::{Ids, Selector};
 
 /// Each submission with one of the numbers, in the order asked and then oldest first, and its jobs in the order of
 /// their tasks. No filter is applied.
-pub fn submissions(ids: &Ids, source: &Source, cx: Context) -> Result<Vec<Vec<Job>>> {
+pub fn submissions(ids: &Ids, source: &Source, cx: Context, surplus: Surplus) -> Result<Vec<Vec<Job>>> {
     let mut submissions = Vec::new();
-    let mut joiner = Joiner::default();
-    for record in records(ids, source, cx)? {
+    let mut joiner = Joiner::new(cx.query);
+    for record in records(ids, source, cx, surplus)? {
         joiner.push(record, |jobs| submissions.push(jobs));
     }
     joiner.finish(|jobs| submissions.push(jobs));
@@ -23,14 +24,17 @@ pub fn submissions(ids: &Ids, source: &Source, cx: Context) -> Result<Vec<Vec<Jo
     let place = |jobs: &[Job]| jobs.iter().find_map(|job| ids.place_of(&job.last));
     submissions.sort_by_key(|jobs| (place(jobs), jobs.last().map(|job| job.last.position)));
     if !cx.query.reused_ids {
-        // The newest of each cluster.
         let mut seen = HashSet::new();
         submissions.reverse();
-        submissions.retain(|jobs| {
-            jobs.first()
+        // The newest of each cluster stands.
+        let is_older = |jobs: &mut Vec<Job>| {
+            !jobs
+                .first()
                 .is_some_and(|job| seen.insert((place(jobs), job.last.detail().cluster.clone())))
-        });
+        };
+        let older: Vec<_> = submissions.extract_if(.., is_older).collect();
         submissions.reverse();
+        older.iter().for_each(|jobs| warn_if_cut_off(jobs, &submissions, cx));
     }
     submissions.iter_mut().for_each(|jobs| narrow(jobs, ids));
     submissions.retain(|jobs| !jobs.is_empty());
@@ -44,8 +48,26 @@ pub fn submissions(ids: &Ids, source: &Source, cx: Context) -> Result<Vec<Vec<Jo
     Ok(submissions)
 }
 
+/// By the rule on reused numbers, these are an older job. But they may be the first tasks of the newer one.
+fn warn_if_cut_off(older: &[Job], newer: &[Vec<Job>], cx: Context) {
+    let Some(Job { last: old, .. }) = older.iter().find(|job| job.last.is_array()) else { return };
+    let is_alike = |job: &&Job| {
+        job.last.is_array()
+            && (job.last.number(), &job.last.user, &job.last.name) == (old.number(), &old.user, &old.name)
+    };
+    let tasks: HashSet<_> = newer.iter().flatten().filter(is_alike).map(|job| job.last.task()).collect();
+    if let Some(number) = old
+        .number()
+        .filter(|_| !tasks.is_empty() && older.iter().any(|job| !tasks.contains(&job.last.task())))
+    {
+        let cause = "ended over 30 days before the others were submitted, and are left out as an older job's";
+        cx.console
+            .warn_of_gap(format_args!("some tasks of array {number} {cause}; `-j {number} -a` lists them"));
+    }
+}
+
 /// In finishing order, with the unfinished ones last.
-fn records(ids: &Ids, source: &Source, cx: Context) -> Result<Vec<Attempt>> {
+fn records(ids: &Ids, source: &Source, cx: Context, surplus: Surplus) -> Result<Vec<Attempt>> {
     if cx.query.phase == Phase::Active
         && let Some(queued) = source.queued(cx).transpose()?
         && ids.iter().all(|id| queued.iter().any(|job| id.has_number_of(job)))
@@ -53,10 +75,15 @@ fn records(ids: &Ids, source: &Source, cx: Context) -> Result<Vec<Attempt>> {
         return Ok(queued);
     }
     let mut records = Vec::new();
+    let mut thinning = Thinning::new(ids, cx.query, surplus);
     let history = source.recorded(cx, &mut |record| {
-        records.push(record);
+        records.extend(thinning.sift(record));
         Ok(())
     });
+    for witness in thinning.into_witnesses() {
+        let place = records.iter().rposition(|record| record.finished_at() <= witness.finished_at());
+        records.insert(place.map_or(0, |before| before + 1), witness);
+    }
     let may_go_on =
         |last: &Attempt| cx.query.phase == Phase::Any && (last.is_array() || last.outcome() != Outcome::Success);
     let may_be_queued = |id: Selector| records.iter().rfind(|record| id.has_number_of(record)).is_none_or(may_go_on);

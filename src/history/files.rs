@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use super::dump::{self, Dump};
 use super::merge::merge;
-use super::{chains, mixture};
+use super::mixture::{self, MOST_HELD, too_many};
 use crate::error::{Error, Result};
 use crate::input::lines::without_quoting;
 use crate::input::log::{Formats, Walk, series};
-use crate::input::open::{Body, Input};
+use crate::input::open::{Body, HEAD, Input};
 use crate::input::pipes::Pipes;
 use crate::input::{Context, Sink};
 use crate::scheduler::Schedulers;
@@ -22,11 +23,40 @@ pub struct Files<'a> {
 }
 
 /// What one path turns out to be.
-enum Content {
+enum Content<'a> {
     Log(Input),
     /// Newest first.
     Series(Vec<PathBuf>),
-    Outputs(Vec<Output>),
+    Saved(Saved<'a>),
+}
+
+/// What must be merged before any of it can be handed over.
+#[derive(Default)]
+struct Saved<'a> {
+    outputs: Vec<Output>,
+    dumps: Vec<Dump<'a>>,
+    held: usize,
+}
+
+impl Saved<'_> {
+    fn of(outputs: Vec<Output>) -> Self {
+        Self {
+            held: outputs.iter().map(|output| output.records.len()).sum(),
+            outputs,
+            dumps: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, other: Self, path: &Path) -> Result<()> {
+        self.outputs.extend(other.outputs);
+        self.dumps.extend(other.dumps);
+        self.held += other.held;
+        if self.held > MOST_HELD {
+            Err(Error::cannot_read(path.display(), too_many()))
+        } else {
+            Ok(())
+        }
+    }
 }
 
 impl<'a> Files<'a> {
@@ -44,11 +74,11 @@ impl<'a> Files<'a> {
         if let [path] = &paths[..] {
             return self.hand_over(self.open(path)?, sink);
         }
-        let mut outputs = Vec::new();
+        let mut saved = Saved::default();
         for path in &paths {
-            outputs.extend(self.outputs_of(path)?);
+            saved.add(self.saved_in(path)?, path)?;
         }
-        self.hand_over(Content::Outputs(outputs), sink)
+        self.hand_over(Content::Saved(saved), sink)
     }
 
     /// Such logs can be read from any place, and more than once.
@@ -68,43 +98,55 @@ impl<'a> Files<'a> {
         match content {
             Content::Log(input) => walk()?.one(input, sink),
             Content::Series(logs) => walk()?.series(&logs, sink),
-            Content::Outputs(outputs) => {
-                let mut attempts = merge(outputs);
-                chains::trace(&mut attempts);
-                attempts
-                    .into_iter()
-                    .filter(|attempt| self.cx.query.must_fetch(attempt))
-                    .try_for_each(sink)
+            Content::Saved(Saved { outputs, dumps, .. }) if dumps.is_empty() => merge(outputs)
+                .into_iter()
+                .filter(|attempt| self.cx.query.must_fetch(attempt))
+                .try_for_each(sink),
+            Content::Saved(Saved { outputs, dumps, .. }) => {
+                dump::hand_over(dumps, outputs, self.schedulers, self.cx, sink)
             }
         }
     }
 
-    fn outputs_of(&self, path: &Path) -> Result<Vec<Output>> {
+    fn saved_in(&self, path: &Path) -> Result<Saved<'a>> {
         let log = match self.open(path)? {
-            Content::Outputs(outputs) => return Ok(outputs),
+            Content::Saved(saved) => return Ok(saved),
             log => log,
         };
         let mut records = Vec::new();
         self.hand_over(log, &mut |attempt| {
             records.push(attempt);
-            Ok(())
+            if records.len() > MOST_HELD {
+                Err(Error::cannot_read(path.display(), too_many()))
+            } else {
+                Ok(())
+            }
         })?;
-        Ok(vec![Output { records, is_in_order: true }])
+        Ok(Saved::of(vec![Output { records, is_in_order: true }]))
     }
 
-    fn open(&self, path: &Path) -> Result<Content> {
+    fn open(&self, path: &Path) -> Result<Content<'a>> {
         if path.is_dir() {
             return self.open_folder(path);
         }
         let input = self.pipes.open(path)?;
         if self.is_log(&input) {
-            Ok(Content::Log(input))
-        } else {
-            mixture::read(input, self.schedulers, self.cx).map(Content::Outputs)
+            return Ok(Content::Log(input));
         }
+        self.cx.console.trace(format_args!("reading {} as saved output", input.name));
+        let is_long = input.head.len() as u64 == HEAD;
+        let table = self
+            .schedulers
+            .iter()
+            .filter(|_| is_long)
+            .find_map(|scheduler| scheduler.table(&input.head, self.cx));
+        Ok(Content::Saved(match table {
+            Some(table) => Saved { dumps: vec![Dump::read(input, path, table)?], ..Saved::default() },
+            None => Saved::of(mixture::read(input, self.schedulers, self.cx)?),
+        }))
     }
 
-    fn open_folder(&self, folder: &Path) -> Result<Content> {
+    fn open_folder(&self, folder: &Path) -> Result<Content<'a>> {
         let files = series::files_in(folder)?;
         let logs = self.formats.logs_in(folder)?;
         if self.begins_with_a_log(&logs) {
@@ -117,12 +159,12 @@ impl<'a> Files<'a> {
             return Ok(Content::Series(logs));
         }
         // A folder may hold other things beside saved output.
-        let mut outputs = Vec::new();
+        let mut saved = Saved::default();
         let mut has_read_one = false;
         for file in &files {
-            match self.outputs_of(file) {
+            match self.saved_in(file) {
                 Ok(found) => {
-                    outputs.extend(found);
+                    saved.add(found, folder)?;
                     has_read_one = true;
                 }
                 Err(error) => self.cx.console.warn(error),
@@ -131,7 +173,7 @@ impl<'a> Files<'a> {
         if !has_read_one {
             return Err(Error::Failed(format!("{} holds no log or saved output that can be read", folder.display())));
         }
-        Ok(Content::Outputs(outputs))
+        Ok(Content::Saved(saved))
     }
 
     /// Several files of one folder that are named as one log and its predecessors, newest first.

@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
+use foldhash::HashSet;
 
 use crate::clock::Timestamp;
-use crate::model::Outcome;
 use crate::model::identity::{JobKey, has_expired};
 use crate::model::{Attempt, Job, Part};
 use crate::query::Query;
-use foldhash::HashSet;
 
 /// How many attempts pass between looks for the numbers that can have no further one.
 const SWEEP_INTERVAL: u64 = 1 << 13;
@@ -20,6 +19,8 @@ pub struct Joiner {
     open: HashMap<Option<u64>, Open>,
     seen: u64,
     splits_arrays: bool,
+    /// An array can end its tasks any time apart, so the jobs that an id names are held to the end.
+    holds_all: bool,
 }
 
 #[derive(Default)]
@@ -32,14 +33,15 @@ struct Open {
 
 impl Joiner {
     pub fn new(query: &Query) -> Self {
-        Self { splits_arrays: query.splits_arrays, ..Self::default() }
+        let holds_all = query.ids.is_some();
+        Self { splits_arrays: query.splits_arrays && !holds_all, holds_all, ..Self::default() }
     }
 
     /// Attempts come in finishing order. `take` is given the submissions that are now complete.
     pub fn push(&mut self, mut attempt: Attempt, mut take: impl FnMut(Vec<Job>)) {
         self.seen += 1;
         attempt.position = self.seen;
-        if self.seen.is_multiple_of(SWEEP_INTERVAL) {
+        if self.seen.is_multiple_of(SWEEP_INTERVAL) && !self.holds_all {
             let expired = self.open.extract_if(|_, open| has_expired(open.last_end, attempt.ended));
             close(expired.map(|(_, open)| open).collect(), &mut take);
         }
@@ -61,7 +63,7 @@ impl Joiner {
 
     /// Most jobs succeed at their first attempt, and need not be held at all.
     fn is_whole_job(&self, attempt: &Attempt) -> bool {
-        if attempt.outcome() != Outcome::Success || !attempt.dialect.success_is_final() {
+        if !attempt.is_surely_last() {
             return false;
         }
         let open = self.open.get(&attempt.number());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::chains;
 use crate::clock::Timestamp;
 use crate::model::identity::{Origin, is_same_attempt};
 use crate::model::{Attempt, Detail, Ending, JobId, Launch, Outcome, Part, Request, Step};
@@ -22,7 +23,7 @@ struct Record {
     in_order_at: Option<Option<Timestamp>>,
 }
 
-/// Each attempt once, in finishing order.
+/// Each attempt once, in finishing order. A job that waits behind a blocked one is marked so.
 pub fn merge(mut outputs: Vec<Output>) -> Vec<Attempt> {
     outputs.retain(|output| !output.records.is_empty());
     let has_several = outputs.len() > 1;
@@ -36,7 +37,9 @@ pub fn merge(mut outputs: Vec<Output>) -> Vec<Attempt> {
         drop_stale_states(&mut records);
     }
     records.sort_by(|a, b| a.order().cmp(&b.order()));
-    records.into_iter().map(|record| record.attempt).collect()
+    let mut attempts: Vec<_> = records.into_iter().map(|record| record.attempt).collect();
+    chains::trace(&mut attempts);
+    attempts
 }
 
 impl Record {
@@ -251,6 +254,7 @@ fn combine_details(better: Detail, other: Detail, is_outdated: bool) -> Detail {
     let Detail {
         raw_id,
         run,
+        is_only_attempt: _,
         cluster,
         is_elsewhere,
         mut steps,
@@ -272,6 +276,7 @@ fn combine_details(better: Detail, other: Detail, is_outdated: bool) -> Detail {
     Detail {
         raw_id: raw_id.or(other.raw_id),
         run: run.or(other.run),
+        is_only_attempt: false,
         cluster: cluster.or(other.cluster),
         is_elsewhere: is_elsewhere || other.is_elsewhere,
         was_resized: was_resized || other.was_resized,

@@ -4,83 +4,119 @@
 use std::io::{self, BufRead, Read};
 
 use crate::error::{Error, Result};
+use crate::input::damage::Damage;
 use crate::input::lines::{Line, Lines};
 use crate::input::log::{Batch, Formats, Misread};
 use crate::input::open::Input;
 use crate::input::{Context, json, refusal};
 use crate::scheduler::Schedulers;
 use crate::scheduler::traits::{Output, Parsed, Reader};
+use crate::text::decode;
+
+/// Records must be held until all have been seen, to be merged and sorted. These take about 400 MiB.
+pub const MOST_HELD: usize = 300_000;
+const LINES_BETWEEN_CHECKS: u64 = 256;
+
+pub fn too_many() -> io::Error {
+    let remedy = "choose some with -u or an id, or give the accounting log or a delimited table with each job once";
+    io::Error::other(format!("over 300,000 records would have to be held at once; {remedy}"))
+}
 
 pub fn read(input: Input, schedulers: &Schedulers, cx: Context) -> Result<Vec<Output>> {
     let Input { name, head, body } = input;
-    cx.console.trace(format_args!("reading {name} as saved output"));
-    let forms = || schedulers.iter().map(|scheduler| scheduler.saved_forms());
-    let mut mixture = Mixture {
-        cx,
-        readers: schedulers.iter().map(|scheduler| scheduler.reader(cx)).collect(),
-        json_keys: forms().flat_map(|forms| forms.json_keys).copied().collect(),
-        formats: schedulers.log_formats(),
-        log: Batch::default(),
-    };
-    let mut lines = Lines::new(body.into_reader());
-    mixture.read(&mut lines).map_err(|error| Error::cannot_read(&name, error))?;
-    let mut parsed = mixture.finish(&name)?;
-    parsed.damage.absorb(lines.damage);
-    if parsed.is_recognised {
-        parsed.damage.report(&name, cx.console);
-        return Ok(parsed.outputs);
-    }
-    if let Some(refusal) = parsed.refusal {
-        return Err(Error::Failed(format!("{name} {refusal}")));
-    }
-    let unread: Vec<_> = forms().flat_map(|forms| forms.unread).collect();
-    let commands: Vec<_> = forms().map(|forms| forms.command).collect();
-    let readable = format!("jobstats reads accounting logs, and the output of {}", commands.join(", "));
-    Err(refusal::unreadable(&name, &head, &parsed.damage, &unread, &readable))
+    let mut mixture = Mixture::new(schedulers, cx);
+    mixture
+        .read(Lines::new(body.into_reader()))
+        .map_err(|error| Error::cannot_read(&name, error))?;
+    mixture.finish(&name, &head)
 }
 
-struct Mixture<'a> {
+pub struct Mixture<'a> {
     cx: Context<'a>,
+    schedulers: &'a Schedulers,
     readers: Vec<Box<dyn Reader + 'a>>,
     json_keys: Vec<&'static str>,
     formats: Formats<'a>,
     /// The lines that are records of a log.
     log: Batch,
+    pub damage: Damage,
 }
 
-impl Mixture<'_> {
-    fn read(&mut self, lines: &mut Lines<impl Read>) -> io::Result<()> {
+impl<'a> Mixture<'a> {
+    pub fn new(schedulers: &'a Schedulers, cx: Context<'a>) -> Self {
+        Self {
+            cx,
+            schedulers,
+            readers: schedulers.iter().flat_map(|scheduler| scheduler.readers(cx)).collect(),
+            json_keys: schedulers
+                .iter()
+                .flat_map(|scheduler| scheduler.saved_forms().json_keys)
+                .copied()
+                .collect(),
+            formats: schedulers.log_formats(),
+            log: Batch::default(),
+            damage: Damage::default(),
+        }
+    }
+
+    pub fn read(&mut self, mut lines: Lines<impl Read>) -> io::Result<()> {
         loop {
             if lines.reader.fill_buf().is_ok_and(|upcoming| json::begins(upcoming, &self.json_keys)) {
-                json::read(lines, &self.json_keys, |event| {
-                    self.readers.iter_mut().for_each(|reader| reader.json(&event))
+                json::read(&mut lines, &self.json_keys.clone(), |event| {
+                    self.readers.iter_mut().for_each(|reader| reader.json(&event));
+                    self.check_size()
                 })?;
             } else if let Some(line) = lines.read()? {
                 self.line(line);
             } else {
-                return Ok(());
+                self.damage.absorb(lines.damage);
+                return self.check_size();
+            }
+            if lines.count.is_multiple_of(LINES_BETWEEN_CHECKS) {
+                self.check_size()?;
             }
         }
     }
 
+    /// `head` is the start of the file, which can show what it is if nothing in it was read.
+    pub fn finish(self, name: &str, head: &[u8]) -> Result<Vec<Output>> {
+        let (cx, schedulers) = (self.cx, self.schedulers);
+        let parsed = self.parsed(name)?;
+        if parsed.is_recognised {
+            parsed.damage.report(name, cx.console);
+            return Ok(parsed.outputs);
+        }
+        let forms = || schedulers.iter().map(|scheduler| scheduler.saved_forms());
+        let unread: Vec<_> = forms().flat_map(|forms| forms.unread).collect();
+        let form = refusal::name_form(&decode(head), &unread).or(parsed.refusal.map(String::from));
+        let commands: Vec<_> = forms().map(|forms| forms.command).collect();
+        let readable = format!("jobstats reads accounting logs, and the output of {}", commands.join(", "));
+        Err(refusal::unreadable(name, head, &parsed.damage, form, &readable))
+    }
+
     fn line(&mut self, line: Line) {
+        if let Some(reader) = self.readers.iter_mut().find(|reader| reader.claims(line)) {
+            return reader.line(line);
+        }
         match self.formats.parse(line.text, line.is_ended(), self.cx) {
             Ok(entry) => self.log.keep(entry, self.cx.query),
             // A row of a table can pass for a damaged record too, but it lacks such marks as `:sge:`.
-            Err(Misread::Damaged(cause)) if self.formats.has_mark(line.text) => self.log.damage.add(line.place, cause),
-            Err(_) => match self.readers.iter_mut().find(|reader| reader.claims(line)) {
-                Some(reader) => reader.line(line),
-                None => self.readers.iter_mut().for_each(|reader| reader.line(line)),
-            },
+            Err(Misread::Damaged(cause)) if self.formats.has_mark(line.text) => self.damage.add(line.place, cause),
+            Err(_) => self.readers.iter_mut().for_each(|reader| reader.line(line)),
         }
     }
 
-    fn finish(self, source: &str) -> Result<Parsed> {
-        let mut all = Parsed {
-            damage: self.log.damage,
-            is_recognised: self.log.has_records,
-            ..Parsed::default()
-        };
+    fn check_size(&self) -> io::Result<()> {
+        let by_readers: usize = self.readers.iter().map(|reader| reader.held()).sum();
+        if by_readers + self.log.attempts.len() + self.log.fragments.len() > MOST_HELD {
+            Err(too_many())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn parsed(self, source: &str) -> Result<Parsed> {
+        let mut all = Parsed { damage: self.damage, is_recognised: self.log.has_records, ..Parsed::default() };
         for reader in self.readers {
             let parsed = reader.finish(source)?;
             all.outputs.extend(parsed.outputs);

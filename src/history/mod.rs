@@ -2,6 +2,7 @@
 
 mod by_id;
 mod chains;
+mod dump;
 mod earlier_runs;
 mod files;
 mod join;
@@ -9,7 +10,9 @@ mod merge;
 mod mixture;
 mod select;
 mod source;
+mod thinning;
 
 pub use earlier_runs::EarlierRuns;
 pub use select::{Found, attempts, jobs};
 pub use source::{DEMO_TIME, Source};
+pub use thinning::Surplus;

@@ -5,10 +5,15 @@
 
 use std::io::{self, BufRead, Read};
 
-use super::damage::{CUT_OFF, LARGEST_RECORD, Place, TOO_LONG};
-use super::lines::{self, Lines, NOT_TEXT};
+use super::damage::{CUT_OFF, Place};
+use super::lines::{self, Lines};
 use crate::text::decode;
 
+/// Without its indentation. A job of 40,000 steps takes about 150 MiB.
+const LARGEST_ITEM: usize = 200 << 20;
+const TOO_LARGE: &str = "it is over 200 MiB long";
+/// This much with no item's end is no list of jobs.
+const NO_DOCUMENT: usize = 1 << 30;
 const LONGEST_KEY: usize = 256;
 /// The depth inside the document, and inside one of its lists. Anything deeper is inside an item.
 const IN_DOCUMENT: usize = 1;
@@ -26,57 +31,58 @@ pub enum Event<'a> {
     },
 }
 
-/// Whether the next line opens a document whose first key is one of these.
-pub fn begins(upcoming: &[u8], keys: &[&str]) -> bool {
-    let start = decode(&upcoming[..upcoming.len().min(200)]);
-    let Some(rest) = start.trim_start_matches(' ').strip_prefix('{') else { return false };
-    let first_key = rest.trim_start().strip_prefix('"').and_then(|rest| rest.split('"').next());
-    rest.trim().is_empty() || first_key.is_some_and(|key| keys.contains(&key))
+/// Indentation, the quoting of a mail, a byte-order mark or a no-break space.
+fn is_margin(byte: &u8) -> bool {
+    matches!(byte, b' ' | b'>' | b'\t' | 0x80..)
 }
 
-/// Reads to the end of one document.
-pub fn read(lines: &mut Lines<impl Read>, keys: &[&str], mut take: impl FnMut(Event)) -> io::Result<()> {
-    let mut scan = Scan::default();
-    let mut previous = b'\n';
+fn after_margin(bytes: &[u8]) -> &[u8] {
+    &bytes[bytes.iter().position(|byte| !is_margin(byte)).unwrap_or(bytes.len())..]
+}
+
+/// Whether the next line opens a document whose first key is one of these.
+pub fn begins(upcoming: &[u8], keys: &[&str]) -> bool {
+    let Some(rest) = after_margin(upcoming).strip_prefix(b"{") else { return false };
+    let start = decode(&rest[..rest.len().min(200)]);
+    let rest = start.trim_start_matches(|c: char| c.is_whitespace() || c == '>');
+    let first_key = rest.strip_prefix('"').and_then(|rest| rest.split('"').next());
+    rest.is_empty() || first_key.is_some_and(|key| keys.contains(&key))
+}
+
+/// Reads to the end of one document, or until `take` fails.
+pub fn read(
+    lines: &mut Lines<impl Read>,
+    keys: &[&str],
+    mut take: impl FnMut(Event) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut scan = Scan { line: lines.count + 1, in_margin: true, ..Scan::default() };
+    let mut since_last_item = 0;
     loop {
-        let here = Place::Line(if scan.depth > IN_SECTION { scan.object_line } else { lines.count + 1 });
         let buffer = lines.reader.fill_buf().unwrap_or_default();
-        let mut used = 0;
-        for &byte in buffer {
-            let follows_a_cut = byte == b'{' && previous == b'\n' && scan.depth > IN_SECTION;
-            if follows_a_cut && begins(&buffer[used..], keys) {
-                break;
-            }
-            used += 1;
-            previous = byte;
-            lines.count += u64::from(byte == b'\n');
-            let place = Place::Line(scan.object_line);
-            match scan.step(byte, lines.count + 1) {
-                None => {}
-                Some(Ended::Key) => take(Event::Key(&decode(&scan.key))),
-                Some(Ended::Item) if scan.object.len() > LARGEST_RECORD => lines.damage.add(place, TOO_LONG),
-                Some(Ended::Item) => take(Event::Item {
-                    section: &decode(&scan.section),
-                    key: &decode(&scan.key),
-                    object: &decode(&scan.object),
-                    place,
-                }),
-                Some(Ended::Document) => {
-                    lines.reader.consume(used);
-                    return Ok(());
-                }
-            }
-        }
-        if used == 0 {
+        let follows_a_cut = scan.is_in_item() && scan.at_line_start && buffer.starts_with(b"{") && begins(buffer, keys);
+        let place = Place::Line(if scan.is_in_item() { scan.object_line } else { scan.line });
+        if buffer.is_empty() || follows_a_cut {
             if scan.depth > IN_DOCUMENT {
-                lines.damage.add(here, CUT_OFF);
+                lines.damage.add(place, CUT_OFF);
             }
             return Ok(());
         }
+        let (used, ended) = scan.advance(buffer);
         lines.reader.consume(used);
-        scan.since_last_item += used;
-        if scan.since_last_item > NOT_TEXT {
-            return Err(lines::not_text());
+        lines.count = scan.line - 1;
+        since_last_item = if ended == Some(Ended::Item) { 0 } else { since_last_item + used };
+        match ended {
+            None if since_last_item > NO_DOCUMENT => return Err(lines::not_text()),
+            None => {}
+            Some(Ended::Key) => take(Event::Key(&decode(&scan.key)))?,
+            Some(Ended::Item) if scan.object.len() > LARGEST_ITEM => lines.damage.add(place, TOO_LARGE),
+            Some(Ended::Item) => take(Event::Item {
+                section: &decode(&scan.section),
+                key: &decode(&scan.key),
+                object: &decode(&scan.object),
+                place,
+            })?,
+            Some(Ended::Document) => return Ok(()),
         }
     }
 }
@@ -84,6 +90,9 @@ pub fn read(lines: &mut Lines<impl Read>, keys: &[&str], mut take: impl FnMut(Ev
 #[derive(Default)]
 struct Scan {
     depth: usize,
+    line: u64,
+    at_line_start: bool,
+    in_margin: bool,
     in_string: bool,
     is_escaped: bool,
     /// The last string met outside an item.
@@ -92,10 +101,10 @@ struct Scan {
     section: Vec<u8>,
     object: Vec<u8>,
     object_line: u64,
-    since_last_item: usize,
 }
 
 /// What a byte was the last of.
+#[derive(PartialEq, Eq)]
 enum Ended {
     Key,
     Item,
@@ -103,49 +112,89 @@ enum Ended {
 }
 
 impl Scan {
-    fn step(&mut self, byte: u8, line: u64) -> Option<Ended> {
-        if self.depth > IN_SECTION && self.object.len() <= LARGEST_RECORD {
-            self.object.push(byte);
+    fn is_in_item(&self) -> bool {
+        self.depth > IN_SECTION
+    }
+
+    /// Takes some of the bytes, at most to the end of a line, and returns how many.
+    fn advance(&mut self, bytes: &[u8]) -> (usize, Option<Ended>) {
+        let rest = if self.in_margin { after_margin(bytes) } else { bytes };
+        let margin = bytes.len() - rest.len();
+        let Some(&first) = rest.first() else { return (margin, None) };
+        let (used, ended) = if self.is_in_item() {
+            self.in_item(rest)
+        } else {
+            (1, self.outside_item(first))
+        };
+        self.at_line_start = rest[used - 1] == b'\n';
+        self.in_margin = self.at_line_start;
+        self.line += u64::from(self.at_line_start);
+        (margin + used, ended)
+    }
+
+    /// Nearly every byte passes through here.
+    fn in_item(&mut self, bytes: &[u8]) -> (usize, Option<Ended>) {
+        let mut used = 0;
+        while used < bytes.len() && self.is_in_item() {
+            if self.in_string && !self.is_escaped {
+                used += bytes[used..]
+                    .iter()
+                    .position(|byte| matches!(byte, b'"' | b'\\' | b'\n'))
+                    .unwrap_or(bytes.len() - used - 1);
+            }
+            let byte = bytes[used];
+            used += 1;
+            match byte {
+                _ if self.in_string => self.step_in_string(byte),
+                b'"' => self.in_string = true,
+                b'{' | b'[' => self.depth += 1,
+                b'}' | b']' => self.depth -= 1,
+                _ => {}
+            }
+            if byte == b'\n' {
+                break;
+            }
         }
+        if self.object.len() <= LARGEST_ITEM {
+            self.object.extend_from_slice(&bytes[..used]);
+        }
+        (used, (!self.is_in_item()).then_some(Ended::Item))
+    }
+
+    fn outside_item(&mut self, byte: u8) -> Option<Ended> {
         match byte {
-            _ if self.in_string => return self.step_in_string(byte),
+            _ if self.in_string => {
+                self.step_in_string(byte);
+                if self.in_string && self.key.len() < LONGEST_KEY {
+                    self.key.push(byte);
+                }
+                return (!self.in_string && self.depth == IN_DOCUMENT).then_some(Ended::Key);
+            }
             b'"' => {
                 self.in_string = true;
-                if self.depth <= IN_SECTION {
-                    self.key.clear();
-                }
+                self.key.clear();
             }
-            b'{' | b'[' => self.open(byte, line),
+            b'{' | b'[' => self.open(byte),
             b'}' | b']' if self.depth <= IN_DOCUMENT => return Some(Ended::Document),
-            b'}' | b']' => {
-                self.depth -= 1;
-                if self.depth == IN_SECTION {
-                    self.since_last_item = 0;
-                    return Some(Ended::Item);
-                }
-            }
+            b'}' | b']' => self.depth -= 1,
             _ => {}
         }
         None
     }
 
-    fn step_in_string(&mut self, byte: u8) -> Option<Ended> {
+    fn step_in_string(&mut self, byte: u8) {
         // No string holds a raw newline, so a stray quote spoils one line at most.
         self.in_string = byte != b'\n' && (byte != b'"' || self.is_escaped);
         self.is_escaped = byte == b'\\' && !self.is_escaped;
-        if self.in_string && self.depth <= IN_SECTION && self.key.len() < LONGEST_KEY {
-            self.key.push(byte);
-        }
-        (!self.in_string && self.depth == IN_DOCUMENT).then_some(Ended::Key)
     }
 
-    fn open(&mut self, bracket: u8, line: u64) {
+    fn open(&mut self, bracket: u8) {
         if self.depth == IN_DOCUMENT {
             self.section.clone_from(&self.key);
         } else if self.depth == IN_SECTION {
             self.object.clear();
             self.object.push(bracket);
-            self.object_line = line;
+            self.object_line = self.line;
         }
         self.depth += 1;
     }

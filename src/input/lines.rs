@@ -21,7 +21,12 @@ pub struct Line<'a> {
     pub ending: &'a str,
 }
 
-impl Line<'_> {
+impl<'a> Line<'a> {
+    /// A line that is looked at by itself.
+    pub fn of(text: &'a str) -> Self {
+        Self { place: Place::Line(1), text, verbatim: text, ending: "\n" }
+    }
+
     pub fn is_ended(&self) -> bool {
         !self.ending.is_empty()
     }
@@ -38,6 +43,13 @@ pub fn without_quoting(line: &str) -> &str {
         Some(last) => line[last + 1..].strip_prefix([' ', '\u{a0}']).unwrap_or(&line[last + 1..]),
         None => line,
     }
+}
+
+/// Takes off the `# ` before output that was kept in a script.
+pub fn without_comment_mark(line: &str) -> &str {
+    let Some(rest) = line.trim_start().strip_prefix('#') else { return line };
+    let rest = rest.trim_start_matches('#');
+    rest.strip_prefix(' ').unwrap_or(rest)
 }
 
 /// For a line that has no columns of its own. A spreadsheet pads it with commas, and quotes it if it holds one.

@@ -11,5 +11,7 @@ pub mod log;
 pub mod open;
 pub mod pipes;
 pub mod refusal;
+pub mod tree;
+pub mod workers;
 
 pub use context::{Context, Sink};

@@ -10,7 +10,7 @@ use flate2::read::MultiGzDecoder;
 use crate::error::{Error, Result};
 
 /// Enough to tell one form from another.
-const HEAD: u64 = 64 * 1024;
+pub const HEAD: u64 = 64 * 1024;
 const GZIP: &[u8] = b"\x1f\x8b";
 
 pub struct Input {
@@ -61,6 +61,16 @@ impl Input {
         }
         file.rewind()?;
         Ok(Self { body: Body::Seekable(file), ..input })
+    }
+
+    /// Only a plain file can be read again.
+    pub fn duplicate(&self) -> Option<Self> {
+        let Body::Seekable(file) = &self.body else { return None };
+        Some(Self {
+            name: self.name.clone(),
+            head: self.head.clone(),
+            body: Body::Seekable(file.try_clone().ok()?),
+        })
     }
 
     pub fn unpack(name: &str, reader: impl Read + 'static) -> io::Result<Self> {

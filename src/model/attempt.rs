@@ -49,6 +49,8 @@ pub struct Detail {
     pub raw_id: Option<u64>,
     /// Which attempt of its job it was, where the record says.
     pub run: Option<u32>,
+    /// Its source has been searched, and has no other attempt of its job.
+    pub is_only_attempt: bool,
     pub cluster: Option<Text>,
     /// A command that does not name the cluster may reach another.
     pub is_elsewhere: bool,
@@ -157,6 +159,11 @@ impl Attempt {
 
     pub fn is_active(&self) -> bool {
         self.outcome().is_active()
+    }
+
+    /// No later attempt of its job can be on record.
+    pub fn is_surely_last(&self) -> bool {
+        (self.outcome() == Outcome::Success && self.dialect.success_is_final()) || self.detail().is_only_attempt
     }
 
     pub fn number(&self) -> Option<u64> {

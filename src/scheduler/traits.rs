@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::clock::Timestamp;
 use crate::config::Section;
 use crate::error::Result;
 use crate::input::damage::Damage;
@@ -9,7 +10,7 @@ use crate::input::lines::Line;
 use crate::input::log::LogFormat;
 use crate::input::refusal::UnreadForm;
 use crate::input::{Context, Sink, json};
-use crate::model::{Attempt, Dialect, QueueLimit};
+use crate::model::{Attempt, Dialect, JobId, QueueLimit};
 use crate::query::Query;
 use crate::text::Text;
 
@@ -30,7 +31,12 @@ pub trait Scheduler: Section {
 
     fn saved_forms(&self) -> &'static SavedForms;
 
-    fn reader<'a>(&'a self, cx: Context<'a>) -> Box<dyn Reader + 'a>;
+    fn readers<'a>(&'a self, cx: Context<'a>) -> Vec<Box<dyn Reader + 'a>>;
+
+    /// If a file that begins so is a table of its jobs.
+    fn table<'a>(&self, _head: &[u8], _cx: Context<'a>) -> Option<Box<dyn Table + 'a>> {
+        None
+    }
 
     fn log_format(&self) -> Option<&dyn LogFormat>;
 }
@@ -94,7 +100,43 @@ pub trait Reader {
 
     fn json(&mut self, _event: &json::Event) {}
 
+    /// About how many attempts' worth of memory it has taken.
+    fn held(&self) -> usize;
+
     fn finish(self: Box<Self>, source: &str) -> Result<Parsed>;
+}
+
+/// A saved table that may be too long to hold. A glance at each line shows which jobs need to be read at all.
+pub trait Table: Sync {
+    /// The line comes without its end.
+    fn glance(&mut self, line: &[u8]) -> Glance;
+
+    /// Reads jobs whose rows were all regular. Each comes with the number of its first line.
+    fn attempts(&self, jobs: &[(u64, &str)]) -> Rows;
+}
+
+pub enum Glance {
+    /// The first row of an attempt.
+    Job(Heading),
+    /// A regular row of a step of the attempt above.
+    Step,
+    /// Only the `Reader` can tell what it is.
+    Other,
+}
+
+pub struct Heading {
+    pub id: JobId,
+    pub finished: Option<Timestamp>,
+    pub is_regular: bool,
+    pub is_wanted: bool,
+}
+
+#[derive(Default)]
+pub struct Rows {
+    pub attempts: Vec<Attempt>,
+    pub damage: Damage,
+    /// Rows that were kept, less some value.
+    pub unreadable: Damage,
 }
 
 #[derive(Default)]

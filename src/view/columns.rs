@@ -1,9 +1,8 @@
 //! The columns of a table of jobs, and the choice among them.
 
-use Column::*;
-
 use super::sort::is_same_name;
 use crate::output::grid::Heading;
+use Column::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Column {

@@ -36,8 +36,9 @@ pub fn show(session: Result<Session>, format: Format, out: &mut dyn Write) -> Re
 }
 
 fn find(session: &Session) -> Result<FailedTasks> {
-    let query = Query { phase: Phase::Any, ..session.query() };
-    let groups = sweep::groups(session.submissions(&query)?, session)?;
+    let query = Query { phase: Phase::Any, needs_every_task: true, ..session.query() };
+    let (submissions, counted) = session.submissions_in_brief(&query)?;
+    let groups = sweep::groups(submissions, counted, session)?;
     if groups
         .iter()
         .any(|group| group.array.is_none() && group.count(Outcome::is_active) < group.jobs())

@@ -1,12 +1,12 @@
 //! The table of finished jobs, and its exports. Exports are written as the attempts come, so they take no memory
 //! however long they are.
 
-use super::history_page;
 use std::io;
 use std::io::Write;
 
 use super::columns::Column;
 use super::footnotes::Footnotes;
+use super::history_page;
 use super::options::Format;
 use super::rows::export::{Cells, Export};
 use super::rows::fields::Fields;

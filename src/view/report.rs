@@ -5,7 +5,6 @@ use std::io::Write;
 use super::options::Format;
 use super::session::Session;
 use super::{active, explain, reports, summary};
-use crate::analysis::summary::of_submission;
 use crate::error::{Error, Result};
 use crate::model::Job;
 use crate::query::{Phase, Query};
@@ -13,7 +12,7 @@ use crate::selector::Ids;
 
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let query = Query { phase: Phase::Any, in_depth: true, ..session.query() };
-    let mut submissions = session.submissions(&query)?;
+    let (mut submissions, mut counted) = session.submissions_in_brief(&query)?;
     let is_whole_array = |jobs: &[Job]| {
         jobs.iter().any(|job| job.last.is_array()) && !query.ids.iter().any(|ids| names_single_tasks(ids, jobs))
     };
@@ -31,7 +30,7 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     // Each kind is worked out together, so that the scheduler is asked once, and then put back in order.
     let kinds: Vec<_> = submissions.iter().map(|jobs| (!is_whole_array(jobs)).then_some(jobs.len())).collect();
     let (arrays, jobs): (Vec<_>, Vec<_>) = submissions.into_iter().partition(|jobs| is_whole_array(jobs));
-    let mut groups: Vec<_> = arrays.into_iter().filter_map(|jobs| of_submission(&jobs)).collect();
+    let mut groups: Vec<_> = arrays.into_iter().filter_map(|jobs| counted.with(&jobs)).collect();
     session.size_requests(&mut groups);
     summary::note_uncounted(&groups, session.cx.console);
     let explanations = session.explain(jobs.into_iter().flatten().collect());

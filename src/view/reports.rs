@@ -1,11 +1,11 @@
 //! Writing reports, each in the form that was asked for.
 
-use crate::output::html;
 use std::io;
 use std::io::Write;
 
 use super::options::Format;
 use super::session::Session;
+use crate::output::html;
 use crate::output::json;
 use crate::output::report::Section;
 

@@ -20,10 +20,10 @@ use crate::text::{Text, counted, shell_word, visible};
 const COMMENT_WIDTH: usize = 78;
 
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
-    let query = Query { phase: Phase::Any, in_depth: true, ..session.query() };
-    let mut submissions = session.submissions(&query)?;
+    let query = Query { phase: Phase::Any, in_depth: true, needs_every_task: true, ..session.query() };
+    let (mut submissions, counted_tasks) = session.submissions_in_brief(&query)?;
     session.investigate(submissions.iter_mut().flatten())?;
-    let mut groups = sweep::groups(submissions, session)?;
+    let mut groups = sweep::groups(submissions, counted_tasks, session)?;
     session.size_requests(&mut groups);
 
     // Nothing is printed unless all of it can be.

@@ -14,10 +14,11 @@ use crate::analysis::explanation;
 use crate::analysis::explanation::Explanation;
 use crate::analysis::group::Group;
 use crate::analysis::rerun::{Gap, Original};
+use crate::analysis::summary::Counted;
 use crate::diagnosis;
 use crate::diagnosis::Disk;
 use crate::error::{Error, Result};
-use crate::history::{self, EarlierRuns, Found, Source};
+use crate::history::{self, EarlierRuns, Found, Source, Surplus};
 use crate::input::Context;
 use crate::model::{Attempt, Job, QueueLimit};
 use crate::query::{Filter, Phase, Query};
@@ -45,7 +46,11 @@ impl Session<'_> {
 
     /// `take` is given the jobs of one submission at a time.
     pub fn each_submission(&self, query: &Query, take: impl FnMut(Vec<Job>)) -> Result<()> {
-        let found = history::jobs(&self.source, Context { query, ..self.cx }, take)?;
+        self.each_thinned_submission(query, None, take)
+    }
+
+    fn each_thinned_submission(&self, query: &Query, surplus: Surplus, take: impl FnMut(Vec<Job>)) -> Result<()> {
+        let found = history::jobs(&self.source, Context { query, ..self.cx }, surplus, take)?;
         self.note(&found, query);
         self.cx.console.end_progress();
         Ok(())
@@ -67,6 +72,14 @@ impl Session<'_> {
         let mut submissions = Vec::new();
         self.each_submission(query, |jobs| submissions.push(jobs))?;
         Ok(submissions)
+    }
+
+    /// As `submissions`, but most successes of a large array are only counted.
+    pub fn submissions_in_brief(&self, query: &Query) -> Result<(Vec<Vec<Job>>, Counted)> {
+        let mut submissions = Vec::new();
+        let mut counted = Counted::default();
+        self.each_thinned_submission(query, Some(&mut |job| counted.add(job)), |jobs| submissions.push(jobs))?;
+        Ok((submissions, counted))
     }
 
     /// Adds what the jobs' scripts and output show.

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use super::session::Session;
 use crate::analysis::group::Group;
-use crate::analysis::{summary, sweep};
+use crate::analysis::summary::Counted;
+use crate::analysis::sweep;
 use crate::error::{Error, Result};
 use crate::model::{Job, Outcome};
 use crate::text::counted;
 
 /// A group for each submission, less the tasks that a later one ran again.
-pub fn groups(mut submissions: Vec<Vec<Job>>, session: &Session) -> Result<Vec<Group>> {
+pub fn groups(mut submissions: Vec<Vec<Job>>, mut counted_tasks: Counted, session: &Session) -> Result<Vec<Group>> {
     let console = session.cx.console;
     if console.has_gap() {
         return Err(incomplete("some records could not be read"));
@@ -20,7 +21,7 @@ pub fn groups(mut submissions: Vec<Vec<Job>>, session: &Session) -> Result<Vec<G
         return Err(Error::Usage("several jobs have that number; leave out -a, or choose with --cluster".into()));
     }
     sweep::keep_latest_runs(&mut submissions);
-    let groups: Vec<_> = submissions.iter().filter_map(|jobs| summary::of_submission(jobs)).collect();
+    let groups: Vec<_> = submissions.iter().filter_map(|jobs| counted_tasks.with(jobs)).collect();
     let unfinished: u64 = groups.iter().map(|group| group.count(Outcome::is_active)).sum();
     if unfinished > 0 && unfinished == groups.iter().map(Group::jobs).sum::<u64>() {
         console.warn("no task has finished yet");

@@ -60,13 +60,18 @@ def heading(title: str) -> None:
     print(f"\n{title}\n\n| Question | Time | Memory | Beside |\n|---|---|---|---|", flush=True)
 
 
+def rounded(figure: float) -> str:
+    """Two digits, since runs differ by a tenth or more."""
+    return f"{float(f'{figure:.2g}'):g}"
+
+
 def row(ours: Timed, mib: float, *others: Timed) -> None:
     def shown(seconds: float) -> str:
-        return f"{seconds * 1000:.1f} ms" if seconds < 0.1 else f"{seconds:.2f} s"
+        return f"{rounded(seconds * 1000)} ms" if seconds < 0.1 else f"{rounded(seconds)} s"
 
     def beside(other: Timed) -> str:
         ratio = other.seconds / ours.seconds
-        comparison = f"{ratio:.1f} times as fast as" if ratio >= 1 else f"{1 / ratio:.2f} times the time of"
+        comparison = f"{rounded(ratio)} times as fast as" if ratio >= 1 else f"{rounded(1 / ratio)} times the time of"
         return f"{comparison} {other.label} ({shown(other.seconds)})"
 
     print(f"| {ours.label} | {shown(ours.seconds)} | {mib:.0f} MiB | {'; '.join(map(beside, others))} |", flush=True)

@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Time jobstats beside its peers, and check that they agree on the jobs. Run as root on Debian 12.
 
-    tests/bench/run.py [gridengine] [slurm] [--data FOLDER]
+    tests/bench/run.py [gridengine] [slurm] [saved] [--data FOLDER]
 
-It installs what it needs, makes its data (11 GB, kept for the next run) and prints Markdown tables.
+It installs what it needs, makes its data (14 GB, kept for the next run) and prints Markdown tables.
 """
 
 import argparse
@@ -14,11 +14,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import samples
 from measure import Timed, agree, heading, jobs, output, own_peak_mib, peak_mib, row, timed
 
 ROOT = Path(__file__).resolve().parents[2]
 LAB = ROOT / "tests/lab"
 RECORDS, SEEDED, ARRAY = 2_000_000, 500_000, 1_500_000
+DUMPED, LISTED = 1_000_000, 100_000
 
 
 def accounting(data: Path, dialect: str, records: int = RECORDS) -> Path:
@@ -124,6 +126,36 @@ def slurm(jobstats: str, data: Path) -> None:
     measure("summary of the array", str(ARRAY), dump, peer("slurmpast", "-u sweeper --plain --no-cache", 1), runs=3)
 
 
+def saved(jobstats: str, data: Path) -> None:
+    def measure(label: str, path: Path, arguments: str, *others: Timed) -> None:
+        command = f"{jobstats} --file {path} {arguments}"
+        row(timed(label, command, 3), peak_mib(command), *others)
+
+    dump = samples.saved(data / "dump", lambda: samples.sacct_dump(DUMPED))
+    mawk = f"mawk -F| '{{ cores[$2] += $11 }} END {{ for (user in cores) print user, cores[user] }}' {dump}"
+    of_user = output(f"mawk -F| '$2 == \"abc123\" {{ print $8, $1 }}' {dump}").splitlines()
+    agree("the dump", ids(f"{jobstats} --file {dump} -u abc123"), [line.split()[1] for line in sorted(of_user)[-25:]])
+
+    heading(f"A saved `sacct -P` of {DUMPED:,} jobs")
+    one_pass, middle = timed("mawk", mawk, 3), samples.FIRST_ID + DUMPED // 2
+    measure("last 25 of abc123", dump, "-u abc123", one_pass)
+    measure("last 25 of heavy", dump, "-u heavy", one_pass)
+    measure("`-j` of one job", dump, f"-j {middle}", one_pass)
+    measure("the report of one job", dump, str(middle), one_pass)
+    measure("`--summary --all-users`", dump, "--summary --all-users", one_pass)
+
+    heading(f"One array of {DUMPED:,} tasks, a tenth of them failed")
+    log = samples.saved(data / "array-log", lambda: samples.array_log(DUMPED))
+    table = samples.saved(data / "array-dump", lambda: samples.sacct_dump(DUMPED, is_array=True))
+    for form, path in (("Grid Engine's log", log), ("`sacct -P`", table)):
+        measure(f"{form}: one task", path, f"-j {samples.ARRAY_ID}.{DUMPED // 2}")
+        measure(f"{form}: the report", path, str(samples.ARRAY_ID))
+
+    heading(f"Other saved output, of {LISTED:,} jobs")
+    measure("`qstat -f`: last 25", samples.saved(data / "qstat", lambda: samples.qstat_text(LISTED)), "")
+    measure("`sacct --json`: last 25", samples.saved(data / "json", lambda: samples.sacct_json(LISTED)), "")
+
+
 def in_lab(scheduler: str, data: Path) -> None:
     """Starts the scheduler's lab, and runs this script inside it."""
 
@@ -147,21 +179,24 @@ def in_lab(scheduler: str, data: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("schedulers", nargs="*", metavar="gridengine|slurm", default=["gridengine", "slurm"])
+    parser.add_argument("schedulers", nargs="*", metavar="gridengine|slurm|saved", default=["gridengine", "slurm", "saved"])
     parser.add_argument("--data", type=Path, default=Path("/tmp/jobstats-bench"))
     parser.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
-    benchmarks, data = {"gridengine": gridengine, "slurm": slurm}, arguments.data.resolve()
+    benchmarks, data = {"gridengine": gridengine, "slurm": slurm, "saved": saved}, arguments.data.resolve()
     if unknown := set(arguments.schedulers) - set(benchmarks):
         parser.error(f"no such scheduler: {', '.join(unknown)}")
     if arguments.inside:
         benchmarks[arguments.schedulers[0]](str(data / "bin/jobstats"), data)
         return
     subprocess.run(["cargo", "install", "-q", "--locked", "--force", "--path", ROOT, "--root", data], check=True)
-    if not (shutil.which("hyperfine") and shutil.which("time")):
-        subprocess.run("apt-get update -q && apt-get install -qy hyperfine time", shell=True, check=True)
+    if not all(map(shutil.which, ("hyperfine", "time", "mawk"))):
+        subprocess.run("apt-get update -q && apt-get install -qy hyperfine time mawk", shell=True, check=True)
     for scheduler in arguments.schedulers:
-        in_lab(scheduler, data)
+        if scheduler == "saved":
+            saved(str(data / "bin/jobstats"), data)
+        else:
+            in_lab(scheduler, data)
 
 
 if __name__ == "__main__":

@@ -138,3 +138,8 @@ fn history() {
 fn schedulers() {
     check("cases/schedulers", 27);
 }
+
+#[test]
+fn pasted() {
+    check("cases/pasted", 20);
+}

@@ -211,5 +211,5 @@ fn an_arrays_failures_go_by_cause_and_only_so_many_logs_are_read() {
             (json!("program_error"), json!(10), json!(null))
         ]
     );
-    assert_says(&done.err, &["not that of 50 more, of which 50 failed"]);
+    assert_says(&done.err, &["not that of the others, of which 50 failed"]);
 }

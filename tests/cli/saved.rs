@@ -277,7 +277,7 @@ fn a_cut_off_start_or_a_damaged_row_is_reported() {
     after_the_loss(steps.replace("|16000M|cpu=8,mem=16000M,node=1|06:00:00|||ddy1|align", ""), "101 103 104");
     after_the_loss(steps.replacen("align\n101.extern", "align101.extern", 1), "102 103 104");
     after_the_loss(format!("{}\n{steps}", steps.lines().last().unwrap()), "101 102 103 104");
-    after_the_loss(read("cases/univa.qacct")[200..].to_owned() + &read("cases/cluster-scheduler-9.qacct"), "241.97");
+    after_the_loss(read("cases/univa.qacct")[300..].to_owned() + &read("cases/cluster-scheduler-9.qacct"), "241.97");
     after_the_loss(read("pbs/torque.qstat")[100..].to_owned() + &read("cases/openpbs.qstat"), "321");
 }
 
@@ -287,8 +287,7 @@ fn a_form_that_is_not_read_names_the_one_to_use() {
         ("", "is empty"),
         ("<?xml version=\"1.0\"?><Data><Job></Job></Data>", "XML"),
         ("OWNER WALLCLOCK UTIME\n=====================\n", "qacct -j"),
-        ("Job ID Name User Time Use S Queue\n", "qstat -f"),
-        ("Job ID: 5\nState: COMPLETED (exit code 0)\nCPU Efficiency: 5%\n", "sacct"),
+        ("Job ID Name User Time Use S Queue\n", "qstat -x -f"),
         ("PK\x03\x04", "save the sheet as CSV"),
         ("12   align   compute   1  COMPLETED   0:0\n", "no header"),
         ("State|Elapsed\nCOMPLETED|00:01:00\n", "no JobID"),

@@ -71,10 +71,11 @@ fn sweep(directives: &str, seconds: u32) -> String {
 
 /// Each of `sweeps` is the lines of a script. Their folders have a space in their names.
 fn finishes_sweeps(lab: &Lab, sweeps: &[String]) {
+    // Son of Grid Engine stops measuring the tasks on a node when one of them ends, so there they take turns.
     let submit = if lab.is_slurm {
         "sbatch --parsable -a 1-4"
     } else {
-        "qsub -terse -cwd -t 1-4"
+        "qsub -terse -cwd -t 1-4 -tc 1"
     };
     let start = |(index, script): (usize, &String)| {
         let folder = lab.sh(&format!("mktemp -d \"$PWD/sweep {index}.XXXX\"")).trim().to_owned();

@@ -19,7 +19,7 @@ const SCENARIO: &[Truth] = &[
     ("h_vmem_malloc", "error", IDLE, SMALL, "memory"),
     ("h_vmem_kill", "out_of_memory", (0.0, 10.0), (300.0, 680.0), "likely ran out of memory"),
     ("array", "error success success success success success", IDLE, SMALL, "5 succeeded, 1 failed"),
-    ("rescheduled", "requeued success", IDLE, SMALL, "requeued (99)"),
+    ("rescheduled", "requeued success", IDLE, SMALL, "Requeued (99)"),
     ("qdel_running", "killed", IDLE, SMALL, "deleted it"),
     ("bad_output", "launch_failure", IDLE, SMALL, "could not open its output"),
     ("bad_cwd", "launch_failure", IDLE, SMALL, "could not enter its working folder"),

@@ -6,6 +6,7 @@ use memchr::memmem::{self, Finder};
 use memchr::{memchr, memchr_iter, memrchr};
 
 use super::format::{Entry, Formats, Fragment, Misread};
+use super::order::Order;
 use crate::clock::Timestamp;
 use crate::input::context::Context;
 use crate::input::damage::{Damage, LARGEST_RECORD, Place, TOO_LONG};
@@ -25,6 +26,8 @@ pub struct Batch {
     pub fragments: Vec<(usize, Fragment)>,
     /// About when the block was written: what comes before it in the log ended earlier.
     pub clock: Option<Timestamp>,
+    /// Its last jobs ended before the log began.
+    pub is_out_of_order: bool,
     pub damage: Damage,
     pub has_records: bool,
     pub size: usize,
@@ -49,13 +52,15 @@ pub struct Scanner<'a> {
     /// Only a line that holds one of these can matter. Searching for them is many times faster than splitting
     /// every line; with none, every line is read.
     needles: Vec<Finder<'static>>,
+    /// For a log that could not be probed before it was read.
+    pub order: Option<Order<'a>>,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(head: &[u8], formats: &Formats<'a>, cx: Context<'a>) -> Self {
         // A file that does not begin well is read in full, so that its faults are seen.
         let Some(formats) = formats.for_file(head, cx) else {
-            return Self { cx, formats: formats.clone(), needles: Vec::new() };
+            return Self { cx, formats: formats.clone(), needles: Vec::new(), order: None };
         };
         let mut needles: Vec<_> = texts_of_wanted_lines(cx.query)
             .iter()
@@ -70,7 +75,7 @@ impl<'a> Scanner<'a> {
                     .map(|&mark| Finder::new(mark)),
             );
         }
-        Self { cx, formats, needles }
+        Self { cx, formats, needles, order: None }
     }
 
     /// `block` is whole lines; `place` says where an offset in it is in the log.
@@ -80,6 +85,7 @@ impl<'a> Scanner<'a> {
             attempts: Vec::with_capacity(candidates.len().min(MOST_RESERVED)),
             size: block.len(),
             clock: self.clock(block),
+            is_out_of_order: self.order.as_ref().is_some_and(|order| order.is_broken_in(block)),
             has_records: !self.needles.is_empty(),
             ..Batch::default()
         };

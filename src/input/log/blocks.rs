@@ -3,22 +3,17 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::fs::FileExt;
-use std::sync::mpsc;
-use std::thread;
 
 use memchr::{memchr, memchr_iter};
 
 use super::batch::{Batch, Scanner};
 use crate::input::damage::{LARGEST_RECORD, Place};
 use crate::input::lines::{self, NOT_TEXT};
+use crate::input::workers;
 
 pub const BLOCK: usize = 256 * 1024;
 /// The kernel copies into a page-aligned buffer several times as fast as into any other.
 const PAGE: usize = 4096;
-/// Login nodes are shared.
-const MOST_THREADS: usize = 3;
-/// Most questions are answered before threads would pay for their start.
-const BLOCKS_WITHOUT_THREADS: usize = 12;
 /// Lines are counted quickly enough up to here.
 const FARTHEST_COUNTED: u64 = 64 << 20;
 
@@ -67,40 +62,10 @@ impl<'a> Blocks<'a> {
     /// Gives `visit` each block's batch in the order of `indexes`, until it returns false.
     pub fn each(
         &self,
-        mut indexes: impl Iterator<Item = u64> + Clone + Send,
-        mut visit: impl FnMut(Batch) -> bool,
+        indexes: impl Iterator<Item = u64> + Clone + Send,
+        visit: impl FnMut(Batch) -> bool,
     ) -> io::Result<()> {
-        let mut buffer = Vec::new();
-        for index in indexes.by_ref().take(BLOCKS_WITHOUT_THREADS) {
-            if !visit(self.scan(index, &mut buffer)?) {
-                return Ok(());
-            }
-        }
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let threads = cores.min(MOST_THREADS).min(indexes.size_hint().0);
-        thread::scope(|scope| {
-            let start_worker = |first| {
-                let (send, batches) = mpsc::sync_channel(8);
-                let mut share = indexes.clone().skip(first).step_by(threads);
-                let work = move || {
-                    let mut buffer = Vec::new();
-                    share.all(|index| send.send(self.scan(index, &mut buffer)).is_ok())
-                };
-                thread::Builder::new().spawn_scoped(scope, work).ok().map(|_| batches)
-            };
-            let workers: Vec<_> = (0..threads).map(start_worker).collect();
-            for (index, worker) in indexes.clone().zip(workers.iter().cycle()) {
-                // A limit on processes can deny us a thread; its share is then done here.
-                let batch = worker
-                    .as_ref()
-                    .and_then(|batches| batches.recv().ok())
-                    .unwrap_or_else(|| self.scan(index, &mut buffer));
-                if !visit(batch?) {
-                    break;
-                }
-            }
-            Ok(())
-        })
+        workers::each_in_order(indexes, |index, buffer| self.scan(index, buffer), visit)
     }
 
     /// A line number means more to a reader than an offset, where finding it is quick.

@@ -170,7 +170,7 @@ impl<'a> Formats<'a> {
         Ok(series::newest_first(series::files_in(folder)?, |path| self.age(path)))
     }
 
-    fn age(&self, path: &Path) -> Option<Age> {
+    pub fn age(&self, path: &Path) -> Option<Age> {
         self.all.iter().find_map(|format| format.age(path))
     }
 

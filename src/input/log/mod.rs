@@ -7,6 +7,8 @@ mod batch;
 mod blocks;
 mod delay;
 mod format;
+mod order;
+mod rotation;
 pub mod series;
 mod tail;
 mod walk;

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use crate::clock::Timestamp;
 use crate::error::{Error, Result};
+use crate::input::open::Input;
 use crate::values::whole;
 
 const PACKINGS: [&str; 4] = [".gz", ".bz2", ".xz", ".zst"];
@@ -38,6 +40,33 @@ impl Age {
         };
         Some(Self { is_superseded: false, rotation, is_packed: unpacked.is_some() })
     }
+}
+
+/// `logs` without the packed copy of any of them, and turned round if the site numbers its logs upward.
+pub fn checked(
+    logs: &[PathBuf],
+    age: impl Fn(&Path) -> Option<Age>,
+    opening: impl Fn(&Input) -> Option<Timestamp>,
+) -> Vec<PathBuf> {
+    let open = |path: &PathBuf| Input::open(path).ok();
+    let place = |path: &PathBuf| age(path).map(|age| (age.is_superseded, age.rotation));
+    let mut logs = logs.to_vec();
+    // The copy may be one that is still being written.
+    let is_copy = |packed: Input, plain: Input| plain.head.starts_with(&packed.head);
+    logs.dedup_by(|later, earlier| {
+        place(later) == place(earlier)
+            && open(later).zip(open(earlier)).is_some_and(|(packed, plain)| is_copy(packed, plain))
+    });
+    let is_numbered = |path: &PathBuf| matches!(place(path), Some((_, Rotation::Numbered(_))));
+    for numbered in logs.chunk_by_mut(|one, other| is_numbered(one) && is_numbered(other)) {
+        if let [lowest, .., highest] = numbered
+            && let Some((lowest, highest)) = open(lowest).zip(open(highest))
+            && opening(&lowest).zip(opening(&highest)).is_some_and(|(lowest, highest)| lowest < highest)
+        {
+            numbered.reverse();
+        }
+    }
+    logs
 }
 
 /// Those of the paths that have an age.

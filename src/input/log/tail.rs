@@ -4,16 +4,17 @@ use std::collections::VecDeque;
 
 use super::batch::Batch;
 use super::format::AllFragments;
+use super::order::LAG;
 use crate::clock::Timestamp;
 use crate::model::Attempt;
 use crate::model::identity::{ID_LIFETIME, Repeats};
 use crate::query::Query;
-use crate::units::Seconds;
 
-/// Records can be written this far out of order.
-pub const LAG: Seconds = Seconds::HOUR;
 /// The fragments of an attempt nearly always lie within this many bytes of its own record.
 pub const NEARBY: usize = 256 * 1024;
+
+/// With more attempts of the jobs asked for, it is better to read forward and hold none.
+const MOST_WITH_IDS: usize = 4000;
 
 pub struct Tail<'a> {
     query: &'a Query,
@@ -53,7 +54,11 @@ impl<'a> Tail<'a> {
                 self.attempts.push(attempt);
             }
         }
-        (self.room() == 0 && self.beyond < NEARBY) || self.wants_before(batch.clock)
+        !self.is_overfull() && ((self.room() == 0 && self.beyond < NEARBY) || self.wants_before(batch.clock))
+    }
+
+    pub fn is_overfull(&self) -> bool {
+        self.query.ids.is_some() && self.room() == 0
     }
 
     /// Whether anything wanted may have been written before `time`.
@@ -66,7 +71,9 @@ impl<'a> Tail<'a> {
             reach
         } else if let Some(ids) = &self.query.ids {
             let has_met_all = ids.iter().all(|id| self.attempts.iter().any(|attempt| id.has_number_of(attempt)));
-            self.first_submitted.filter(|_| has_met_all).map(|submitted| submitted.minus(ID_LIFETIME))
+            self.first_submitted
+                .filter(|_| has_met_all && !self.query.may_lack_tasks(&self.attempts))
+                .map(|submitted| submitted.minus(ID_LIFETIME))
         } else {
             self.query.earliest_fetch().map(|earliest| earliest.minus(LAG))
         };
@@ -91,7 +98,7 @@ impl<'a> Tail<'a> {
     fn room(&self) -> usize {
         match (&self.query.ids, self.query.limit) {
             (None, Some(limit)) => limit - self.attempts.len(),
-            _ => usize::MAX,
+            _ => MOST_WITH_IDS - self.attempts.len(),
         }
     }
 }
@@ -106,13 +113,23 @@ pub struct Gatherer {
 
 impl Gatherer {
     pub fn push(&mut self, batch: Batch) {
+        // A break in the order shows at the latest in the batch after its own, so the surplus waits that long.
+        self.rest.is_out_of_order |= batch.is_out_of_order;
+        self.drop_surplus();
         self.attempts
             .extend(batch.attempts.into_iter().filter(|attempt| self.repeats.is_new(attempt)));
-        self.attempts.drain(..self.attempts.len().saturating_sub(self.room));
         self.rest.fragments.extend(batch.fragments);
     }
 
-    pub fn finish(self) -> Batch {
+    pub fn finish(mut self) -> Batch {
+        self.drop_surplus();
         Batch { attempts: self.attempts.into(), ..self.rest }
+    }
+
+    fn drop_surplus(&mut self) {
+        if self.rest.is_out_of_order {
+            self.attempts.make_contiguous().sort_by_key(Attempt::finished_at);
+        }
+        self.attempts.drain(..self.attempts.len().saturating_sub(self.room));
     }
 }

@@ -1,5 +1,6 @@
 //! Going through one log or a series of them, in the direction that suits the query.
 
+use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -8,7 +9,10 @@ use super::batch::{Batch, Scanner};
 use super::blocks::{self, BLOCK, Blocks};
 use super::delay::Delay;
 use super::format::{self, AllFragments, Formats};
-use super::tail::{LAG, Tail};
+use super::order::{LAG, Order};
+use super::rotation::Snapshot;
+use super::series;
+use super::tail::Tail;
 use crate::clock::Timestamp;
 use crate::error::{Error, Result};
 use crate::input::context::{Context, Sink};
@@ -41,20 +45,41 @@ impl<'a> Walk<'a> {
     }
 
     pub fn one(&self, input: Input, sink: Sink) -> Result<()> {
+        let input = self.probed(input);
         let story = self.formats.story_length(&input.head, self.cx);
-        if story.is_none()
-            && let Some(mut tail) = self.tail()
-        {
-            self.backward(input, &mut tail)?;
-            return self.finish_tail(tail, sink);
-        }
+        let tail = self.tail().filter(|_| story.is_none());
+        let input = match (tail, input.duplicate()) {
+            (Some(mut tail), Some(again)) => {
+                self.backward(input, &mut tail)?;
+                if !tail.is_overfull() {
+                    return self.finish_tail(tail, sink);
+                }
+                again
+            }
+            (Some(mut tail), None) if self.cx.query.ids.is_none() => {
+                self.backward(input, &mut tail)?;
+                return self.finish_tail(tail, sink);
+            }
+            _ => input,
+        };
         let mut delay = self.delay();
         self.with_lead(story).forward(input, &mut delay, sink)?;
         self.finish(delay, sink)
     }
 
-    /// `logs` are newest first. Each is opened only if the query reaches back to it.
+    /// `logs` are newest first, by their names. Each is read only if the query reaches back to it.
     pub fn series(&self, logs: &[PathBuf], sink: Sink) -> Result<()> {
+        let open_newest = || File::open(logs.first()?).ok();
+        let before = open_newest().as_ref().and_then(Snapshot::of);
+        let result = self
+            .checked_series(&series::checked(logs, |path| self.formats.age(path), |log| self.opening_time(log)), sink);
+        if let Some(before) = before {
+            before.check(open_newest().as_ref(), &Input::name_of(&logs[0]), self.cx.console);
+        }
+        result
+    }
+
+    fn checked_series(&self, logs: &[PathBuf], sink: Sink) -> Result<()> {
         let mut inputs = logs.iter().filter_map(|path| Input::open(path).ok());
         let newest = inputs.find(|input| !format::is_blank(&input.head));
         let story = newest.as_ref().and_then(|input| self.formats.story_length(&input.head, self.cx));
@@ -74,7 +99,11 @@ impl<'a> Walk<'a> {
 
     fn series_backward(&self, logs: &[PathBuf], mut tail: Tail, sink: Sink) -> Result<()> {
         for (index, path) in logs.iter().enumerate() {
-            match Input::open(path).and_then(|input| self.backward(input, &mut tail)) {
+            match Input::open(path).and_then(|input| self.backward(self.probed(input), &mut tail)) {
+                _ if tail.is_overfull() => {
+                    drop(tail);
+                    return self.series_forward(logs, sink);
+                }
                 Ok(true) => {}
                 Ok(false) => break,
                 Err(error) => self.forgive_predecessor(index, error)?,
@@ -86,7 +115,7 @@ impl<'a> Walk<'a> {
     fn series_forward(&self, logs: &[PathBuf], sink: Sink) -> Result<()> {
         let mut delay = self.delay();
         for (index, path) in logs.iter().enumerate().take(self.count_needed(logs)).rev() {
-            if let Err(error) = Input::open(path).and_then(|input| self.forward(input, &mut delay, sink)) {
+            if let Err(error) = Input::open(path).and_then(|input| self.forward(self.probed(input), &mut delay, sink)) {
                 self.forgive_predecessor(index, error)?;
             }
         }
@@ -116,11 +145,33 @@ impl<'a> Walk<'a> {
                 }),
                 None => asked.limit.is_some_and(|limit| found.len() >= limit),
             };
-            if is_enough {
+            if is_enough && !asked.may_lack_tasks(&found) {
                 return found.into_iter().try_for_each(sink);
             }
         }
         self.series_forward(logs, sink)
+    }
+
+    /// Nothing can be skipped in a log that is out of order, so it is read as a stream is.
+    fn probed(&self, input: Input) -> Input {
+        match &input.body {
+            Body::Seekable(file) if self.order(&input.head).is_broken_in_file(file) => {
+                self.warn_of_order(&input.name);
+                Input { body: Body::Stream(input.body.into_reader()), ..input }
+            }
+            _ => input,
+        }
+    }
+
+    fn order(&self, head: &[u8]) -> Order<'a> {
+        Order::new(head, self.formats.clone(), self.cx)
+    }
+
+    fn warn_of_order(&self, name: &str) {
+        let remedy = "join logs oldest first, or give each with --file";
+        self.cx
+            .console
+            .warn(format_args!("{name} is out of order: it goes on with jobs older than its first; {remedy}"));
     }
 
     fn delay(&self) -> Delay<'a> {
@@ -212,12 +263,16 @@ impl<'a> Walk<'a> {
     fn scan(&self, input: Input, direction: Direction, mut visit: impl FnMut(Batch) -> bool) -> Result<()> {
         let Input { name, head, body } = input;
         self.cx.console.trace(format_args!("reading {name} as an accounting log"));
-        let scanner = Scanner::new(&head, &self.formats, self.cx);
+        let mut scanner = Scanner::new(&head, &self.formats, self.cx);
+        scanner.order = matches!(body, Body::Stream(_)).then(|| self.order(&head));
         let mut damage = Damage::default();
         let mut has_records = false;
         let inspect = |mut batch: Batch| {
             damage.absorb(std::mem::take(&mut batch.damage));
             has_records |= batch.has_records;
+            if batch.is_out_of_order {
+                self.warn_of_order(&name);
+            }
             visit(batch)
         };
         let failed = |error| Error::cannot_read(&name, error);
@@ -226,17 +281,19 @@ impl<'a> Walk<'a> {
                 blocks::each_of_stream(reader, &scanner, self.block_size, inspect).map_err(failed)?
             }
             Body::Seekable(file) => {
+                let before = Snapshot::of(&file);
                 let blocks = Blocks::new(&file, &scanner, self.block_size).map_err(failed)?;
                 match direction {
                     Direction::Backward => blocks.each((0..blocks.count()).rev(), inspect),
                     Direction::Forward => self.needed_blocks(&blocks).and_then(|needed| blocks.each(needed, inspect)),
                 }
                 .map_err(failed)?;
+                before.inspect(|before| before.check(Some(&file), &name, self.cx.console));
                 damage.first = damage.first.map(|(place, cause)| (blocks.as_line(place), cause));
             }
         }
         if !has_records && !format::is_blank(&head) && !self.formats.recognises(&head, self.cx) {
-            return Err(refusal::unreadable(&name, &head, &damage, &[], "an accounting log was expected"));
+            return Err(refusal::unreadable(&name, &head, &damage, None, "an accounting log was expected"));
         }
         damage.report(&name, self.cx.console);
         Ok(())

@@ -1,11 +1,12 @@
 //! Each kind of block, in HTML.
 
+use maud::{Markup, html};
+
 use super::plots;
 use crate::output::figures::percent;
 use crate::output::report::{Bar, Block, Cell, Drawing, Gauge, Histogram, Listing, Section, Table};
 use crate::output::style::Tone;
 use crate::text::visible;
-use maud::{Markup, html};
 
 /// A listing shows this many rows until more are asked for.
 const FIRST_ROWS: usize = 500;

@@ -1,8 +1,9 @@
 //! Plots, in SVG.
 
+use maud::{Markup, html};
+
 use crate::output::figures::amount;
 use crate::output::report::{Bar, Marks, Plot, Point};
-use maud::{Markup, html};
 
 const LEFT: f64 = 52.0;
 const RIGHT: f64 = 360.0;

@@ -72,9 +72,10 @@ pub fn parse(line: &str, is_ended: bool, settings: &Settings, cx: Context) -> Re
         host: word(field(1)),
         submitted: epoch(times[0]),
         started: epoch(times[1]),
+        lacks_start: false,
         ended: epoch(times[2]),
         failed: whole(field(11)).ok_or_else(|| wrong(11, "failed"))?,
-        exit_status: field(12).parse().map_err(|_| wrong(12, "exit_status"))?,
+        exit_status: Some(field(12).parse().map_err(|_| wrong(12, "exit_status"))?),
         wall: Some(duration(13, "ru_wallclock")?),
         cpu: Some(if cpu.is_zero() {
             duration(14, "ru_utime")?.saturating_add(duration(15, "ru_stime")?)

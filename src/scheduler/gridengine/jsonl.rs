@@ -1,11 +1,11 @@
 //! Open Cluster Scheduler 9's `accounting.jsonl`: one object a line, with times in microseconds.
 
-use super::record::account;
 use std::borrow::Cow;
 use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::record::account;
 use super::record::{Record, word};
 use super::settings::Settings;
 use crate::input::Context;
@@ -76,9 +76,10 @@ pub fn parse(text: &str, settings: &Settings, cx: Context) -> Result<Entry, Misr
         host: line.hostname.and_then(word),
         submitted: epoch(line.submission_time),
         started: epoch(line.start_time),
+        lacks_start: false,
         ended: epoch(line.end_time),
         failed: line.failed,
-        exit_status: line.exit_status,
+        exit_status: Some(line.exit_status),
         wall: duration(rusage.ru_wallclock.or(eusage.wallclock)),
         cpu: duration(eusage.cpu),
         ru_maxrss: size(rusage.ru_maxrss, Bytes::KIB),

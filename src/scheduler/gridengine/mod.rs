@@ -29,8 +29,22 @@ use crate::input::log::LogFormat;
 use crate::input::refusal::UnreadForm;
 use crate::model::{Attempt, Dialect};
 
-const ONLY_LIVE: &str =
-    "is Grid Engine's qstat, which is read only live; use `jobstats --active`, or `qacct -j` once the job has ended";
+const fn form(pattern: &'static str, what: &'static str) -> UnreadForm {
+    UnreadForm { pattern, what, command: "qacct -j JOBID" }
+}
+
+const ONLY_LIVE: &str = "Grid Engine's qstat, which only `jobstats --active` reads, and only live";
+const UNREAD: [UnreadForm; 6] = [
+    form(
+        r"Job(?:-array task)? (\d+)\S* \(.*\) (?:Complete|Aborted|Started|Set in error|Rescheduled|Suspended)",
+        "Grid Engine's mail",
+    ),
+    form(r"/job_scripts/(\d+)|Your job(?:-array)? (\d+)", "a job's output, or qsub's"),
+    form(r"WALLCLOCK.*UTIME", "qacct's total, which lists no jobs"),
+    form(r"<job_info(?s:.*?<JB_job_number>(\d+))?", ONLY_LIVE),
+    form(r"job-ID.*\n\W*(\d+)?", ONLY_LIVE),
+    form(r"job_number: *(\d+)?", ONLY_LIVE),
+];
 
 #[derive(Default)]
 pub struct GridEngine {
@@ -78,20 +92,12 @@ impl Scheduler for GridEngine {
             command: "`qacct -j`",
             recognises: qacct::recognises,
             json_keys: &[],
-            unread: &[
-                UnreadForm {
-                    marks: &["WALLCLOCK", "UTIME"],
-                    advice: "is qacct's total, which lists no jobs; use `qacct -j`, with -o USER or an id",
-                },
-                UnreadForm { marks: &["<job_info"], advice: ONLY_LIVE },
-                UnreadForm { marks: &["job-ID"], advice: ONLY_LIVE },
-                UnreadForm { marks: &["job_number:"], advice: ONLY_LIVE },
-            ],
+            unread: &UNREAD,
         }
     }
 
-    fn reader<'a>(&'a self, cx: Context<'a>) -> Box<dyn Reader + 'a> {
-        Box::new(qacct::Qacct::new(&self.log.settings, cx))
+    fn readers<'a>(&'a self, cx: Context<'a>) -> Vec<Box<dyn Reader + 'a>> {
+        vec![Box::new(qacct::Qacct::new(&self.log.settings, cx))]
     }
 
     fn log_format(&self) -> Option<&dyn LogFormat> {

@@ -10,8 +10,6 @@ use crate::units::Seconds;
 
 /// The clocks of two nodes can differ by this much.
 const SKEW: Seconds = Seconds(5);
-/// A record with this much of its cores' time in it has its tasks' time already.
-const SUMMED_UP: f64 = 0.75;
 /// A task that was recorded twice is looked for among this many before it.
 const MOST_COMPARED: usize = 256;
 
@@ -29,9 +27,8 @@ impl Fragments for ParallelTasks {
     }
 
     fn reach(&self, attempt: &Attempt) -> Option<Timestamp> {
-        let may_lack_tasks = attempt.request.parallel && attempt.cpu_efficiency().is_none_or(|share| share < SUMMED_UP);
-        let has_tasks = attempt.id.as_ref().is_some_and(|id| self.0.contains_key(id));
-        if may_lack_tasks || has_tasks { attempt.started } else { None }
+        // Any parallel environment can have tasks, whatever its name.
+        attempt.request.syntax.layout.as_ref().and(attempt.started)
     }
 
     fn complete(&mut self, attempt: &mut Attempt) {

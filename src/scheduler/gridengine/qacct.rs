@@ -4,17 +4,17 @@ use super::parallel::{ParallelTasks, fold_unmarked_tasks};
 use super::record::account;
 use super::record::{Record, word};
 use super::settings::Settings;
-use crate::clock;
+use crate::clock::{self, Timestamp};
 use crate::error::Result;
 use crate::input::Context;
 use crate::input::damage::{CUT_OFF, Damage, Place, quoted};
 use crate::input::dates::{DateOrder, Zone, date_time};
-use crate::input::lines::{Line, without_padding};
+use crate::input::lines::{Line, without_comment_mark, without_padding};
 use crate::input::log::{Entry, Fragments};
 use crate::model::Attempt;
 use crate::query::Fact;
 use crate::scheduler::traits::{Output, Parsed, Reader};
-use crate::text::Text;
+use crate::text::{Text, counted};
 use crate::units::{Bytes, Seconds};
 use crate::values::{seconds, size, whole};
 
@@ -49,6 +49,21 @@ const KEYS: [&str; 28] = [
     "hard_resources",
 ];
 
+/// Every dialect prints these, so a record without one has been trimmed.
+const ALWAYS_PRINTED: [&str; 11] = [
+    "owner",
+    "taskid",
+    "qsub_time",
+    "start_time",
+    "end_time",
+    "slots",
+    "failed",
+    "exit_status",
+    "ru_wallclock",
+    "cpu",
+    "maxvmem",
+];
+
 /// Whether the line can only be from `qacct -j`.
 pub fn recognises(line: &str) -> bool {
     split(line).is_some_and(|(index, value)| KEYS[index] == "jobnumber" && whole::<u64>(value).is_some())
@@ -56,7 +71,7 @@ pub fn recognises(line: &str) -> bool {
 
 /// The index of the line's key, and its value.
 fn split(line: &str) -> Option<(usize, &str)> {
-    let (key, value) = without_padding(line).split_once(char::is_whitespace)?;
+    let (key, value) = without_padding(without_comment_mark(line)).split_once(char::is_whitespace)?;
     let index = KEYS.iter().position(|known| known.eq_ignore_ascii_case(key))?;
     // `exit_status = 1` is another scheduler's.
     (!value.starts_with("= ")).then_some((index, value.trim()))
@@ -68,11 +83,14 @@ pub struct Qacct<'a> {
     values: [Option<Text>; KEYS.len()],
     /// Where the record being read began.
     start: Option<Place>,
+    /// The job that a pasted command asked for.
+    asked: Option<u64>,
     /// The key of the last line, if that had no newline.
     unended: Option<&'static str>,
     attempts: Vec<Attempt>,
     tasks: ParallelTasks,
     damage: Damage,
+    trimmed: Damage,
     is_recognised: bool,
     lacks_requests: bool,
     /// Some dialects print a parallel task as if it were a job.
@@ -89,6 +107,9 @@ impl Reader for Qacct<'_> {
         let Some((index, value)) = split(line.text) else {
             if line.text.contains("==========") {
                 self.end_record();
+            } else if let Some((_, options)) = line.text.split_once("qacct ") {
+                self.end_record();
+                self.asked = options.split_once("-j ").and_then(|(_, id)| whole(id.split_whitespace().next()?));
             }
             return;
         };
@@ -97,13 +118,23 @@ impl Reader for Qacct<'_> {
         }
         self.start.get_or_insert(line.place);
         self.values[index] = Some(value.into());
-        self.unended = (!line.is_ended()).then_some(KEYS[index]);
+        self.unended = (!line.is_ended() && !line.text.ends_with(' ')).then_some(KEYS[index]);
+    }
+
+    fn held(&self) -> usize {
+        self.attempts.len()
     }
 
     fn finish(mut self: Box<Self>, source: &str) -> Result<Parsed> {
         self.end_record();
         if self.is_recognised {
             self.cx.refuse_cluster(source)?;
+        }
+        if let Some(first) = self.trimmed.describe() {
+            let records = counted(self.trimmed.count, "record");
+            self.cx.console.warn_of_gap(format_args!(
+                "{records} in {source} had lines left out, so some figures are unknown, {first}"
+            ));
         }
         if self.lacks_requests {
             self.note_lack_of_requests(source)?;
@@ -128,6 +159,8 @@ impl<'a> Qacct<'a> {
             cx,
             values: Default::default(),
             start: None,
+            asked: None,
+            trimmed: Damage::default(),
             unended: None,
             attempts: Vec::new(),
             tasks: ParallelTasks::default(),
@@ -157,14 +190,18 @@ impl<'a> Qacct<'a> {
             && !is_prose
         {
             match self.entry() {
-                Ok(entry) => self.keep(entry),
+                Ok(entry) => self.keep(entry, place),
                 Err(cause) => self.damage.add(place, cause),
             }
         }
         self.values = Default::default();
     }
 
-    fn keep(&mut self, entry: Entry) {
+    fn keep(&mut self, entry: Entry, place: Place) {
+        let lacking: Vec<_> = ALWAYS_PRINTED.into_iter().filter(|key| self.get(key).is_none()).collect();
+        if !lacking.is_empty() {
+            self.trimmed.add(place, format!("it lacks {}", lacking.join(", ")));
+        }
         self.is_recognised = true;
         self.lacks_requests |= self.get("category").or(self.get("hard_resources")).is_none();
         self.marks_tasks |= self.get("pe_taskid").is_some();
@@ -181,48 +218,70 @@ impl<'a> Qacct<'a> {
         self.values[KEYS.iter().position(|known| *known == key)?].as_deref()
     }
 
-    fn read<T>(&self, key: &str, parse: impl Fn(&str) -> Option<T>) -> std::result::Result<T, String> {
-        let value = self.get(key).ok_or_else(|| format!("{CUT_OFF}, or lacks its {key} line"))?;
-        parse(value).ok_or_else(|| format!("{key} is {}", quoted(value)))
+    /// A line that is left out is unknown, and one that cannot be read is an error.
+    fn read<T>(&self, key: &str, parse: impl Fn(&str) -> Option<T>) -> std::result::Result<Option<T>, String> {
+        self.get(key)
+            .map(|value| parse(value).ok_or_else(|| format!("{key} is {}", quoted(value))))
+            .transpose()
+    }
+
+    /// Whether the file ends in what may be only the start of a figure.
+    fn is_cut(&self) -> bool {
+        let Some((key, value)) = self.unended.and_then(|key| Some((key, self.get(key)?))) else {
+            return false;
+        };
+        match key {
+            "exit_status" | "failed" => value != "0" && value.len() < 3,
+            "maxvmem" | "maxrss" => !value.ends_with(['K', 'M', 'G', 'T', 'B']),
+            "arid" | "category" | "hard_resources" | "submit_cmd" | "submit_cmd_line" => false,
+            _ => true,
+        }
     }
 
     fn entry(&self) -> std::result::Result<Entry, String> {
-        if matches!(self.unended, Some("maxvmem" | "maxrss")) {
+        let number = self.read("jobnumber", |text| whole(text))?.or(self.asked);
+        let number = number.ok_or_else(|| format!("{CUT_OFF}, or lacks its jobnumber line"))?;
+        let has_result = ["failed", "exit_status", "ru_wallclock", "cpu", "maxvmem"]
+            .iter()
+            .any(|key| self.get(key).is_some());
+        if self.is_cut() || !has_result {
             return Err(CUT_OFF.into());
         }
-        let time = |key| {
-            self.read(key, |text| {
-                if text == "-/-" {
-                    Some(None)
-                } else {
-                    date_time(text, DateOrder::MonthFirst, Zone::Local).map(Some)
-                }
-            })
+        let date = |text: &str| {
+            if text == "-/-" {
+                Some(Timestamp::from_unix(0))
+            } else {
+                date_time(text, DateOrder::MonthFirst, Zone::Local)
+            }
         };
+        let time = |key| self.read(key, date).map(|time| time.filter(|time| time.unix() > 0));
         let duration = |key| self.read(key, |text| seconds(text.trim_end_matches('s')));
         let bytes = |key| self.get(key).and_then(|text| size(text, Bytes::BYTE));
         let code = |text: &str| text.split([' ', ':']).next()?.parse::<i32>().ok();
         let hard_resources = self.get("hard_resources").map(|list| format!("-l {list}"));
         let mut record = Record {
-            number: self.read("jobnumber", |text| whole(text))?,
-            task: self.read("taskid", |text| whole(text).or((text == "undefined").then_some(0)))?,
+            number,
+            task: self
+                .read("taskid", |text| whole(text).or((text == "undefined").then_some(0)))?
+                .unwrap_or(0),
             name: self.get("jobname").map(Text::new),
-            owner: self.read("owner", |text| Some(word(text)))?,
+            owner: self.get("owner").and_then(word),
             account: account(self.get("project"), self.get("account")),
             queue: self.get("qname").and_then(word),
             host: self.get("hostname").and_then(word),
-            submitted: time("qsub_time")?.filter(|time| time.unix() > 0),
-            started: time("start_time")?.filter(|time| time.unix() > 0),
-            ended: time("end_time")?.filter(|time| time.unix() > 0),
-            failed: self.read("failed", |text| code(text)?.try_into().ok())?,
+            submitted: time("qsub_time")?,
+            started: time("start_time")?,
+            lacks_start: self.get("start_time").is_none(),
+            ended: time("end_time")?,
+            failed: self.read("failed", |text| code(text)?.try_into().ok())?.unwrap_or(0),
             exit_status: self.read("exit_status", code)?,
-            wall: Some(duration("ru_wallclock")?),
-            cpu: Some(duration("cpu")?),
+            wall: duration("ru_wallclock")?,
+            cpu: duration("cpu")?,
             // Always a count of KiB, even where Son of Grid Engine prints it as if it were bytes.
             ru_maxrss: bytes("ru_maxrss").map(|count| Bytes::KIB.times(count.0)),
             maxrss: bytes("maxrss"),
-            maxvmem: Some(self.read("maxvmem", |text| size(text, Bytes::BYTE))?),
-            slots: self.read("slots", |text| whole(text))?,
+            maxvmem: self.read("maxvmem", |text| size(text, Bytes::BYTE))?,
+            slots: self.read("slots", |text| whole(text))?.unwrap_or(0),
             environment: self.get("granted_pe").and_then(word),
             category: self.get("category").or(hard_resources.as_deref()),
             parallel_task: self.get("pe_taskid").and_then(word),

@@ -1,6 +1,5 @@
 //! Unfinished jobs: `qstat -xml` lists them, and one `qstat -j` gives their usage and their reasons.
 
-use super::record::account;
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
@@ -8,6 +7,7 @@ use roxmltree::Node;
 
 use super::details::Details;
 use super::dialect::GRID_ENGINE;
+use super::record::account;
 use super::record::word;
 use super::requests::{self, Requests};
 use super::settings::Settings;

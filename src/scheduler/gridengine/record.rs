@@ -29,9 +29,11 @@ pub struct Record<'a> {
     pub host: Option<Text>,
     pub submitted: Option<Timestamp>,
     pub started: Option<Timestamp>,
+    /// Its start is left out, which differs from never having started.
+    pub lacks_start: bool,
     pub ended: Option<Timestamp>,
     pub failed: u16,
-    pub exit_status: i32,
+    pub exit_status: Option<i32>,
     pub wall: Option<Duration>,
     pub cpu: Option<Duration>,
     pub ru_maxrss: Option<Bytes>,
@@ -114,23 +116,27 @@ impl Record<'_> {
         let outcome = match codes::find(self.failed).and_then(|row| row.outcome) {
             Some(certain @ (Outcome::Timeout | Outcome::OutOfMemory | Outcome::Requeued)) => certain,
             _ if self.deleted_by.is_some() && !is_by_daemon => Outcome::Cancelled,
-            _ if self.started.is_none() => Outcome::LaunchFailure,
+            _ if self.never_started() => Outcome::LaunchFailure,
             Some(outcome) => outcome,
             None if is_by_daemon => Outcome::Killed,
-            None if self.failed != 0 && self.exit_status == 0 => Outcome::Error,
-            None => Outcome::of_status(self.exit_status),
+            None if self.failed != 0 && self.exit_status.is_none_or(|status| status == 0) => Outcome::Error,
+            None => self.exit_status.map_or(Outcome::Unknown, Outcome::of_status),
         };
         let is_at_a_limit = outcome == Outcome::Killed && (is_by_daemon || self.failed == AT_A_LIMIT);
         let ending = Ending {
             code: (self.failed != 0).then_some(SchedulerCode(self.failed)),
             nuance: is_at_a_limit.then_some(Nuance::UnnamedLimit),
-            ..Ending::new(outcome, Some(self.exit_status))
+            ..Ending::new(outcome, self.exit_status)
         };
         if self.records_deletions { ending } else { ending.with_deletions_hidden() }
     }
 
+    fn never_started(&self) -> bool {
+        self.started.is_none() && !self.lacks_start
+    }
+
     fn usage(&self, ending: Ending) -> Usage {
-        if self.started.is_none() {
+        if self.never_started() {
             return Usage::default();
         }
         let maxvmem = self.maxvmem.and_then(Bytes::nonzero);
@@ -139,15 +145,14 @@ impl Record<'_> {
         // When a job is killed, its rusage covers only its shell.
         let was_killed = ending.signal().is_some()
             || matches!(coded, Some(Outcome::Killed | Outcome::Timeout | Outcome::OutOfMemory));
-        let memory = if was_killed { resident.max(maxvmem) } else { resident.or(maxvmem) };
+        let memory = match self.maxvmem {
+            None if was_killed => self.maxrss.and_then(Bytes::nonzero),
+            Some(_) if was_killed => resident.max(maxvmem),
+            _ => resident.or(maxvmem),
+        };
+        let wall = self.wall.map(Seconds::from).or_else(|| self.ended?.since(self.started?));
         let cpu = self.cpu.filter(|cpu| !cpu.is_zero() || memory.is_some());
-        Usage {
-            wall: self.wall.map(Seconds::from),
-            cpu,
-            memory,
-            limited_memory: maxvmem,
-            ..Usage::default()
-        }
+        Usage { wall, cpu, memory, limited_memory: maxvmem, ..Usage::default() }
     }
 }
 

@@ -66,8 +66,13 @@ impl<'a> Requests<'a> {
         let is_set = |names| self.first(names, count).is_some_and(|(_, count)| count > 0);
         Request {
             time,
-            memory: uneven
-                .or(memory.map(|memory| if site.memory_per_slot { memory.times(slots.max(1).into()) } else { memory })),
+            memory: uneven.or(memory.and_then(|memory| {
+                if site.memory_per_slot {
+                    memory.times(slots.into()).nonzero()
+                } else {
+                    Some(memory)
+                }
+            })),
             cores: (slots > 0).then_some(slots),
             nodes: (!parallel).then_some(1),
             gpus: is_known.then(|| self.first(&site.gpu_resources, count).map_or(0, |(_, count)| count)),

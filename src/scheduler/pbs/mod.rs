@@ -27,7 +27,18 @@ use crate::input::log::LogFormat;
 use crate::input::refusal::UnreadForm;
 use crate::model::Dialect;
 
-const SHORT_TABLE: &str = "is qstat's short table; use `qstat -f` (on OpenPBS, `qstat -x -f`)";
+const fn form(pattern: &'static str, what: &'static str) -> UnreadForm {
+    UnreadForm { pattern, what, command: "qstat -x -f JOBID (on Torque, without -x)" }
+}
+
+const UNREAD: [UnreadForm; 6] = [
+    form(r"PBS Job Id: *(\d+)", "PBS's mail"),
+    form(r"^\W*Job: (\d+)\S*\s+\W*\d\d/\d\d/\d{4} ", "the output of tracejob"),
+    form(r"=>> PBS: job killed|/mom_priv/jobs/(\d+)", "a job's output"),
+    form(r"<Data>(?:<Job><Job_Id>(\d+))?", "qstat's XML"),
+    form(r"(?:Time Use|Req'd)(?s:.*?--\s*\n\W*(\d+))?", "qstat's short table"),
+    form(r"(?i)Job ?Id\W+(\d+)(?:\[\d*\])?\.[a-z]", "a site's own account of a job"),
+];
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -72,19 +83,12 @@ impl Scheduler for Pbs {
             command: "`qstat -f`",
             recognises: qstat::recognises,
             json_keys: &["timestamp", "pbs_version", "pbs_server", "Jobs"],
-            unread: &[
-                UnreadForm {
-                    marks: &["<Data>"],
-                    advice: "is XML, which is not read; save the text of `qstat -f` instead",
-                },
-                UnreadForm { marks: &["Time Use"], advice: SHORT_TABLE },
-                UnreadForm { marks: &["Req'd"], advice: SHORT_TABLE },
-            ],
+            unread: &UNREAD,
         }
     }
 
-    fn reader<'a>(&'a self, cx: Context<'a>) -> Box<dyn Reader + 'a> {
-        Box::new(qstat::Qstat::new(cx, Zone::Local))
+    fn readers<'a>(&'a self, cx: Context<'a>) -> Vec<Box<dyn Reader + 'a>> {
+        vec![Box::new(qstat::Qstat::new(cx, Zone::Local))]
     }
 
     fn log_format(&self) -> Option<&dyn LogFormat> {

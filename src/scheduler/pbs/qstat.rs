@@ -35,6 +35,7 @@ pub struct Qstat<'a> {
     outputs: Vec<Vec<Attempt>>,
     /// The ids in the last of those.
     listed: HashSet<JobId>,
+    held: usize,
     damage: Damage,
     is_recognised: bool,
     /// qstat leaves the list out of its JSON when there are no jobs.
@@ -90,11 +91,20 @@ impl OpenRecord {
 }
 
 fn pair(line: &str) -> Option<(&str, &str)> {
-    let is_key = |key: &str| key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte));
-    line.trim_start().split_once(" = ").filter(|(key, _)| is_key(key))
+    let text = line.trim_start();
+    let length = text
+        .bytes()
+        .position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_' && byte != b'.')?;
+    Some((&text[..length], text[length..].strip_prefix(" = ")?))
 }
 
 impl Reader for Qstat<'_> {
+    fn claims(&self, line: Line) -> bool {
+        self.open
+            .as_ref()
+            .is_some_and(|record| (record.continues && line.text.starts_with('\t')) || pair(line.text).is_some())
+    }
+
     fn line(&mut self, line: Line) {
         if let Some(id) = job_id(line.text) {
             self.announced = Some(OpenRecord::new(id, line.place));
@@ -118,12 +128,17 @@ impl Reader for Qstat<'_> {
     fn json(&mut self, event: &Event) {
         match *event {
             Event::Key("pbs_version") => self.has_json = true,
-            Event::Item { section: "Jobs", key, object, place } => match json::attributes(object) {
-                Ok(attributes) => self.take(key, &attributes, place),
-                Err(cause) => self.damage.add(place, cause),
-            },
+            Event::Item { section: "Jobs", key, object, place } => {
+                if let Err(cause) = json::with_attributes(object, |attributes| self.take(key, attributes, place)) {
+                    self.damage.add(place, cause);
+                }
+            }
             _ => {}
         }
+    }
+
+    fn held(&self) -> usize {
+        self.held
     }
 
     fn finish(mut self: Box<Self>, source: &str) -> Result<Parsed> {
@@ -151,6 +166,7 @@ impl<'a> Qstat<'a> {
             parent: None,
             outputs: Vec::new(),
             listed: HashSet::new(),
+            held: 0,
             damage: Damage::default(),
             is_recognised: false,
             has_json: false,
@@ -187,6 +203,7 @@ impl<'a> Qstat<'a> {
         self.listed.extend(attempt.id.clone());
         if let Some(output) = self.outputs.last_mut() {
             output.push(attempt);
+            self.held += 1;
         }
     }
 

@@ -1,6 +1,8 @@
 //! Putting each step with its attempt.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
 
 use super::field::Field;
 use super::row::Row;
@@ -25,6 +27,7 @@ pub struct Assembler<'a> {
     early: Vec<(Option<Parent>, Step)>,
     /// The records of jobs at an earlier size.
     resized: BTreeSet<usize>,
+    steps: usize,
 }
 
 impl<'a> Assembler<'a> {
@@ -32,15 +35,21 @@ impl<'a> Assembler<'a> {
         Self {
             cx,
             attempts: Vec::new(),
-            by_id: HashMap::new(),
+            by_id: HashMap::default(),
             last: None,
             early: Vec::new(),
             resized: BTreeSet::new(),
+            steps: 0,
         }
     }
 
     pub fn count(&self) -> usize {
         self.attempts.len()
+    }
+
+    /// In attempts, each of which takes the room of about four steps.
+    pub fn held(&self) -> usize {
+        self.attempts.len() + self.steps / 4
     }
 
     pub fn last(&self) -> Option<&Attempt> {
@@ -75,6 +84,7 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn add_step(&mut self, row: &Row, job: Option<JobId>, name: Text) {
+        self.steps += 1;
         self.place(job.map(|id| parent(row, id)), record::step(row, name));
     }
 

@@ -161,6 +161,17 @@ impl Field {
         USED.iter().find(|(_, field, _)| *field == self).map_or("", |(name, ..)| name)
     }
 
+    fn filled(self) -> Filled {
+        match self {
+            F::User | F::Uid | F::Partition | F::Qos | F::Reason | F::WorkDir => Filled::OnJobs,
+            F::Timelimit | F::TimelimitRaw | F::ReqMem | F::ReqTres | F::DerivedExitCode => Filled::OnJobs,
+            F::Tasks | F::AveCpu | F::MaxRss | F::AveRss | F::TresUsage => Filled::OnSteps,
+            F::Gres | F::AdminComment | F::Comment | F::Constraints | F::Exclusive => Filled::Sometimes,
+            F::SubmitLine | F::StdOut | F::StdErr | F::Dependency | F::ReqNodeList => Filled::Sometimes,
+            _ => Filled::Always,
+        }
+    }
+
     /// As `-o` takes them.
     pub fn list(fields: &[Self]) -> String {
         fields.iter().map(|field| field.name()).collect::<Vec<_>>().join(",")
@@ -189,11 +200,21 @@ impl Field {
 pub struct Column {
     pub field: Option<Field>,
     pub kind: Kind,
+    pub filled: Filled,
+}
+
+/// The rows in which sacct fills a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filled {
+    Always,
+    OnJobs,
+    OnSteps,
+    Sometimes,
 }
 
 impl Column {
-    pub const UNKNOWN: Self = Self { field: None, kind: Word };
-    pub const TRAILING: Self = Self { field: None, kind: Nothing };
+    pub const UNKNOWN: Self = Self { field: None, kind: Word, filled: Filled::Sometimes };
+    pub const TRAILING: Self = Self { kind: Nothing, ..Self::UNKNOWN };
 
     pub fn of(field: Field) -> Self {
         Self::named(field.name()).unwrap_or(Self::UNKNOWN)
@@ -206,11 +227,16 @@ impl Column {
             return None;
         }
         if let Some(&(_, field, kind)) = USED.iter().find(|(known, ..)| known.eq_ignore_ascii_case(&name)) {
-            return Some(Self { field: Some(field), kind });
+            return Some(Self { field: Some(field), kind, filled: field.filled() });
         }
         let begins_with = |start: &str| name.get(..start.len()).is_some_and(|begin| begin.eq_ignore_ascii_case(start));
         let &(kind, _) = UNUSED.iter().find(|(_, starts)| starts.split(' ').any(begins_with))?;
-        Some(Self { field: None, kind })
+        let is_usage = ["Ave", "Max", "Min", "TRESUsage"].into_iter().any(begins_with);
+        Some(Self {
+            field: None,
+            kind,
+            filled: if is_usage { Filled::OnSteps } else { Filled::Sometimes },
+        })
     }
 
     /// A narrow column cuts its heading short, with no mark.

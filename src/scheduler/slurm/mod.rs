@@ -22,16 +22,12 @@ mod value;
 
 use serde::Deserialize;
 
-use super::traits::{Live, Presence, Reader, SavedForms, Scheduler};
+use super::traits::{Live, Presence, Reader, SavedForms, Scheduler, Table};
 use crate::config::{Section, SectionValue};
 use crate::error::Result;
 use crate::input::Context;
 use crate::input::log::LogFormat;
-use crate::input::refusal::UnreadForm;
 use crate::model::Dialect;
-
-const NOT_SACCT: &str = "is the output of squeue, seff or scontrol; use `sacct -l -P -j JOBID`";
-const NOT_WHOLE_JSON: &str = "is YAML, or JSON without its start; use `sacct --json` whole, or `sacct -l -P`";
 
 pub struct Slurm;
 
@@ -72,21 +68,23 @@ impl Scheduler for Slurm {
 
     fn saved_forms(&self) -> &'static SavedForms {
         &SavedForms {
-            command: "`sacct` (with its header)",
+            command: "`sacct` (with its header), `seff`, `scontrol show job`",
             recognises: saved::recognises,
             json_keys: &["meta", "jobs", "errors", "warnings"],
-            unread: &[
-                UnreadForm { marks: &["NODELIST(REASON)"], advice: NOT_SACCT },
-                UnreadForm { marks: &["CPU Efficiency:"], advice: NOT_SACCT },
-                UnreadForm { marks: &["JobState="], advice: NOT_SACCT },
-                UnreadForm { marks: &["\"job_id\""], advice: NOT_WHOLE_JSON },
-                UnreadForm { marks: &["job_id:"], advice: NOT_WHOLE_JSON },
-            ],
+            unread: &saved::UNREAD,
         }
     }
 
-    fn reader<'a>(&'a self, cx: Context<'a>) -> Box<dyn Reader + 'a> {
-        Box::new(saved::SavedSacct::new(cx))
+    fn readers<'a>(&'a self, cx: Context<'a>) -> Vec<Box<dyn Reader + 'a>> {
+        vec![
+            Box::new(saved::Seff::new(cx)),
+            Box::new(saved::Scontrol::new(cx)),
+            Box::new(saved::SavedSacct::new(cx)),
+        ]
+    }
+
+    fn table<'a>(&self, head: &[u8], cx: Context<'a>) -> Option<Box<dyn Table + 'a>> {
+        Some(Box::new(saved::SacctTable::new(head, cx)?))
     }
 
     fn log_format(&self) -> Option<&dyn LogFormat> {

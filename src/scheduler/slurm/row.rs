@@ -1,6 +1,9 @@
 //! One line of sacct: a job or a step, as text, with the ways to read each field.
 
+use std::fmt::Display;
 use std::time::Duration;
+
+use compact_str::ToCompactString;
 
 use super::field::{FIELD_COUNT, Field, Fields};
 use super::states::State;
@@ -45,6 +48,11 @@ impl Row {
         if cell.is_empty() || (field == Field::Nodes && cell == "0") {
             *cell = value.into();
         }
+    }
+
+    /// An unknown figure is a blank.
+    pub fn set_figure(&mut self, field: Field, figure: Option<impl Display>) {
+        self.set(field, &figure.map(|figure| figure.to_compact_string()).unwrap_or_default());
     }
 
     pub fn edit(&mut self, field: Field, change: impl FnOnce(&str) -> String) {

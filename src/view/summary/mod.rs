@@ -33,7 +33,8 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let query = query(key, session);
     let mut summariser = Summariser::new(key);
     if query.in_depth {
-        let mut submissions = session.submissions(&query)?;
+        let (mut submissions, counted) = session.submissions_in_brief(&query)?;
+        summariser.counted = counted;
         session.investigate(submissions.iter_mut().flatten())?;
         submissions.iter().for_each(|jobs| summariser.push(jobs));
     } else {

@@ -1,5 +1,6 @@
 //! Advice as lines for a job script, with what a reader must know before pasting them.
 
+use serde_json::Value;
 use serde_json::json;
 
 use crate::analysis::advice::{Advice, Ceiling};
@@ -8,7 +9,6 @@ use crate::model::MemoryPer;
 use crate::output::figures::size;
 use crate::output::report::{Block, Section};
 use crate::text::counted;
-use serde_json::Value;
 
 /// A line for each thing that changes.
 pub fn lines(advice: &Advice) -> Vec<String> {

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use serde_json::Value;
 use serde_json::json;
 
 use super::endings::Speaker;
 use crate::model::{Attempt, Cause, Doubt, JobOutput, OutputTail};
 use crate::output::report::{Block, Quoted, Section};
 use crate::output::style::Tone;
-use serde_json::Value;
 
 const MOST_NAMED: usize = 4;
 

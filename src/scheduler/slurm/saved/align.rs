@@ -11,7 +11,7 @@ const MOST_TRIES: usize = 200_000;
 
 pub enum Failure {
     NoWay,
-    TwoWays,
+    TwoWays { weight: u32 },
 }
 
 /// One column taking some pieces.
@@ -21,7 +21,13 @@ struct Choice {
     total: u32,
 }
 
-/// The pieces of each column.
+pub struct Alignment {
+    /// Those of each column.
+    pub pieces: Vec<Range<usize>>,
+    pub weight: u32,
+}
+
+/// Finds the lightest way.
 ///
 /// `sizes` says how many pieces a column can take, and `weigh` how unlike its values they are, if they can be one
 /// at all. Two ways that are as light as each other must agree wherever `differ` says that it matters.
@@ -31,7 +37,7 @@ pub fn align(
     sizes: impl Fn(usize) -> RangeInclusive<usize>,
     weigh: impl Fn(usize, Range<usize>) -> Option<u32>,
     differ: impl Fn(usize, Range<usize>, Range<usize>) -> bool,
-) -> Result<Vec<Range<usize>>, Failure> {
+) -> Result<Alignment, Failure> {
     let mut needed_later: usize = (0..columns).map(|column| *sizes(column).start()).sum();
     let mut lightest = BTreeMap::from([(0, 0)]);
     let mut choices: Vec<Vec<Choice>> = Vec::with_capacity(columns);
@@ -59,15 +65,17 @@ pub fn align(
         own.retain(|choice| lightest[&choice.pieces.end] == choice.total);
         choices.push(own);
     }
-    trace_back(choices, pieces, differ)
+    let &weight = lightest.get(&pieces).ok_or(Failure::NoWay)?;
+    let pieces = trace_back(choices, pieces, differ).ok_or(Failure::TwoWays { weight })?;
+    Ok(Alignment { pieces, weight })
 }
 
-/// Of equal ways, the one in which the earlier columns take more.
+/// Of equal ways, the one in which the earlier columns take more. `None` if they differ.
 fn trace_back(
     choices: Vec<Vec<Choice>>,
     pieces: usize,
     differ: impl Fn(usize, Range<usize>, Range<usize>) -> bool,
-) -> Result<Vec<Range<usize>>, Failure> {
+) -> Option<Vec<Range<usize>>> {
     let mut ends = BTreeSet::from([pieces]);
     let mut chosen: Vec<Range<usize>> = Vec::new();
     for (column, own) in choices.into_iter().enumerate().rev() {
@@ -77,13 +85,13 @@ fn trace_back(
             .filter(|range| ends.contains(&range.end))
             .collect();
         let end = chosen.last().map_or(pieces, |next| next.start);
-        let best = open.iter().rfind(|range| range.end == end).ok_or(Failure::NoWay)?;
+        let best = open.iter().rfind(|range| range.end == end)?;
         if open.iter().any(|other| differ(column, best.clone(), other.clone())) {
-            return Err(Failure::TwoWays);
+            return None;
         }
         chosen.push(best.clone());
         ends = open.iter().map(|range| range.start).collect();
     }
     chosen.reverse();
-    Ok(chosen)
+    Some(chosen)
 }

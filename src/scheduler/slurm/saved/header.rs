@@ -1,32 +1,38 @@
 //! Recognising sacct's header, and working out from it how the rows are laid out.
 
 use super::layout::{Layout, Separator};
+use crate::input::lines::{Line, without_comment_mark};
 use crate::scheduler::slurm::field::{Column, Field};
 use crate::text::contains_any;
 
 const LONGEST_DELIMITER: usize = 16;
 const LONGEST_NAME: usize = 40;
 
-pub fn parse(line: &str, is_quoted: bool) -> Option<Layout> {
-    // A spreadsheet may put quotes around any cell.
-    let unquoted = line.replace('"', "").replace('\u{a0}', " ");
-    let text = unquoted.trim_matches(' ');
-    if !text.starts_with(|c: char| c.is_ascii_alphabetic()) || !contains_any(&text.to_lowercase(), &["job", "state"]) {
+/// A header has one of these.
+const COMMON_NAMES: [&str; 5] = ["job", "state", "elapsed", "maxrss", "totalcpu"];
+
+pub fn parse(line: Line) -> Option<Layout> {
+    let bare = without_comment_mark(line.text).trim_start_matches([' ', '"', '\u{a0}']);
+    if !bare.starts_with(|c: char| c.is_ascii_alphabetic()) || !contains_any(&bare.to_ascii_lowercase(), &COMMON_NAMES)
+    {
         return None;
     }
+    // A spreadsheet may put quotes around any cell.
+    let unquoted = bare.replace('"', "").replace('\u{a0}', " ");
+    let text = unquoted.trim_end_matches(' ');
     let is_padded = text.ends_with(',') && !after_first_name(text).starts_with(',');
     let text = if is_padded { text.trim_end_matches(',') } else { text };
 
     let rest = after_first_name(text).trim_start_matches(' ');
     let guesses = (1..=LONGEST_DELIMITER).filter_map(|length| rest.get(..length));
     let delimiters = guesses
-        .filter(|guess| !guess.starts_with(char::is_alphabetic))
+        .filter(|guess| !guess.starts_with(char::is_alphabetic) && !guess.starts_with('='))
         .chain([",", ";", "\t", "|"]);
     let readings = delimiters.filter_map(|delimiter| delimited(text, delimiter)).chain(spaced(text));
     // Of equally good readings, the first.
     let known = |(columns, _): &(Vec<Column>, _)| columns.iter().filter(|column| column.field.is_some()).count();
     let (columns, separator) = readings.rev().max_by_key(known)?;
-    Some(Layout { columns, separator, is_quoted, is_padded })
+    Some(Layout { is_padded, ..Layout::new(columns, separator, line) })
 }
 
 fn after_first_name(text: &str) -> &str {
@@ -49,20 +55,28 @@ fn spaced(text: &str) -> Option<(Vec<Column>, Separator)> {
     Some((columns(text.split_whitespace(), lookup)?, Separator::Spaces))
 }
 
-/// A newer Slurm has fields that jobstats does not know, but a line of mostly such words is prose.
+/// A site or a newer Slurm can add columns, but a line of mostly other words is prose.
 fn columns<'a>(names: impl Iterator<Item = &'a str>, lookup: impl Fn(&str) -> Option<Column>) -> Option<Vec<Column>> {
-    let mut columns = Vec::new();
-    for name in names {
-        if name.len() >= LONGEST_NAME || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_ ".contains(&byte))
-        {
-            return None;
-        }
-        columns.push(lookup(name));
+    let names: Vec<_> = names.collect();
+    let is_a_name = |name: &&str| {
+        name.len() < LONGEST_NAME
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_ %()/-#".contains(&byte))
+    };
+    if !names.iter().all(is_a_name) {
+        return None;
     }
+    let columns: Vec<_> = names.iter().map(|name| lookup(name)).collect();
+    let known = columns.iter().flatten().count();
     let has = |field| columns.iter().flatten().any(|column| column.field == Some(field));
-    let is_of_jobs =
-        has(Field::JobId) || has(Field::JobIdRaw) || (columns.len() > 1 && (has(Field::State) || has(Field::JobName)));
-    let is_mostly_known = columns.iter().flatten().count() * 4 >= columns.len() * 3;
+    let is_of_jobs = has(Field::JobId)
+        || has(Field::JobIdRaw)
+        || (known > 1
+            && [Field::State, Field::JobName, Field::MaxRss, Field::Elapsed, Field::TotalCpu]
+                .into_iter()
+                .any(has));
+    // Other commands spell it JOBID.
+    let has_added_columns = known > 2 && known * 3 >= columns.len() && names.contains(&"JobID");
+    let is_mostly_known = known * 4 >= columns.len() * 3 || has_added_columns;
     (is_of_jobs && is_mostly_known).then(|| columns.iter().map(|column| column.unwrap_or(Column::UNKNOWN)).collect())
 }
 

@@ -16,7 +16,7 @@ use crate::scheduler::traits::{Output, Parsed};
 use crate::text::counted;
 
 const NO_HEADER: &str = "looks like rows of sacct with no header, so its columns are ambiguous; \
-    put the header line back, or run sacct again without -n (--noheader)";
+     put the header or the sacct command above them, or run sacct again without -n (--noheader)";
 
 pub struct Intake<'a> {
     cx: Context<'a>,
@@ -77,6 +77,15 @@ impl<'a> Intake<'a> {
     pub fn begin_output(&mut self) {
         self.is_new_output = true;
         self.has_header = true;
+    }
+
+    /// A command may have printed nothing, or may not have been run at all.
+    pub fn expect_output(&mut self) {
+        self.is_new_output = true;
+    }
+
+    pub fn held(&self) -> usize {
+        self.assembler.held() + 2 * self.undated.len()
     }
 
     pub fn has_rows(&self) -> bool {
@@ -169,7 +178,7 @@ impl<'a> Intake<'a> {
         outputs.reverse();
         let is_recognised = has_rows || (self.has_header && self.damage.count == 0);
         let refusal = (!self.has_header && self.headless.count > 0).then_some(NO_HEADER);
-        if self.has_header {
+        if self.has_header || has_rows {
             self.damage.absorb(self.headless);
         }
         Ok(Parsed { outputs, damage: self.damage, is_recognised, refusal })
@@ -185,8 +194,11 @@ impl<'a> Intake<'a> {
                 quoted(date)
             ));
         }
-        let tells_jobs_from_steps =
-            |fields: &Fields| fields.has_any(&[Field::JobId, Field::JobIdRaw]) || fields.has_any(&ONLY_ON_JOBS);
+        let tells_jobs_from_steps = |fields: &Fields| {
+            fields.has_any(&[Field::JobId, Field::JobIdRaw])
+                || fields.has_any(&ONLY_ON_JOBS)
+                || fields.has(Field::MaxRss)
+        };
         if !self.outputs.iter().all(tells_jobs_from_steps) {
             return refuse("has no JobID field, so its jobs cannot be told from their steps");
         }

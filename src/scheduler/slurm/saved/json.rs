@@ -1,17 +1,46 @@
 //! One job of `sacct --json`, from 21.08 on, turned into the rows that sacct would have printed.
 
-use serde_json::Value;
+use compact_str::{ToCompactString, format_compact};
 
+use crate::input::tree::Tree;
 use crate::model::TaskSet;
 use crate::scheduler::slurm::field::Field;
 use crate::scheduler::slurm::row::Row;
 use crate::scheduler::slurm::states::State;
+use crate::text::Text;
 
 /// Slurm's marks for no value begin here.
 const NO_VALUE: u64 = 0xffff_fffe;
 
+/// The bulk of a job's text.
+fn is_unread(key: &str) -> bool {
+    matches!(
+        key,
+        "statistics"
+            | "consumed"
+            | "average"
+            | "min"
+            | "CPU"
+            | "association"
+            | "list"
+            | "system"
+            | "suspended"
+            | "limits"
+            | "eligible"
+            | "planned"
+            | "flags"
+            | "status"
+            | "priority"
+            | "reservation"
+            | "mcs"
+            | "wckey"
+            | "script"
+            | "node"
+    )
+}
+
 pub fn rows(object: &str) -> Result<Vec<Row>, String> {
-    let job: Value = serde_json::from_str(object).map_err(|error| format!("its JSON is broken ({error})"))?;
+    let job = Tree::parse(object, is_unread).map_err(|error| format!("its JSON is broken ({error})"))?;
     let raw_id = number(&job["job_id"]).ok_or("it has no job_id")?;
     let id = id(&job, raw_id);
     let mut row = common(&job, &id, &job["state"]["current"])
@@ -37,59 +66,51 @@ pub fn rows(object: &str) -> Result<Vec<Row>, String> {
     row.set(Field::JobIdRaw, &raw_id.to_string());
     row.set(Field::DerivedExitCode, &exit_code(&job["derived_exit_code"]));
     row.set(Field::Submit, &instant(&job["time"]["submission"]));
-    row.set(Field::TimelimitRaw, &figure(number(&job["time"]["limit"]).filter(|&limit| limit < NO_VALUE)));
-    row.set(Field::ReqCpus, &figure(number(&job["required"]["CPUs"])));
-    row.set(Field::Nodes, &figure(number(&job["allocation_nodes"])));
+    row.set_figure(Field::TimelimitRaw, number(&job["time"]["limit"]).filter(|&limit| limit < NO_VALUE));
+    row.set_figure(Field::ReqCpus, number(&job["required"]["CPUs"]));
+    row.set_figure(Field::Nodes, number(&job["allocation_nodes"]));
     row.set(Field::AllocTres, &tres(&job["tres"]["allocated"]));
     row.set(Field::ReqTres, &tres(&job["tres"]["requested"]));
     let memory = |key, suffix| Some(format!("{}M{suffix}", number(&job["required"][key]).filter(|&size| size > 0)?));
     row.set(Field::ReqMem, &memory("memory_per_cpu", 'c').or(memory("memory_per_node", 'n')).unwrap_or_default());
     row.set(Field::MaxRss, "");
 
-    let steps = job["steps"].as_array().into_iter().flatten();
+    let steps = job["steps"].items().iter();
     Ok([row]
         .into_iter()
         .chain(steps.filter_map(|step| step_row(step, &id, word(&job["cluster"]))))
         .collect())
 }
 
-fn step_row(step: &Value, job_id: &str, cluster: &str) -> Option<Row> {
-    let name = match &step["step"]["id"] {
-        Value::String(name) => name.rsplit('.').next()?.to_owned(),
-        Value::Object(_) => step["step"]["id"]["step_id"].to_string().replace('"', ""),
-        number => number.to_string(),
+fn step_row(step: &Tree, job_id: &str, cluster: &str) -> Option<Row> {
+    let id = &step["step"]["id"];
+    let name = match if let Tree::Map(_) = id { &id["step_id"] } else { id } {
+        Tree::Text(name) => name.rsplit('.').next()?.into(),
+        other => number(other).map_or(Text::new("null"), |number| format_compact!("{number}")),
     };
-    let mut row = common(step, &format!("{job_id}.{name}"), &step["state"])?;
+    let mut row = common(step, &format_compact!("{job_id}.{name}"), &step["state"])?;
     row.set(Field::JobName, word(&step["step"]["name"]));
     row.set(Field::Cluster, cluster);
     row.set(Field::NodeList, word(&step["nodes"]["range"]));
-    row.set(Field::Nodes, &figure(number(&step["nodes"]["count"])));
-    row.set(Field::Tasks, &figure(number(&step["tasks"]["count"])));
+    row.set_figure(Field::Nodes, number(&step["nodes"]["count"]));
+    row.set_figure(Field::Tasks, number(&step["tasks"]["count"]));
     // What a step read in, its memory included, goes by the name of "requested".
     let used = &step["tres"]["requested"];
-    row.set(
-        Field::MaxRss,
-        &figure(entries(&used["max"]).find(|(name, _)| name == "mem").map(|(_, bytes)| bytes)),
-    );
-    let totals = entries(&used["total"]).map(|(name, count)| match name.as_str() {
-        "cpu" => format!("cpu={}", count as f64 / 1000.0),
-        _ => format!("{name}={count}"),
+    row.set_figure(Field::MaxRss, entries(&used["max"]).find(|(name, _)| name == "mem").map(|(_, bytes)| bytes));
+    let totals = entries(&used["total"]).filter_map(|(name, count)| match name.as_str() {
+        "cpu" => Some(format_compact!("cpu={}.{:03}", count / 1000, count % 1000)),
+        "mem" | "gres/gpuutil" => Some(format_compact!("{name}={count}")),
+        _ => None,
     });
     row.set(Field::TresUsage, &totals.collect::<Vec<_>>().join(","));
     Some(row)
 }
 
-fn common(record: &Value, id: &str, state: &Value) -> Option<Row> {
+fn common(record: &Tree, id: &str, state: &Tree) -> Option<Row> {
     let mut row = Row::default();
     let time = &record["time"];
     // From 23.11 a state is a base and then flags. The database keeps such a flag as REQUEUED with no base.
-    let flags = state
-        .as_array()
-        .into_iter()
-        .flatten()
-        .skip(1)
-        .map(word)
-        .filter(|_| word(state) == "PENDING");
+    let flags = state.items().iter().skip(1).map(word).filter(|_| word(state) == "PENDING");
     let state = flags.chain([word(state)]).find(|state| State::parse(state).is_some())?;
     row.has_whole_statuses = true;
     let canceller = Some(word(&record["kill_request_user"])).filter(|user| state == "CANCELLED" && !user.is_empty());
@@ -100,14 +121,14 @@ fn common(record: &Value, id: &str, state: &Value) -> Option<Row> {
     row.set(Field::ExitCode, &exit_code(&record["exit_code"]));
     row.set(Field::Start, &instant(&time["start"]));
     row.set(Field::End, &instant(&time["end"]));
-    row.set(Field::ElapsedRaw, &figure(number(&time["elapsed"])));
-    row.set(Field::TotalCpu, &figure(cpu("total")));
+    row.set_figure(Field::ElapsedRaw, number(&time["elapsed"]));
+    row.set_figure(Field::TotalCpu, cpu("total"));
     Some(row)
 }
 
-fn id(job: &Value, raw_id: u64) -> String {
+fn id(job: &Tree, raw_id: u64) -> String {
     let parent = |kind: &str| number(&job[kind]["job_id"]).filter(|&id| id > 0);
-    let part = |value: &Value| number(value).filter(|&part| part < NO_VALUE);
+    let part = |value: &Tree| number(value).filter(|&part| part < NO_VALUE);
     match (parent("array"), part(&job["array"]["task_id"]), parent("het").zip(part(&job["het"]["job_offset"]))) {
         (Some(array), Some(task), _) => format!("{array}_{task}"),
         (Some(array), None, _) => format!("{array}_[{}]", task_list(word(&job["array"]["task"]))),
@@ -128,44 +149,46 @@ fn task_list(tasks: &str) -> String {
 }
 
 /// Up to 23.02 every exit status is written as 0; the state still tells a failure.
-fn exit_code(code: &Value) -> String {
+fn exit_code(code: &Tree) -> Text {
     let signal = number(&code["signal"]["id"]).or(number(&code["signal"]["signal_id"])).unwrap_or(0);
-    format!("{}:{signal}", number(&code["return_code"]).unwrap_or(0))
+    format_compact!("{}:{signal}", number(&code["return_code"]).unwrap_or(0))
 }
 
 /// A plain number, or from 23.02 on `{"set": true, "infinite": false, "number": 7}`.
-fn number(value: &Value) -> Option<u64> {
-    let whole = |value: &Value| {
-        value
-            .as_u64()
-            .or(value.as_f64().filter(|number| *number >= 0.0).map(|number| number as u64))
-    };
-    let is_set = value["set"] == true && value["infinite"] != true;
-    if is_set { whole(&value["number"]) } else { whole(value) }
+fn number(value: &Tree) -> Option<u64> {
+    let is_set = value["set"].is_true() && !value["infinite"].is_true();
+    let value = if is_set { &value["number"] } else { value };
+    match *value {
+        Tree::Whole(number) => Some(number),
+        Tree::Real(number) if number >= 0.0 => Some(number as u64),
+        _ => None,
+    }
 }
 
 /// A string, or from 23.11 on a list that starts with it.
-fn word(value: &Value) -> &str {
-    value.as_str().or(value[0].as_str()).unwrap_or_default()
+fn word<'a>(value: &'a Tree) -> &'a str {
+    value.items().first().unwrap_or(value).text().unwrap_or_default()
 }
 
-fn figure(number: Option<impl ToString>) -> String {
-    number.map(|number| number.to_string()).unwrap_or_default()
-}
-
-fn instant(value: &Value) -> String {
+fn instant(value: &Tree) -> Text {
     number(value)
         .filter(|&time| time > 0 && time < NO_VALUE)
-        .map_or("None".into(), |time| time.to_string())
+        .map_or("None".into(), |time| time.to_compact_string())
 }
 
-fn entries(list: &Value) -> impl Iterator<Item = (String, u64)> {
-    list.as_array().into_iter().flatten().filter_map(|entry| {
-        let name = [word(&entry["type"]), word(&entry["name"])].join("/");
-        Some((name.trim_end_matches('/').to_owned(), number(&entry["count"])?))
+fn entries(list: &Tree) -> impl Iterator<Item = (Text, u64)> {
+    list.items().iter().filter_map(|entry| {
+        let name = match (word(&entry["type"]), word(&entry["name"])) {
+            (kind, "") => kind.into(),
+            (kind, name) => format_compact!("{kind}/{name}"),
+        };
+        Some((name, number(&entry["count"])?))
     })
 }
 
-fn tres(list: &Value) -> String {
-    entries(list).map(|(name, count)| format!("{name}={count}")).collect::<Vec<_>>().join(",")
+fn tres(list: &Tree) -> String {
+    entries(list)
+        .map(|(name, count)| format_compact!("{name}={count}"))
+        .collect::<Vec<_>>()
+        .join(",")
 }

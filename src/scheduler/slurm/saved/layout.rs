@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::input::lines::Line;
+use crate::input::lines::{Line, without_comment_mark};
 use crate::scheduler::slurm::field::{Column, Field, Kind};
 use crate::scheduler::slurm::states::State;
 use crate::scheduler::slurm::value::RowId;
@@ -15,6 +15,8 @@ pub struct Layout {
     pub separator: Separator,
     /// The header is in a quoted mail. Otherwise a `>` at the start of a line is part of a value.
     pub is_quoted: bool,
+    /// The header is behind a `#`.
+    pub is_commented: bool,
     /// Lines end in commas that a spreadsheet added.
     pub is_padded: bool,
 }
@@ -29,8 +31,15 @@ pub enum Separator {
 }
 
 impl Layout {
+    /// With the margin of this line.
+    pub fn new(columns: Vec<Column>, separator: Separator, line: Line) -> Self {
+        let is_commented = without_comment_mark(line.text).len() < line.text.len();
+        Self { columns, separator, is_quoted: line.is_quoted(), is_commented, is_padded: false }
+    }
+
     pub fn text_of<'a>(&self, line: Line<'a>) -> &'a str {
-        if self.is_quoted { line.text } else { line.verbatim }
+        let text = if self.is_quoted { line.text } else { line.verbatim };
+        if self.is_commented { without_comment_mark(text) } else { text }
     }
 
     pub fn delimiter(&self) -> Option<&str> {
@@ -41,7 +50,11 @@ impl Layout {
     }
 
     pub fn has(&self, field: Field) -> bool {
-        self.columns.iter().any(|column| column.field == Some(field))
+        self.position(field).is_some()
+    }
+
+    pub fn position(&self, field: Field) -> Option<usize> {
+        self.columns.iter().position(|column| column.field == Some(field))
     }
 
     /// Whether a line that does not fit was meant as a row, or is only prose.
@@ -58,9 +71,17 @@ impl Layout {
             return true;
         }
         let is_id = |value: &&str| RowId::parse(value.trim_end_matches('+')).is_some();
-        let begins_with_id = self.columns[0].kind == Kind::Id && values.first().is_some_and(is_id);
+        // Prose can begin with a number too, but has no other figure beside it.
+        let has_figures =
+            values.len() == 1 || values.iter().skip(1).any(|value| value.starts_with(|c: char| c.is_ascii_digit()));
+        let is_marked = |id: &&str| id.trim_end_matches('.').contains(['.', '_']);
+        let is_telling = |id: &&str| {
+            is_id(id) && (has_figures || is_marked(id) || self.delimiter().is_some() || line.contains("  "))
+        };
+        let begins_with_id = self.columns[0].kind == Kind::Id && values.first().is_some_and(is_telling);
+        let has_no_key = !self.has(Field::JobId) && !self.has(Field::State);
         let has_state = values.len() > 1 && values.iter().any(|value| is_state_word(value));
-        !is_prose && (begins_with_id || has_state)
+        !is_prose && (begins_with_id || has_state || (has_no_key && has_figures && has_many_values))
     }
 }
 
@@ -72,5 +93,9 @@ pub fn is_state_word(word: &str) -> bool {
 /// Several plain words with single spaces between them, which no row of sacct has outside a name.
 pub fn is_sentence(line: &str) -> bool {
     let is_word = |word: &&str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_lowercase());
-    !line.trim().contains("   ") && line.split(' ').filter(is_word).count() > 2
+    let is_exit_code = |word: &str| word.ends_with(":0") || word.starts_with("0:");
+    let words = || line.split(' ').map(|word| word.trim_end_matches(['.', ',', '?', '!']));
+    // A row whose spaces were collapsed has words too, but among them a state and an exit code.
+    let is_a_row = words().any(is_state_word) && words().any(is_exit_code);
+    !line.trim().contains("   ") && words().filter(is_word).count() > 2 && !is_a_row
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::layout::{Layout, Separator};
-use super::{spreadsheet, surplus};
+use super::layout::{Layout, Separator, is_sentence};
+use super::{spreadsheet, surplus, words};
 use crate::input::damage::quoted;
 use crate::scheduler::slurm::field::{Column, Field, Kind};
 use crate::scheduler::slurm::row::Row;
@@ -26,9 +26,14 @@ pub enum Misfit {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Checks {
     Usual,
+    /// For a last line with no newline: what looks cut off is taken to be.
+    MayBeCut,
     /// Every value must be sound: for a row that was pieced together.
     Strict,
 }
+
+/// How many values an edited row may lack, or have beyond the usual.
+const MOST_ODDITIES: u32 = 3;
 
 type Split = Result<ParsedRow, Misfit>;
 
@@ -52,7 +57,7 @@ pub fn split(layout: &Layout, line: &str, checks: Checks) -> Split {
             splitter.with_quotes(line.trim_start_matches(' '), delimiter)
         }
         Separator::Delimiter(delimiter) => splitter.delimited(line, delimiter),
-        Separator::Spaces => splitter.words(line),
+        Separator::Spaces => splitter.words(line, None, MOST_ODDITIES),
         Separator::Fixed(ranges) => splitter.in_columns(line, ranges),
     }
 }
@@ -107,62 +112,50 @@ impl Splitter<'_> {
         }
     }
 
-    /// sacct pads by bytes. Text that went through an editor may be padded by characters, or not at all.
-    fn in_columns(&self, line: &str, ranges: &[Range<usize>]) -> Split {
-        // A replacement character stands for a byte that was no text.
-        let bytes = |c: char| if c == char::REPLACEMENT_CHARACTER { 1 } else { c.len_utf8() };
-        let misfit = match self.at_places(line, ranges, bytes) {
-            Ok(parsed) => return Ok(parsed),
-            Err(misfit) => misfit,
-        };
-        if let Ok(parsed) = self.at_places(&line.trim_matches('"').replace('\u{a0}', " "), ranges, |_| 1) {
-            return Ok(parsed);
-        }
-        let has_lost_its_spacing = matches!(misfit, Misfit::Wrong(_)) || !line.trim_start().contains("  ");
-        if has_lost_its_spacing {
-            self.words(line).or(Err(misfit))
-        } else {
-            Err(misfit)
+    fn in_columns(&self, line: &str, places: &[Range<usize>]) -> Split {
+        match self.at_places(line, places) {
+            Ok(parsed) => Ok(parsed),
+            Err(Misfit::Short) if self.checks == Checks::MayBeCut && line.trim().contains("  ") => Err(Misfit::Short),
+            // The rest of a name may follow in the next line.
+            Err(Misfit::Short) => self.words(line, Some(places), 0).or(Err(Misfit::Short)),
+            Err(Misfit::Wrong(_)) => self.words(line, Some(places), MOST_ODDITIES),
         }
     }
 
-    fn at_places(&self, line: &str, ranges: &[Range<usize>], width: impl Fn(char) -> usize) -> Split {
-        // Where in the line each place of the layout begins.
+    fn at_places(&self, line: &str, places: &[Range<usize>]) -> Split {
+        // sacct pads by bytes, and a replacement character stands for one that was no text.
+        let width = |c: char| if c == char::REPLACEMENT_CHARACTER || c == '\u{a0}' { 1 } else { c.len_utf8() };
         let offsets: Vec<_> = line.char_indices().flat_map(|(at, c)| std::iter::repeat_n(at, width(c))).collect();
         let offset = |place: usize| offsets.get(place).copied().unwrap_or(line.len());
-        let mut cells = Vec::with_capacity(ranges.len());
-        for range in ranges {
-            let (cell, rest) = line[offset(range.start)..].split_at(offset(range.end) - offset(range.start));
-            if !rest.is_empty() && !rest.starts_with(' ') {
-                return Err(Misfit::Wrong("its columns do not line up with the header".into()));
-            }
-            let is_full_width = offsets.len() >= range.end;
-            // A value that is set right ends at its column's edge, so a line that stops short of that is cut.
-            if !is_full_width && cell.starts_with(' ') && !cell.trim().is_empty() {
+        let is_space = char::is_whitespace;
+        let mut cells = Vec::with_capacity(places.len());
+        for place in places {
+            let (before, rest) = line.split_at(offset(place.start));
+            let (cell, after) = rest.split_at(offset(place.end) - offset(place.start));
+            let is_full_width = offsets.len() >= place.end;
+            let is_set_right = cell.starts_with(is_space) && !cell.trim().is_empty();
+            if is_set_right && !is_full_width {
                 return Err(Misfit::Short);
             }
-            cells.push(Cell {
-                text: cell,
-                is_cut: is_full_width && cell.ends_with('+') && !cell.starts_with(' '),
-            });
+            let spills_over =
+                after.starts_with(|c| !is_space(c)) || (!rest.is_empty() && before.ends_with(|c| !is_space(c)));
+            if spills_over || (is_set_right && cell.ends_with(is_space)) {
+                return Err(Misfit::Wrong("its columns do not line up with the header".into()));
+            }
+            let is_cut = is_full_width && cell.ends_with('+') && !is_set_right;
+            cells.push(Cell { text: cell.trim_matches([' ', '\u{a0}']), is_cut });
         }
-        let lacks_last_column = ranges.last().is_some_and(|last| offsets.len() < last.start);
+        let lacks_last_column = places.last().is_some_and(|last| offsets.len() < last.start);
         self.fill(cells.into_iter())
             .map_err(|misfit| if lacks_last_column { Misfit::Short } else { misfit })
     }
 
-    /// For a row whose spacing is lost: it can be read only if no value is blank.
-    fn words(&self, text: &str) -> Split {
-        let text = text
-            .replace("CANCELLED by ", "CANCELLED\0by\0")
-            .replace("None assigned", "None\0assigned");
-        let words: Vec<_> = text.split_whitespace().map(|word| word.replace('\0', " ")).collect();
-        if words.len() != self.columns.len() {
-            let cause = "its columns do not line up with the header; paste it unchanged, or use sacct -P";
-            return Err(Misfit::Wrong(cause.into()));
-        }
-        self.strict()
-            .fill(words.iter().map(|word| Cell { text: word, is_cut: word.ends_with('+') }))
+    fn words(&self, line: &str, places: Option<&[Range<usize>]>, oddities: u32) -> Split {
+        let line = line.trim_matches('"').replace('\u{a0}', " ");
+        // A name can be any words, so prose could pass for a row that lacks something.
+        let oddities = if is_sentence(&line) { 0 } else { oddities };
+        let values = words::share_out(&line, self.columns, places, oddities).map_err(Misfit::Wrong)?;
+        self.fill(values.into_iter().map(|text| Cell { text, is_cut: text.ends_with('+') }))
     }
 
     fn strict(&self) -> Self {

@@ -27,9 +27,9 @@ pub fn share_out<'a>(
         columns[index].field.is_some() && columns[index].kind != Kind::Free && value(one) != value(other)
     };
     match align(columns.len(), pieces.len(), sizes, weigh, differ) {
-        Ok(ranges) => Ok(ranges.into_iter().map(value).collect()),
+        Ok(alignment) => Ok(alignment.pieces.into_iter().map(value).collect()),
         Err(Failure::NoWay) => Err(format!("it has {} fields, but the header has {}", pieces.len(), columns.len())),
-        Err(Failure::TwoWays) => Err("a value holds the delimiter, and the row can be read in two ways".into()),
+        Err(Failure::TwoWays { .. }) => Err("a value holds the delimiter, and the row can be read in two ways".into()),
     }
 }
 

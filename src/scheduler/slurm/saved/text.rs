@@ -3,15 +3,14 @@
 use super::intake::Intake;
 use super::layout::{Layout, is_sentence, is_state_word};
 use super::split::{Checks, Misfit, ParsedRow, split};
-use super::{header, json};
+use super::{command, header, json, words};
 use crate::error::{Error, Result};
 use crate::input::Context;
 use crate::input::damage::{CUT_OFF, Place, quoted};
 use crate::input::json::Event;
-use crate::input::lines::Line;
+use crate::input::lines::{Line, without_comment_mark};
 use crate::scheduler::slurm::field::{Column, Field, Kind};
 use crate::scheduler::traits::{Parsed, Reader};
-use crate::values::decimal;
 
 /// A name has no more lines than this, though a command line can.
 const MOST_LINES_OF_NAME: usize = 5;
@@ -20,13 +19,15 @@ const LONGEST_PIECED_ROW: usize = 256 * 1024;
 const MOST_WORDS_OF_ERROR: usize = 40;
 
 pub fn recognises(line: &str) -> bool {
-    header::parse(line, false).is_some()
+    header::parse(Line::of(line)).is_some()
 }
 
 pub struct SavedSacct<'a> {
     intake: Intake<'a>,
     layout: Option<Layout>,
     header_ending: String,
+    /// The start of a command that goes on in the next line.
+    command: Option<String>,
     /// The start of a row that may go on in the next line.
     partial: Option<Partial>,
     /// The row before, held back since a name in the last column may go on too.
@@ -50,21 +51,23 @@ impl Reader for SavedSacct<'_> {
         // Where no column has a shape that a heading lacks, a second header would pass for a row.
         let can_hide_a_header =
             ![Field::JobId, Field::JobIdRaw, Field::State].into_iter().any(|field| layout.has(field));
-        let misfit = match split(layout, text, Checks::Usual) {
-            Ok(_) if can_hide_a_header && recognises(text) => Misfit::Short,
+        let misfit = match split(layout, text, if line.is_ended() { Checks::Usual } else { Checks::MayBeCut }) {
+            Ok(_) if can_hide_a_header && (recognises(text) || !text.contains(|c: char| c.is_ascii_digit())) => {
+                Misfit::Short
+            }
             Ok(parsed) => {
                 self.abandon_partial();
                 return self.accept(parsed, line.place, line.is_ended());
             }
             Err(misfit) => misfit,
         };
-        if header::apply_rule(layout, line.text) {
+        if header::apply_rule(layout, without_comment_mark(line.text)) {
             return;
         }
-        let resembles_row = layout.resembles_row(line.text);
+        let resembles_row = layout.resembles_row(without_comment_mark(line.text));
         let may_begin_row =
             text.starts_with('"') || layout.delimiter().is_some_and(|delimiter| text.contains(delimiter));
-        if self.takes_header(line) || self.continues_partial(line) {
+        if self.takes_header(line) || self.continues_partial(line) || self.takes_command(line) {
             return;
         }
         match misfit {
@@ -96,6 +99,10 @@ impl Reader for SavedSacct<'_> {
         }
     }
 
+    fn held(&self) -> usize {
+        self.intake.held()
+    }
+
     fn finish(mut self: Box<Self>, source: &str) -> Result<Parsed> {
         self.settle();
         match self.json_error {
@@ -113,6 +120,7 @@ impl<'a> SavedSacct<'a> {
             intake: Intake::new(cx),
             layout: None,
             header_ending: String::new(),
+            command: None,
             partial: None,
             previous: None,
             between: None,
@@ -126,7 +134,7 @@ impl<'a> SavedSacct<'a> {
     }
 
     fn before_header(&mut self, line: Line) {
-        if self.takes_header(line) {
+        if self.takes_header(line) || self.takes_command(line) {
             return;
         }
         let words = || line.text.split(|c: char| !c.is_ascii_alphanumeric() && !"_+".contains(c));
@@ -137,8 +145,23 @@ impl<'a> SavedSacct<'a> {
     }
 
     fn takes_header(&mut self, line: Line) -> bool {
-        let Some(layout) = header::parse(line.text, line.is_quoted()) else { return false };
+        let Some(layout) = header::parse(line) else { return false };
         self.begin_output();
+        self.layout = Some(layout);
+        self.header_ending = line.ending.into();
+        true
+    }
+
+    fn takes_command(&mut self, line: Line) -> bool {
+        let begun = self.command.take().map(|start| start + without_comment_mark(line.text));
+        let Some(text) = begun.or_else(|| command::find(line.text).map(String::from)) else { return false };
+        if let Some(start) = text.trim_end().strip_suffix('\\').filter(|start| start.len() < LONGEST_PIECED_ROW) {
+            self.command = Some(start.into());
+            return true;
+        }
+        let Some(layout) = command::layout(&text, line) else { return false };
+        self.settle();
+        self.intake.expect_output();
         self.layout = Some(layout);
         self.header_ending = line.ending.into();
         true
@@ -254,13 +277,8 @@ fn mark_if_cut(parsed: &mut ParsedRow, column: Column) {
     };
     let looks_cut = match column.kind {
         _ if matches!(field, Field::ElapsedRaw | Field::TimelimitRaw) => false,
-        // Sizes in bytes are whole pages; any other bare number has lost its unit.
-        Kind::Size => decimal(value).is_some_and(|bytes| bytes % 4096.0 != 0.0),
-        Kind::Span => {
-            let has_whole_seconds =
-                value.contains('.') || value.split(':').nth(2).is_some_and(|seconds| seconds.len() >= 2);
-            value.starts_with(|c: char| c.is_ascii_digit()) && !has_whole_seconds
-        }
+        Kind::Size => !words::is_whole_size(value),
+        Kind::Span => value.starts_with(|c: char| c.is_ascii_digit()) && !words::is_whole_span(value),
         Kind::Tres => !value.contains("node=") && !value.contains("vmem="),
         _ => false,
     };

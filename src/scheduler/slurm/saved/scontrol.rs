@@ -1,0 +1,224 @@
+//! What `scontrol show job` prints: `Key=value` words, on many lines or on one.
+
+use std::collections::BTreeMap;
+
+use super::lacking::FULL_COMMAND;
+use crate::error::Result;
+use crate::input::Context;
+use crate::input::damage::{CUT_OFF, Damage, Place, quoted};
+use crate::input::lines::{Line, without_comment_mark, without_padding};
+use crate::model::Attempt;
+use crate::scheduler::slurm::field::{Column, Field};
+use crate::scheduler::slurm::row::Row;
+use crate::scheduler::slurm::value::{self, RowId};
+use crate::scheduler::slurm::{record, submit_line, usage};
+use crate::scheduler::traits::{Output, Parsed, Reader};
+
+/// Those that mean what a field of sacct does.
+const KEYS: [(&str, Field); 26] = [
+    ("JobId", Field::JobIdRaw),
+    ("JobName", Field::JobName),
+    ("Name", Field::JobName),
+    ("Account", Field::Account),
+    ("JobState", Field::State),
+    ("Reason", Field::Reason),
+    ("Dependency", Field::Dependency),
+    ("ExitCode", Field::ExitCode),
+    ("DerivedExitCode", Field::DerivedExitCode),
+    ("RunTime", Field::Elapsed),
+    ("TimeLimit", Field::Timelimit),
+    ("SubmitTime", Field::Submit),
+    ("StartTime", Field::Start),
+    ("EndTime", Field::End),
+    ("Partition", Field::Partition),
+    ("NodeList", Field::NodeList),
+    ("NumNodes", Field::Nodes),
+    ("NumCPUs", Field::AllocCpus),
+    ("TRES", Field::AllocTres),
+    ("AllocTRES", Field::AllocTres),
+    ("ReqTRES", Field::ReqTres),
+    ("Features", Field::Constraints),
+    ("Comment", Field::Comment),
+    ("WorkDir", Field::WorkDir),
+    ("StdOut", Field::StdOut),
+    ("StdErr", Field::StdErr),
+];
+/// A user's text, which is last on its line and can hold anything.
+const FREE_TEXT: [&str; 8] = ["JobName", "Name", "Comment", "Command", "SubmitLine", "WorkDir", "StdOut", "StdErr"];
+/// No record has more.
+const MOST_KEYS: usize = 500;
+
+pub struct Scontrol<'a> {
+    cx: Context<'a>,
+    values: BTreeMap<String, String>,
+    start: Place,
+    outputs: Vec<Output>,
+    damage: Damage,
+}
+
+fn bare(line: Line<'_>) -> &str {
+    without_padding(without_comment_mark(line.text))
+}
+
+/// The key that a word begins with.
+fn key_of(word: &str) -> Option<&str> {
+    let length = word.bytes().position(|byte| !byte.is_ascii_alphanumeric() && !b"_/:".contains(&byte))?;
+    (word.starts_with(|c: char| c.is_ascii_uppercase()) && word[length..].starts_with('=')).then(|| &word[..length])
+}
+
+impl Reader for Scontrol<'_> {
+    fn claims(&self, line: Line) -> bool {
+        key_of(bare(line)).is_some_and(|key| matches!(key, "JobId" | "JobState") || !self.values.is_empty())
+    }
+
+    fn line(&mut self, line: Line) {
+        if !self.claims(line) {
+            return;
+        }
+        let text = bare(line).replace('\u{a0}', " ");
+        let is_one_line = text.contains(" UserId=");
+        let mut last: Option<&str> = None;
+        for word in text.split(' ') {
+            let is_in_free_text = !is_one_line && last.is_some_and(|key| FREE_TEXT.contains(&key));
+            match (key_of(word).filter(|_| !is_in_free_text), last) {
+                (Some(key), _) => {
+                    self.add(key, &word[key.len() + 1..], line.place);
+                    last = Some(key);
+                }
+                (None, Some(key)) => self.values.entry(key.into()).or_default().extend([" ", word]),
+                (None, None) => {}
+            }
+        }
+        // A value that the file ends in may be only the start of one.
+        let is_whole = |value: &str| value.contains("node=") || value.ends_with(":*");
+        if let Some(key) = last.filter(|_| !line.is_ended())
+            && !self.get(key).is_some_and(is_whole)
+            && !FREE_TEXT.contains(&key)
+        {
+            self.values.remove(key);
+        }
+    }
+
+    fn held(&self) -> usize {
+        self.outputs.len()
+    }
+
+    fn finish(mut self: Box<Self>, source: &str) -> Result<Parsed> {
+        self.end_record();
+        let is_recognised = !self.outputs.is_empty();
+        if is_recognised {
+            self.cx.refuse_cluster(source)?;
+            let lacks = "does not show what a job used";
+            self.cx
+                .console
+                .hint(format_args!("scontrol's output {lacks}; to fill every column, use: {FULL_COMMAND}"));
+        }
+        Ok(Parsed { outputs: self.outputs, damage: self.damage, is_recognised, refusal: None })
+    }
+}
+
+impl<'a> Scontrol<'a> {
+    pub fn new(cx: Context<'a>) -> Self {
+        Self {
+            cx,
+            values: BTreeMap::new(),
+            start: Place::Line(1),
+            outputs: Vec::new(),
+            damage: Damage::default(),
+        }
+    }
+
+    fn add(&mut self, key: &str, value: &str, place: Place) {
+        if key == "JobId" || (key == "JobState" && self.get(key).is_some()) {
+            self.end_record();
+        }
+        if self.values.is_empty() {
+            self.start = place;
+        }
+        if self.values.len() < MOST_KEYS {
+            self.values.entry(key.into()).or_insert_with(|| value.into());
+        }
+    }
+
+    fn get(&self, key: &str) -> Option<&str> {
+        self.values
+            .get(key)
+            .map(|value| value.trim())
+            .filter(|value| !value.is_empty() && *value != "(null)")
+    }
+
+    fn end_record(&mut self) {
+        // The controller's log has lines that begin with `JobId=` too.
+        if self.get("JobState").or(self.get("UserId")).is_some() {
+            match self.attempt() {
+                // The same job can be shown twice, as it waited and when it had ended.
+                Ok(attempt) => self.outputs.push(Output { records: Vec::from_iter(attempt), is_in_order: false }),
+                Err(cause) => self.damage.add(self.start, cause),
+            }
+        }
+        self.values.clear();
+    }
+
+    fn attempt(&self) -> std::result::Result<Option<Attempt>, String> {
+        let row = self.row()?;
+        let id = self
+            .id()
+            .map(|id| RowId::parse(&id).ok_or(format!("JobId is {}", quoted(&id))))
+            .transpose()?;
+        let Some(mut attempt) = record::attempt(&row, id.map(|id| id.job), self.cx.config) else {
+            return Ok(None);
+        };
+        if let Some(host) = self.get("BatchHost").filter(|_| attempt.host.is_some()) {
+            attempt.host = Some(host.into());
+        }
+        attempt.detail_mut().launch = Some(submit_line::launch(&row).into());
+        usage::add_steps(&mut attempt);
+        Ok(Some(attempt))
+    }
+
+    /// As sacct writes it.
+    fn id(&self) -> Option<String> {
+        let both = |one, other| self.get(one).zip(self.get(other));
+        Some(match (both("ArrayJobId", "ArrayTaskId"), both("HetJobId", "HetJobOffset")) {
+            (Some((array, tasks)), _) if tasks.contains(['-', ',', '%']) => format!("{array}_[{tasks}]"),
+            (Some((array, task)), _) => format!("{array}_{task}"),
+            (_, Some((leader, offset))) => format!("{leader}+{offset}"),
+            _ => self.get("JobId")?.into(),
+        })
+    }
+
+    fn row(&self) -> std::result::Result<Row, String> {
+        let mut row = Row::default();
+        row.has_whole_statuses = true;
+        for (key, field) in KEYS {
+            let Some(value) = self.get(key) else { continue };
+            let kind = Column::of(field).kind;
+            if kind.is_checked() && !value::is_sound(kind, value) {
+                return Err(format!("{key} is {}", quoted(value)));
+            }
+            row.set(field, value);
+        }
+        let state = row.state().ok_or(format!("{CUT_OFF}, or lacks its JobState"))?;
+        // Until a job ends, its end is only when its time will run out.
+        if state.outcome.is_some_and(|outcome| outcome.is_active()) {
+            row.edit(Field::End, |_| "Unknown".into());
+        }
+        if self.values.contains_key("NodeList") {
+            row.set(Field::NodeList, "None assigned");
+        }
+        if let Some((user, uid)) = self.get("UserId").map(|owner| owner.split_once('(').unwrap_or((owner, ""))) {
+            row.set(Field::User, user);
+            row.set(Field::Uid, uid.trim_end_matches(')'));
+        }
+        let per_core = self.get("MinMemoryCPU").map(|size| format!("{size}c"));
+        row.set_figure(Field::ReqMem, per_core.or(self.get("MinMemoryNode").map(|size| format!("{size}n"))));
+        // TRES has GPUs only where the site has added them.
+        if let Some(list) = self
+            .get("TresPerJob")
+            .or(self.get("TresPerNode").filter(|_| row.count(Field::Nodes) == Some(1)))
+        {
+            row.set(Field::Gres, &list.replace("gres/", "").replace("gres:", "").replace('=', ":"));
+        }
+        Ok(row)
+    }
+}
