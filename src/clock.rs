@@ -31,7 +31,7 @@ impl Timestamp {
         let as_if_utc = Self::from_unix(local.assume_utc().unix_timestamp());
         let before = as_if_utc.minus(Seconds::DAY).offset();
         let after = as_if_utc.plus(Seconds::DAY).offset();
-        let read_with = |offset| Self::from_unix(local.assume_offset(offset).unix_timestamp());
+        let read_with = |offset: UtcOffset| Self::from_unix(as_if_utc.unix() - i64::from(offset.whole_seconds()));
         let holds = |offset| read_with(offset).offset() == offset;
         if before == after || holds(before) || !holds(after) {
             read_with(before)
@@ -74,7 +74,7 @@ impl Timestamp {
     /// The later instant at which the clocks read the same, if they are about to go back.
     pub fn repeated(self) -> Option<Self> {
         let set_back = self.offset().whole_seconds() - self.plus(Seconds::DAY).offset().whole_seconds();
-        let later = self.plus(Seconds(set_back.try_into().ok()?));
+        let later = self.plus(Seconds(set_back.try_into().ok().filter(|&seconds| seconds > 0)?));
         (later.offset() != self.offset()).then_some(later)
     }
 
@@ -114,6 +114,9 @@ pub fn settle_repeated_hour(
     wall: Option<Seconds>,
 ) {
     let (Some(start), Some(end)) = (*started, *ended) else { return };
+    if start.repeated().is_none() && end.repeated().is_none() {
+        return;
+    }
     let readings = |first: Timestamp| [Some(first), first.repeated()].into_iter().flatten();
     let misfit = |&(start, end): &(Timestamp, Timestamp)| {
         let is_impossible = end < start || submitted.is_some_and(|submitted| start < submitted);

@@ -51,7 +51,7 @@ pub fn seconds(text: &str) -> Option<Duration> {
 /// `number` units, where a letter counts in powers of `base` and no letter means `bare`.
 pub fn scaled(number: &str, letter: Option<char>, base: f64, bare: Bytes) -> Option<Bytes> {
     let unit = match letter {
-        Some(letter) => base.powi("KMGTP".find(letter.to_ascii_uppercase())? as i32 + 1),
+        Some(letter) => base.powi("KMGTP".find([letter.to_ascii_uppercase()])? as i32 + 1),
         None => bare.0 as f64,
     };
     Some(decimal(number)? * unit)
@@ -76,12 +76,19 @@ pub fn size(text: &str, bare: Bytes) -> Option<Bytes> {
 
 /// `[DAYS-][[HOURS:]MINUTES:]SECONDS`. The first part is unbounded, and the seconds may have a fraction.
 pub fn span(text: &str) -> Option<Duration> {
-    let (days, clock) = match text.split_once('-') {
-        Some((days, clock)) if clock.matches(':').count() == 2 => (whole::<u32>(days)?, clock),
+    // The quick way, for nearly all of a long table.
+    if let [h, hh, b':', m, mm, b':', s, ss] = *text.as_bytes() {
+        let [hours, minutes, seconds] = [[h, hh], [m, mm], [s, ss]].map(whole::<u64>);
+        if let (Some(hours), Some(minutes), Some(seconds)) = (hours, minutes, seconds) {
+            return Some(Duration::from_secs(hours * 3600 + minutes * 60 + seconds));
+        }
+    }
+    let (days, clock) = match text.split_once(['-']) {
+        Some((days, clock)) if clock.matches([':']).count() == 2 => (whole::<u32>(days)?, clock),
         Some(_) => return None,
         None => (0, text),
     };
-    let mut parts = clock.rsplit(':');
+    let mut parts = clock.rsplit([':']);
     let mut total = f64::from(days) * 86_400.0 + decimal(parts.next()?)?;
     for (part, unit) in parts.by_ref().take(2).zip([60.0, 3600.0]) {
         total += f64::from(whole::<u32>(part)?) * unit;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::join::Joiner;
+use super::join::{Joiner, draining};
 use super::source::Source;
 use super::thinning::{Surplus, Thinning};
 use crate::error::Result;
@@ -16,7 +16,7 @@ use crate::selector::{Ids, Selector};
 pub fn submissions(ids: &Ids, source: &Source, cx: Context, surplus: Surplus) -> Result<Vec<Vec<Job>>> {
     let mut submissions = Vec::new();
     let mut joiner = Joiner::new(cx.query);
-    for record in records(ids, source, cx, surplus)? {
+    for record in draining(records(ids, source, cx, surplus)?) {
         joiner.push(record, |jobs| submissions.push(jobs));
     }
     joiner.finish(|jobs| submissions.push(jobs));
@@ -100,7 +100,8 @@ fn records(ids: &Ids, source: &Source, cx: Context, surplus: Surplus) -> Result<
         Err(error) => cx.console.warn_of_gap(error),
         Ok(()) => {}
     }
-    records.sort_by_key(Attempt::is_active);
+    let unfinished: Vec<_> = records.extract_if(.., |record| record.is_active()).collect();
+    records.extend(unfinished);
     Ok(records)
 }
 

@@ -90,9 +90,9 @@ fn split_into_submissions(mut attempts: Vec<Attempt>, mut take: impl FnMut(Vec<J
     if attempts.len() == 1 || attempts.iter().all(|attempt| attempt.id.is_none()) {
         return attempts.into_iter().for_each(|attempt| take(vec![Job::new(attempt)]));
     }
-    attempts.sort_by_key(Attempt::is_active);
+    attempts.sort_unstable_by_key(|attempt| (attempt.is_active(), attempt.position));
     let mut submissions: Vec<Submission> = Vec::new();
-    for attempt in attempts {
+    for attempt in draining(attempts) {
         match submissions.iter_mut().rev().find(|submission| submission.key.covers(&attempt)) {
             Some(submission) => submission.push(attempt),
             None => submissions.push(Submission::new(attempt)),
@@ -156,4 +156,16 @@ fn settle_shared_records(mut jobs: Vec<Job>) -> Vec<Job> {
     shared.retain_mut(|job| job.last.drop_tasks(&own));
     jobs.append(&mut shared);
     jobs
+}
+
+/// As `into_iter`, but the room is given back on the way, so that a large array is never held twice.
+pub fn draining(mut attempts: Vec<Attempt>) -> impl Iterator<Item = Attempt> {
+    const STRIDE: usize = 4096;
+    attempts.reverse();
+    std::iter::from_fn(move || {
+        if attempts.capacity() - attempts.len() >= STRIDE {
+            attempts.shrink_to_fit();
+        }
+        attempts.pop()
+    })
 }

@@ -35,6 +35,7 @@ pub struct Mixture<'a> {
     cx: Context<'a>,
     schedulers: &'a Schedulers,
     readers: Vec<Box<dyn Reader + 'a>>,
+    last_claimer: usize,
     json_keys: Vec<&'static str>,
     formats: Formats<'a>,
     /// The lines that are records of a log.
@@ -54,6 +55,7 @@ impl<'a> Mixture<'a> {
                 .copied()
                 .collect(),
             formats: schedulers.log_formats(),
+            last_claimer: 0,
             log: Batch::default(),
             damage: Damage::default(),
         }
@@ -95,8 +97,10 @@ impl<'a> Mixture<'a> {
     }
 
     fn line(&mut self, line: Line) {
-        if let Some(reader) = self.readers.iter_mut().find(|reader| reader.claims(line)) {
-            return reader.line(line);
+        let mut likeliest_first = [self.last_claimer].into_iter().chain(0..self.readers.len());
+        if let Some(claimer) = likeliest_first.find(|&index| self.readers[index].claims(line)) {
+            self.last_claimer = claimer;
+            return self.readers[claimer].line(line);
         }
         match self.formats.parse(line.text, line.is_ended(), self.cx) {
             Ok(entry) => self.log.keep(entry, self.cx.query),

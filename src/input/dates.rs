@@ -32,6 +32,11 @@ pub enum DateOrder {
 /// `2025-03-05T14:14:41`, `Wed Mar  5 14:14:41 2025`, `5 Mar 2025 14:14` or `03/05/2025 14:14:41`.
 /// Only the last needs `order`.
 pub fn date_time(text: &str, order: DateOrder, zone: Zone) -> Option<Timestamp> {
+    if zone == Zone::Local
+        && let Some(written) = standard(text)
+    {
+        return Some(Timestamp::from_local(written));
+    }
     let (date, time) = split_off_date(text, order)?;
     let (clock, offset) = time.split_at(time.find(['Z', '+', '-']).unwrap_or(time.len()));
     let written = PrimitiveDateTime::new(date, time_of_day(clock.trim_end())?);
@@ -43,10 +48,25 @@ pub fn date_time(text: &str, order: DateOrder, zone: Zone) -> Option<Timestamp> 
     Some(Timestamp::from_unix(written.assume_offset(offset).unix_timestamp()))
 }
 
+/// The quick way, for the `2025-03-05T14:14:41` that a long table is full of.
+pub fn standard(text: &str) -> Option<PrimitiveDateTime> {
+    let bytes: &[u8; 19] = text.as_bytes().try_into().ok()?;
+    if [4, 7, 10, 13, 16].map(|at| bytes[at]) != *b"--T::" {
+        return None;
+    }
+    let pair = |at: usize| whole::<u8>([bytes[at], bytes[at + 1]]);
+    let year = i32::from(pair(0)?) * 100 + i32::from(pair(2)?);
+    let date = Date::from_calendar_date(year, Month::try_from(pair(5)?).ok()?, pair(8)?).ok()?;
+    date.with_hms(pair(11)?, pair(14)?, pair(17)?).ok()
+}
+
 fn split_off_date(text: &str, order: DateOrder) -> Option<(Date, &str)> {
     if text.starts_with(char::is_alphabetic) {
-        return match text.split_whitespace().collect::<Vec<_>>()[..] {
-            [_, month, day, time, year] if year.len() == 4 => Some((calendar(year, month_named(month)?, day)?, time)),
+        let mut words = text.split_whitespace();
+        return match std::array::from_fn(|_| words.next()) {
+            [_, Some(month), Some(day), Some(time), Some(year), None] if year.len() == 4 => {
+                Some((calendar(year, month_named(month)?, day)?, time))
+            }
             _ => None,
         };
     }
@@ -99,10 +119,10 @@ fn calendar(year: &str, month: u8, day: &str) -> Option<Date> {
 
 /// `14:14:41.25`, or as a spreadsheet writes it: `14:14` or `2:14:41 PM`.
 pub fn time_of_day(text: &str) -> Option<Time> {
-    let (clock, half) = text.split_once(' ').unwrap_or((text, ""));
-    let (clock, fraction) = clock.split_once('.').unwrap_or((clock, "0"));
+    let (clock, half) = text.split_once([' ']).unwrap_or((text, ""));
+    let (clock, fraction) = clock.split_once(['.']).unwrap_or((clock, "0"));
     whole::<u64>(fraction)?;
-    let mut parts = clock.split(':');
+    let mut parts = clock.split([':']);
     let [Some(hour), Some(minute), second, None] = std::array::from_fn(|_| parts.next()) else {
         return None;
     };

@@ -19,6 +19,17 @@ const LONGEST_KEY: usize = 256;
 const IN_DOCUMENT: usize = 1;
 const IN_SECTION: usize = 2;
 
+/// The bytes that the scan must look at.
+static IS_MARK: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < table.len() {
+        table[byte] = matches!(byte as u8, b'"' | b'\\' | b'\n' | b'{' | b'}' | b'[' | b']');
+        byte += 1;
+    }
+    table
+};
+
 pub enum Event<'a> {
     /// A key of the document itself.
     Key(&'a str),
@@ -116,7 +127,7 @@ impl Scan {
         self.depth > IN_SECTION
     }
 
-    /// Takes some of the bytes, at most to the end of a line, and returns how many.
+    /// Takes some of the bytes, and returns how many.
     fn advance(&mut self, bytes: &[u8]) -> (usize, Option<Ended>) {
         let rest = if self.in_margin { after_margin(bytes) } else { bytes };
         let margin = bytes.len() - rest.len();
@@ -132,15 +143,15 @@ impl Scan {
         (margin + used, ended)
     }
 
-    /// Nearly every byte passes through here.
+    /// Nearly every byte passes through here. It stops at a line with no margin, which may begin another document.
     fn in_item(&mut self, bytes: &[u8]) -> (usize, Option<Ended>) {
-        let mut used = 0;
+        let (mut used, mut kept) = (0, 0);
         while used < bytes.len() && self.is_in_item() {
-            if self.in_string && !self.is_escaped {
-                used += bytes[used..]
+            if !self.is_escaped {
+                used += bytes[used..bytes.len() - 1]
                     .iter()
-                    .position(|byte| matches!(byte, b'"' | b'\\' | b'\n'))
-                    .unwrap_or(bytes.len() - used - 1);
+                    .take_while(|&&byte| !IS_MARK[usize::from(byte)])
+                    .count();
             }
             let byte = bytes[used];
             used += 1;
@@ -152,13 +163,24 @@ impl Scan {
                 _ => {}
             }
             if byte == b'\n' {
-                break;
+                let next = after_margin(&bytes[used..]);
+                if next.is_empty() || next.len() == bytes.len() - used {
+                    break;
+                }
+                self.keep(&bytes[kept..used]);
+                used = bytes.len() - next.len();
+                kept = used;
+                self.line += 1;
             }
         }
-        if self.object.len() <= LARGEST_ITEM {
-            self.object.extend_from_slice(&bytes[..used]);
-        }
+        self.keep(&bytes[kept..used]);
         (used, (!self.is_in_item()).then_some(Ended::Item))
+    }
+
+    fn keep(&mut self, bytes: &[u8]) {
+        if self.object.len() <= LARGEST_ITEM {
+            self.object.extend_from_slice(bytes);
+        }
     }
 
     fn outside_item(&mut self, byte: u8) -> Option<Ended> {

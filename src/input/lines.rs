@@ -38,6 +38,9 @@ impl<'a> Line<'a> {
 
 /// Takes off `> `, `>> ` or `> > `, and leaves the line's own indentation.
 pub fn without_quoting(line: &str) -> &str {
+    if matches!(line.trim_ascii_start().as_bytes(), [] | [b'!'..=b'=' | b'?'..=b'~', ..]) {
+        return line;
+    }
     let margin = &line[..line.len() - line.trim_start_matches(['>', ' ', '\u{a0}']).len()];
     match margin.rfind('>') {
         Some(last) => line[last + 1..].strip_prefix([' ', '\u{a0}']).unwrap_or(&line[last + 1..]),

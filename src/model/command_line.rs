@@ -63,7 +63,7 @@ impl Grammar {
         if !self.joins_values {
             None
         } else if word.starts_with("--") {
-            word.split_once('=')
+            word.split_once(['='])
         } else {
             word.split_at_checked(2)
                 .filter(|(name, value)| !value.is_empty() && (self.values)(name) > 0)
@@ -94,8 +94,8 @@ impl CommandLine {
     pub fn remove_from_lists(&mut self, name: &str, keys: &[&str]) {
         for option in self.options.iter_mut().filter(|option| option.name == name) {
             for list in &mut option.values {
-                let is_kept = |entry: &&str| !keys.contains(&entry.split('=').next().unwrap_or_default());
-                *list = list.split(',').filter(is_kept).collect::<Vec<_>>().join(",").into();
+                let is_kept = |entry: &&str| !keys.contains(&entry.split(['=']).next().unwrap_or_default());
+                *list = list.split([',']).filter(is_kept).collect::<Vec<_>>().join(",").into();
             }
         }
         self.options

@@ -34,9 +34,9 @@ const SCENARIO: &[Truth] = &[
 ];
 
 #[rustfmt::skip]
-const PLAIN_SUCCESSES: [&str; 16] = [
+const PLAIN_SUCCESSES: [&str; 15] = [
     "success", "mem_per_cpu", "mem_zero", "highmem", "gpu_untyped", "gpu_typed", "pipe|name", "comma,name", "it's `quoted`", "new\nline",
-    "naïve_???", "=1+1", "esc\x1b[31mred", "tab\tand\x1fus", "no_time_limit", "interactive",
+    "=1+1", "esc\x1b[31mred", "tab\tand\x1fus", "no_time_limit", "interactive",
 ];
 
 #[test]
@@ -49,10 +49,14 @@ fn every_scenario_job_has_the_right_outcome_usage_and_verdict() {
     } else {
         "killed"
     };
+    // An older database keeps only Latin-1.
+    let is_whole = jobs.iter().any(|job| job["name"] == "naïve_日本語");
+    let foreign = if is_whole { "naïve_日本語" } else { "naïve_???" };
     let truths: Vec<_> = SCENARIO
         .iter()
         .copied()
         .chain([
+            (foreign, "success", IDLE, SMALL, "succeeded"),
             ("exit_137", by_signal, IDLE, SMALL, "SIGKILL"),
             ("sigsegv_child", by_signal, IDLE, SMALL, "segmentation fault"),
         ])
@@ -205,7 +209,7 @@ fn a_restricted_database_gives_the_same_and_a_stopped_one_is_an_error() {
     assert_last_25_equal_sql(&mut lab);
     assert_whole_history_equals_sql(&mut lab);
 
-    assert_says(&lab.sh("jobstats -u lapsed 2>&1"), &["hides other users' jobs"]);
+    assert_says(&lab.sh("jobstats -u lapsed 2>&1"), &["other users' jobs", "(PrivateData)"]);
     assert_says(&run(&mut lab.shell("jobstats --cluster nope")).2, &["no cluster named nope"]);
     lab.as_root("sacctmgr -i shutdown");
     let (_, out, err) = eventually("slurmdbd to stop", || {

@@ -14,7 +14,7 @@ use crate::query::Query;
 pub const NEARBY: usize = 256 * 1024;
 
 /// With more attempts of the jobs asked for, it is better to read forward and hold none.
-const MOST_WITH_IDS: usize = 4000;
+const MOST_WITH_IDS: usize = 2000;
 
 pub struct Tail<'a> {
     query: &'a Query,

@@ -37,7 +37,10 @@ pub struct Attributes<'a>(pub Vec<(Cow<'a, str>, Cow<'a, str>)>);
 
 impl Attributes<'_> {
     pub fn get(&self, key: &str) -> Option<&str> {
-        let (_, value) = self.0.iter().find(|(name, _)| name.eq_ignore_ascii_case(key))?;
+        let (_, value) = self
+            .0
+            .iter()
+            .find(|(name, _)| name.len() == key.len() && (name == key || name.eq_ignore_ascii_case(key)))?;
         Some(value.trim()).filter(|value| !value.is_empty())
     }
 

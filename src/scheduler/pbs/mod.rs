@@ -6,6 +6,7 @@ mod dialect;
 mod json;
 mod live;
 mod log;
+mod open_record;
 mod qstat;
 mod qsub;
 mod record;

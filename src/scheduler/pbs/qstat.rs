@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use super::attributes::{Attributes, parse_id};
 use super::json;
+use super::open_record::{OpenRecord, pair};
 use super::record;
 use crate::error::{Error, Result};
 use crate::input::Context;
-use crate::input::damage::{CUT_OFF, Damage, LARGEST_RECORD, Place, TOO_LONG, quoted};
+use crate::input::damage::{CUT_OFF, Damage, Place, TOO_LONG, quoted};
 use crate::input::dates::Zone;
 use crate::input::json::Event;
 use crate::input::lines::Line;
@@ -19,7 +20,7 @@ pub fn recognises(line: &str) -> bool {
 }
 
 fn job_id(line: &str) -> Option<&str> {
-    let (label, id) = line.trim_start().split_at_checked("Job Id:".len())?;
+    let (label, id) = line.trim_ascii_start().trim_start().split_at_checked("Job Id:".len())?;
     label.eq_ignore_ascii_case("Job Id:").then(|| id.trim())
 }
 
@@ -42,67 +43,9 @@ pub struct Qstat<'a> {
     has_json: bool,
 }
 
-/// The record being read.
-struct OpenRecord {
-    id: String,
-    place: Place,
-    attributes: Attributes<'static>,
-    size: usize,
-    /// Whether an indented line goes on the last value.
-    continues: bool,
-}
-
-impl OpenRecord {
-    fn new(id: &str, place: Place) -> Self {
-        Self {
-            id: id.into(),
-            place,
-            attributes: Attributes::default(),
-            size: 0,
-            continues: false,
-        }
-    }
-
-    fn line(&mut self, line: Line) {
-        let text = line.text;
-        self.size += text.len();
-        if self.size > LARGEST_RECORD {
-            return;
-        }
-        let pair = pair(text);
-        // qstat wraps with a tab, which a paste turns into spaces.
-        let is_wrapped = text.starts_with('\t') || (text.starts_with(char::is_whitespace) && pair.is_none());
-        if self.continues && is_wrapped {
-            self.attributes.extend_last(text.trim_start());
-        } else if let Some((key, value)) = pair {
-            // Part of an exit status is another exit status.
-            let may_be_cut = !line.is_ended() && key.eq_ignore_ascii_case("exit_status") && value != "0";
-            let value = if may_be_cut { "" } else { value };
-            // Without -w, a newline in a variable is printed raw, and what follows can pass for an attribute.
-            if key == "Exit_status" {
-                self.attributes.0.retain(|(known, _)| known != key);
-            }
-            self.attributes.0.push((key.to_owned().into(), value.to_owned().into()));
-            self.continues = !text.starts_with('\t');
-        } else {
-            self.continues = false;
-        }
-    }
-}
-
-fn pair(line: &str) -> Option<(&str, &str)> {
-    let text = line.trim_start();
-    let length = text
-        .bytes()
-        .position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_' && byte != b'.')?;
-    Some((&text[..length], text[length..].strip_prefix(" = ")?))
-}
-
 impl Reader for Qstat<'_> {
     fn claims(&self, line: Line) -> bool {
-        self.open
-            .as_ref()
-            .is_some_and(|record| (record.continues && line.text.starts_with('\t')) || pair(line.text).is_some())
+        self.open.as_ref().is_some_and(|record| record.takes(line.text))
     }
 
     fn line(&mut self, line: Line) {
@@ -110,8 +53,7 @@ impl Reader for Qstat<'_> {
             self.announced = Some(OpenRecord::new(id, line.place));
             return;
         }
-        if !line.text.trim().is_empty()
-            && let Some(announced) = self.announced.take()
+        if let Some(announced) = self.announced.take_if(|_| !line.text.trim().is_empty())
             && pair(line.text).is_some()
         {
             self.end_record();
@@ -175,10 +117,10 @@ impl<'a> Qstat<'a> {
 
     fn end_record(&mut self) {
         let Some(record) = self.open.take() else { return };
-        if record.size > LARGEST_RECORD {
+        if record.is_too_long() {
             self.damage.add(record.place, TOO_LONG);
         } else {
-            self.take(&record.id, &record.attributes, record.place);
+            self.take(&record.id, &record.attributes(), record.place);
         }
     }
 

@@ -62,7 +62,7 @@ struct Asked<'a> {
 
 impl Asked<'_> {
     fn resource(&self, name: &str) -> Option<&str> {
-        self.attributes.get(&format!("Resource_List.{name}"))
+        self.attributes.get(&["Resource_List.", name].concat())
     }
 
     fn count(&self, keys: &[&str]) -> Option<u32> {

@@ -11,13 +11,13 @@ const MOST_NAMES: usize = 200_000;
 pub fn first(hosts: &str, is_cut: bool) -> Option<Text> {
     let mut name = Text::default();
     let mut rest = hosts;
-    while let Some((before, inside)) = rest.split_once('[').filter(|(before, _)| !before.contains(',')) {
+    while let Some((before, inside)) = rest.split_once(['[']).filter(|(before, _)| !before.contains(',')) {
         name.push_str(before);
         name.push_str(&inside[..inside.find([',', '-', ']'])?]);
-        let Some((_, after)) = inside.split_once(']') else { return Some(name) };
+        let Some((_, after)) = inside.split_once([']']) else { return Some(name) };
         rest = after;
     }
-    match rest.split_once(',') {
+    match rest.split_once([',']) {
         Some((end, _)) => Some(name + end),
         None if is_cut => None,
         None => Some(name + rest),
@@ -31,7 +31,7 @@ pub fn count(hosts: &str) -> Option<u32> {
     let mut rest = hosts;
     while let Some(at) = rest.find(['[', ',']) {
         if let Some(inside) = rest[at..].strip_prefix('[') {
-            let (ranges, after) = inside.split_once(']')?;
+            let (ranges, after) = inside.split_once([']'])?;
             in_this_name = in_this_name.checked_mul(TaskSet::parse(ranges)?.count())?;
             rest = after;
         } else {
@@ -51,7 +51,7 @@ pub fn names(hosts: &str) -> Vec<Text> {
     loop {
         let (plain, after) = rest.split_at(rest.find(['[', ',']).unwrap_or(rest.len()));
         begun.iter_mut().for_each(|name| name.push_str(plain));
-        if let Some((ranges, after)) = after.strip_prefix('[').and_then(|inside| inside.split_once(']')) {
+        if let Some((ranges, after)) = after.strip_prefix('[').and_then(|inside| inside.split_once([']'])) {
             let longer = begun.iter().flat_map(|name| numbers(ranges).map(move |number| name.clone() + &number));
             begun = longer.take(MOST_NAMES).collect();
             rest = after;
@@ -67,8 +67,8 @@ pub fn names(hosts: &str) -> Vec<Text> {
 
 /// `08`, `09` and `10` for `08-10`.
 fn numbers(ranges: &str) -> impl Iterator<Item = String> {
-    ranges.split(',').flat_map(|range| {
-        let width = range.find('-').unwrap_or(range.len()).min(20);
+    ranges.split([',']).flat_map(|range| {
+        let width = range.find(['-']).unwrap_or(range.len()).min(20);
         let numbers = TaskRange::parse(range).into_iter().flat_map(|range| range.first..=range.last);
         numbers.map(move |number| format!("{number:0width$}"))
     })

@@ -6,6 +6,7 @@ use super::value::count;
 use super::{hostlist, submit_line};
 use crate::config::Config;
 use crate::model::{MemoryPer, Request, RequestSyntax};
+use crate::text::contains_any;
 use crate::units::{Bytes, Seconds};
 use crate::values::{size, whole};
 
@@ -19,8 +20,8 @@ pub fn of_row(row: &Row, config: &Config) -> Request {
     let listed_nodes = || if row.cut.has(Field::NodeList) { None } else { hostlist::count(row.hosts()?) };
     let limit_in_minutes = || Some(Seconds::MINUTE.times(row.span(Field::TimelimitRaw)?.as_secs()));
 
-    let cores = row.count(Field::AllocCpus).or(tres("cpu")).or(row.count(Field::ReqCpus));
-    let nodes = row.count(Field::Nodes).or(tres("node")).or_else(listed_nodes);
+    let cores = row.count(Field::AllocCpus).or_else(|| tres("cpu")).or_else(|| row.count(Field::ReqCpus));
+    let nodes = row.count(Field::Nodes).or_else(|| tres("node")).or_else(listed_nodes);
     let asked = row.count(Field::ReqCpus).or_else(|| count(row.tres_value(Field::ReqTres, "cpu")?));
     let req_mem = row.whole_text(Field::ReqMem).unwrap_or_default();
     let memory_per = if req_mem.ends_with('c') && cores.is_some() {
@@ -35,8 +36,8 @@ pub fn of_row(row: &Row, config: &Config) -> Request {
             .or_else(limit_in_minutes)
             .filter(|limit| limit.0 > 0),
         memory: tres_memory(Field::AllocTres)
-            .or(total_of(req_mem, cores, nodes))
-            .or(tres_memory(Field::ReqTres)),
+            .or_else(|| total_of(req_mem, cores, nodes))
+            .or_else(|| tres_memory(Field::ReqTres)),
         cores,
         nodes,
         gpus: gpus(row, nodes),
@@ -89,6 +90,8 @@ pub fn has_part_of_a_gpu(row: &Row) -> bool {
 }
 
 fn gpus_in_submit_line(row: &Row, nodes: u32) -> Option<u32> {
+    // Most lines ask for none, and need not be parsed.
+    row.whole_text(Field::SubmitLine).filter(|line| contains_any(line, &["-G", "--g"]))?;
     let line = submit_line::options(row);
     let counted = |names: &[&str]| whole::<u32>(line.value(names)?.rsplit(':').next()?);
     let tasks = counted(&["-n", "--ntasks"]).unwrap_or(1);

@@ -10,7 +10,6 @@ use super::states::State;
 use super::value::{self, ExitCode};
 use crate::clock::{self, Timestamp};
 use crate::input::dates::DateOrder;
-use crate::text::Text;
 use crate::units::{Bytes, Seconds};
 use crate::values::{self, whole};
 
@@ -18,7 +17,9 @@ use crate::values::{self, whole};
 pub const ONLY_ON_JOBS: [Field; 4] = [Field::User, Field::Partition, Field::Timelimit, Field::TimelimitRaw];
 
 pub struct Row {
-    cells: [Text; FIELD_COUNT],
+    /// The values, one after another, and where each field has its own.
+    values: String,
+    places: [(u32, u32); FIELD_COUNT],
     /// The fields that the output has, blank or not.
     pub present: Fields,
     /// The fields that a narrow column cut short. They end in `+`.
@@ -31,7 +32,8 @@ pub struct Row {
 impl Default for Row {
     fn default() -> Self {
         Self {
-            cells: std::array::from_fn(|_| Text::default()),
+            values: String::with_capacity(256),
+            places: [(0, 0); FIELD_COUNT],
             present: Fields::default(),
             cut: Fields::default(),
             date_order: DateOrder::DayFirst,
@@ -44,10 +46,15 @@ impl Row {
     /// Of two columns for one field, the first with a value stands.
     pub fn set(&mut self, field: Field, value: &str) {
         self.present.insert(field);
-        let cell = &mut self.cells[field as usize];
-        if cell.is_empty() || (field == Field::Nodes && cell == "0") {
-            *cell = value.into();
+        if self.text(field).is_none_or(|known| field == Field::Nodes && known == "0") {
+            self.replace(field, value);
         }
+    }
+
+    fn replace(&mut self, field: Field, value: &str) {
+        let start = self.values.len() as u32;
+        self.values.push_str(value);
+        self.places[field as usize] = (start, self.values.len() as u32);
     }
 
     /// An unknown figure is a blank.
@@ -56,11 +63,13 @@ impl Row {
     }
 
     pub fn edit(&mut self, field: Field, change: impl FnOnce(&str) -> String) {
-        self.cells[field as usize] = change(&self.cells[field as usize]).into();
+        let value = change(self.text(field).unwrap_or_default());
+        self.replace(field, &value);
     }
 
     pub fn text(&self, field: Field) -> Option<&str> {
-        Some(self.cells[field as usize].as_str()).filter(|text| !text.is_empty())
+        let (start, end) = self.places[field as usize];
+        if start == end { None } else { self.values.get(start as usize..end as usize) }
     }
 
     /// A value that is all there.
@@ -84,7 +93,7 @@ impl Row {
         let mut started = self.time(Field::Start);
         let mut ended = self.time(Field::End);
         let is_local_time = self.text(Field::End).is_some_and(|end| whole::<u64>(end).is_none());
-        if is_local_time {
+        if is_local_time && [started, ended].iter().flatten().any(|time| time.repeated().is_some()) {
             clock::settle_repeated_hour(self.time(Field::Submit), &mut started, &mut ended, self.elapsed());
         }
         (started, ended)
@@ -122,16 +131,20 @@ impl Row {
         self.text(Field::NodeList).filter(|hosts| !hosts.starts_with("None"))
     }
 
-    /// The entries of a list such as `cpu=4,mem=8G`, less a last one that was cut.
+    /// The entries of a list such as `cpu=4,mem=8G`.
     pub fn tres(&self, field: Field) -> impl Iterator<Item = (&str, &str)> {
-        let mut list = self.text(field).unwrap_or_default();
-        if self.cut.has(field) {
-            list = list.rsplit_once(',').map_or("", |(whole_part, _)| whole_part);
-        }
-        list.split(',').filter_map(|entry| entry.split_once('='))
+        let entries = self.whole_entries(field).into_iter().flat_map(|list| list.split([',']));
+        entries.filter_map(|entry| entry.split_once(['=']))
     }
 
     pub fn tres_value(&self, field: Field, name: &str) -> Option<&str> {
-        self.tres(field).find(|(key, _)| *key == name).map(|(_, value)| value)
+        let list = self.whole_entries(field)?;
+        list.split([',']).find_map(|entry| entry.strip_prefix(name)?.strip_prefix('='))
+    }
+
+    /// Less a last entry that was cut.
+    fn whole_entries(&self, field: Field) -> Option<&str> {
+        let list = self.text(field)?;
+        if self.cut.has(field) { Some(list.rsplit_once(',')?.0) } else { Some(list) }
     }
 }

@@ -63,7 +63,10 @@ pub const STATES: &[State] = &[
 impl State {
     /// Reads `CANCELLED by 61001`, and `OUT_OF_ME+` from a narrow column.
     pub fn parse(text: &str) -> Option<Self> {
-        let (word, rest) = text.split_once(' ').unwrap_or((text, ""));
+        if let Some(state) = STATES.iter().find(|state| state.name == text) {
+            return Some(*state);
+        }
+        let (word, rest) = text.split_once([' ']).unwrap_or((text, ""));
         let start = word.strip_suffix('+').filter(|start| start.len() >= 3).map(str::to_uppercase);
         let is_named = |state: &&Self| {
             state.name.eq_ignore_ascii_case(word) || start.as_ref().is_some_and(|start| state.name.starts_with(start))

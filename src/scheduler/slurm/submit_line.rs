@@ -22,6 +22,9 @@ pub fn launch(row: &Row) -> Launch {
 }
 
 pub fn apply(row: &Row, attempt: &mut Attempt) {
+    if row.text(Field::SubmitLine).is_none() {
+        return;
+    }
     let options = options(row);
     attempt.request.exclusive |= options.value(&["--exclusive"]) == Some("");
     sbatch::refine(&mut attempt.request, &options);

@@ -49,7 +49,7 @@ fn memory(row: &Row) -> Option<(Bytes, Option<Bound>)> {
         return Some((total, None));
     }
     let average = row.size(Field::AveRss);
-    let each = average.or(row.size(Field::MaxRss))?;
+    let each = average.or_else(|| row.size(Field::MaxRss))?;
     Some(match row.count(Field::Tasks) {
         None => (each, Some(Bound::AtLeast)),
         Some(tasks) => (each.times(tasks.into()), (tasks > 1 && average.is_none()).then_some(Bound::AtMost)),

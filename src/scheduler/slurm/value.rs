@@ -26,6 +26,7 @@ pub fn is_sound(kind: Kind, value: &str) -> bool {
         _ if value.is_empty() => true,
         Kind::Nothing => false,
         Kind::Exit => ExitCode::parse(value).is_some(),
+        Kind::Time if dates::standard(value).is_some() => true,
         Kind::Time => {
             time(value, DateOrder::DayFirst).or_else(|| time(value, DateOrder::MonthFirst)).is_some() || is_no_value()
         }
@@ -35,8 +36,8 @@ pub fn is_sound(kind: Kind, value: &str) -> bool {
         Kind::Tres => {
             let mut keys = BTreeSet::new();
             value
-                .split(',')
-                .all(|entry| entry.split_once('=').is_some_and(|(key, _)| keys.insert(key)))
+                .split([','])
+                .all(|entry| entry.split_once(['=']).is_some_and(|(key, _)| keys.insert(key)))
         }
         Kind::Hosts => {
             !value.contains(['\n', '|', '='])
@@ -56,7 +57,12 @@ pub struct RowId {
 impl RowId {
     /// `19`, `19_3`, `41+1` or `48_[1,3-9%2]`, each perhaps with a step such as `.batch`.
     pub fn parse(text: &str) -> Option<Self> {
-        if let Some((number, tasks)) = text.split_once("_[") {
+        if let Some(number) = whole(text) {
+            return Some(Self { job: JobId::new(number, None), step: None });
+        }
+        if let Some((number, tasks)) = text.split_once(['['])
+            && let Some(number) = number.strip_suffix('_')
+        {
             // Up to 20.02, sacct cuts an id at 33 characters.
             let part = match tasks.strip_suffix(']') {
                 Some(list) => shared_tasks(list)?,
@@ -64,12 +70,13 @@ impl RowId {
             };
             return Some(Self { job: JobId { number: whole(number)?, part }, step: None });
         }
-        let (job, step) = match text.split_once('.') {
+        let (job, step) = match text.split_once(['.']) {
+            Some((job, step @ ("batch" | "extern"))) => (job, Some(Text::new(step))),
             Some((job, step)) if is_step_name(step) => (job, Some(Text::from_str_to_lowercase(step))),
             Some(_) => return None,
             None => (text, None),
         };
-        let (number, part) = match (job.split_once('_'), job.split_once('+')) {
+        let (number, part) = match (job.split_once(['_']), job.split_once(['+'])) {
             (Some((number, task)), _) => (number, Part::Task(whole(task)?)),
             (_, Some((number, offset))) => (number, Part::Component(whole(offset)?)),
             _ => (job, Part::Whole),
@@ -86,7 +93,7 @@ fn shared_tasks(list: &str) -> Option<Part> {
 
 /// `batch`, `0` or `0+1`, but not the `2E+07` of a number that a spreadsheet has ruined.
 fn is_step_name(step: &str) -> bool {
-    step.split('+').all(|part| {
+    step.split(['+']).all(|part| {
         part.bytes().all(|byte| byte.is_ascii_digit()) || part.bytes().all(|byte| byte.is_ascii_alphabetic())
     })
 }
@@ -103,7 +110,7 @@ impl ExitCode {
     pub const OUT_OF_MEMORY: Self = Self { status: 0, signal: 125 };
 
     pub fn parse(text: &str) -> Option<Self> {
-        let (status, signal) = text.split_once(':')?;
+        let (status, signal) = text.split_once([':'])?;
         Some(Self { status: whole::<u8>(status)?.into(), signal: whole::<u8>(signal)?.into() })
     }
 
@@ -127,5 +134,5 @@ pub fn time(text: &str, order: DateOrder) -> Option<Timestamp> {
 
 /// `4`, `1K`, or the least of a range of nodes, `2-4`.
 pub fn count(text: &str) -> Option<u32> {
-    values::size(text.split('-').next()?, Bytes::BYTE)?.0.try_into().ok()
+    whole(text).or_else(|| values::size(text.split(['-']).next()?, Bytes::BYTE)?.0.try_into().ok())
 }

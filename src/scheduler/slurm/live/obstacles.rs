@@ -60,6 +60,11 @@ pub fn add(jobs: &mut [Attempt], rows: &HashMap<JobId, Row>, cx: Context) {
         if code == "PartitionNodeLimit" && site.allows_size(job) {
             waiting.reason = Reason::NodesUnavailable;
         }
+        // From 24.11, Slurm can say this of a job that named a drained node.
+        let names_nodes = row.text(Field::ReqNodeList).is_some_and(|list| list != "(null)");
+        if code.contains("May be reserved") && names_nodes && !site.drained(job, row).is_empty() {
+            waiting.reason = Reason::NodesUnavailable;
+        }
         waiting.obstacles = match waiting.reason {
             Reason::NodesUnavailable if code.contains("maintenance") => Vec::from_iter(site.maintenance()),
             Reason::NodesUnavailable => site.drained(job, row),

@@ -11,6 +11,9 @@ use crate::values::whole;
 /// The first version whose sacct prints an exit status whole.
 const WHOLE_STATUSES_FROM: (u32, u32) = (25, 11);
 
+/// On 26.05, sacctmgr reports no PrivateData even where it is in force.
+const TELLS_WHAT_IT_HIDES_UNTIL: (u32, u32) = (24, 11);
+
 /// One of slurmdbd's own settings, which are listed after the controller's.
 pub fn database_setting(name: &str, cx: Context) -> Option<String> {
     let settings = try_output(program("sacctmgr", cx).args(["show", "config"]), cx)?;
@@ -26,10 +29,16 @@ pub fn explain_silence(attempts: &[Attempt], cx: Context) -> Result<()> {
     let me = cx.environment.user();
     let is_of_others = cx.query.ids.is_none() && cx.query.user != me && me.as_deref() != Some("root");
     let shows_none = || attempts.iter().all(|attempt| attempt.user.as_deref() == me.as_deref());
-    if is_of_others && shows_none() && database_setting("PrivateData", cx).is_some_and(|hidden| hidden.contains("jobs"))
-    {
+    if !is_of_others || !shows_none() {
+        return Ok(());
+    }
+    if database_setting("PrivateData", cx).is_some_and(|hidden| hidden.contains("jobs")) {
         cx.console
             .warn_of_gap("this site hides other users' jobs (PrivateData), and sacct showed none of them");
+    } else if version(cx).is_some_and(|version| version > TELLS_WHAT_IT_HIDES_UNTIL) {
+        cx.console.hint(
+            "sacct showed no other users' jobs, and this Slurm does not tell whether the site hides them (PrivateData)",
+        );
     }
     Ok(())
 }

@@ -85,7 +85,7 @@ pub fn rows(object: &str) -> Result<Vec<Row>, String> {
 fn step_row(step: &Tree, job_id: &str, cluster: &str) -> Option<Row> {
     let id = &step["step"]["id"];
     let name = match if let Tree::Map(_) = id { &id["step_id"] } else { id } {
-        Tree::Text(name) => name.rsplit('.').next()?.into(),
+        Tree::Text(name) => name.rsplit(['.']).next()?.into(),
         other => number(other).map_or(Text::new("null"), |number| format_compact!("{number}")),
     };
     let mut row = common(step, &format_compact!("{job_id}.{name}"), &step["state"])?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::memmem;
+use memchr::{memchr_iter, memmem};
 
 use super::layout::{Layout, Separator, is_sentence};
 use super::{spreadsheet, surplus, words};
@@ -12,7 +12,7 @@ use crate::scheduler::slurm::row::Row;
 use crate::scheduler::slurm::value;
 
 pub struct ParsedRow {
-    pub row: Box<Row>,
+    pub row: Row,
     /// A value that could not be read, although the row could.
     pub unreadable: Option<String>,
 }
@@ -96,6 +96,14 @@ impl Splitter<'_> {
     }
 
     fn delimited(&self, text: &str, delimiter: &str) -> Split {
+        if let &[byte] = delimiter.as_bytes()
+            && memchr_iter(byte, text.as_bytes()).count() + 1 == self.columns.len()
+        {
+            // The quick way, for nearly all of a long table.
+            let mut start = 0;
+            let cell = |end| text[std::mem::replace(&mut start, end + 1)..end].into();
+            return self.fill(memchr_iter(byte, text.as_bytes()).chain([text.len()]).map(cell));
+        }
         let mut pieces = Vec::with_capacity(self.columns.len());
         let mut start = 0;
         for end in memmem::find_iter(text.as_bytes(), delimiter).chain([text.len()]) {
@@ -163,12 +171,22 @@ impl Splitter<'_> {
     }
 
     fn fill<'a>(&self, cells: impl Iterator<Item = Cell<'a>>) -> Split {
-        let mut parsed = ParsedRow { row: Box::default(), unreadable: None };
+        let mut parsed = ParsedRow { row: Row::default(), unreadable: None };
         for (&column, Cell { text, is_cut }) in self.columns.iter().zip(cells) {
-            let written = if column.kind == Kind::Free { text.trim_matches(' ') } else { text.trim() };
-            let restored = spreadsheet::original(column.kind, written);
+            let is_bare = |edge: Option<&u8>| edge.is_none_or(u8::is_ascii_graphic);
+            let written = match column.kind {
+                _ if is_bare(text.as_bytes().first()) && is_bare(text.as_bytes().last()) => text,
+                Kind::Free => text.trim_matches(' '),
+                _ => text.trim(),
+            };
+            let is_as_sacct_wrote = self.is_sound(column, written, is_cut);
+            let restored = if is_as_sacct_wrote {
+                None
+            } else {
+                spreadsheet::original(column.kind, written)
+            };
             let value = restored.as_deref().unwrap_or(written);
-            let is_sound = self.is_sound(column, value, is_cut);
+            let is_sound = is_as_sacct_wrote || (restored.is_some() && self.is_sound(column, value, is_cut));
             if !is_sound && (self.checks == Checks::Strict || column.kind.is_essential()) {
                 return Err(Misfit::Wrong(fault(column, written) + remedy(column.kind)));
             }

@@ -54,8 +54,7 @@ fn clock_seconds(value: &str) -> Option<u64> {
 
 /// It turns 0:125 into 02:05, which only the state tells from a real code.
 pub fn restore_memory_marker(row: &mut Row) {
-    if row.exit_code(Field::ExitCode) == Some(ExitCode { status: 2, signal: 5 }) && row.is_in_state(&["OUT_OF_MEMORY"])
-    {
+    if matches!(row.text(Field::ExitCode), Some("2:5" | "2:05" | "02:05")) && row.is_in_state(&["OUT_OF_MEMORY"]) {
         row.edit(Field::ExitCode, |_| "0:125".into());
     }
 }

@@ -102,7 +102,11 @@ impl<'a> SacctTable<'a> {
 
     fn heading(&mut self, line: &[u8], id: JobId, has_every_column: bool) -> Heading {
         // What this row shows of the others must be seen by the reader of the irregular rows too.
-        let status = || self.cell(line, Field::ExitCode).and_then(ExitCode::parse);
+        let code = || {
+            self.cell_at(line, self.layout.position(Field::ExitCode)?)
+                .filter(|code| code.len() >= "128:0".len())
+        };
+        let status = || ExitCode::parse(str::from_utf8(code()?).ok()?);
         let is_first_whole_status = !self.has_whole_statuses && status().is_some_and(|code| code.status >= 128);
         self.has_whole_statuses |= is_first_whole_status;
         let is_wanted =

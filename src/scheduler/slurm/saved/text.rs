@@ -86,7 +86,7 @@ impl Reader for SavedSacct<'_> {
             Event::Item { section: "jobs", object, place, .. } => match json::rows(object) {
                 Ok(rows) => {
                     for row in rows {
-                        self.intake.push(ParsedRow { row: row.into(), unreadable: None }, place);
+                        self.intake.push(ParsedRow { row, unreadable: None }, place);
                     }
                 }
                 Err(cause) => self.intake.damaged(place, cause),
