@@ -101,7 +101,7 @@ fn tasks_recorded_long_before_their_job_are_folded_in() {
     let master = Record {
         id: 99_999,
         slots: 4,
-        environment: "openmpi",
+        environment: "fill_up",
         wall: 400_000,
         cpu: 400_000,
         end: START + 400_000,

@@ -109,3 +109,17 @@ fn pbs_logs() {
 fn qstat_text() {
     survives_mutation(&fixtures(&["pbs/openpbs-active.qstat", "pbs/torque.qstat", "cases/openpbs.qstat"]));
 }
+
+#[test]
+fn pastes() {
+    let names = [
+        "seff-memory-kill",
+        "scontrol-failed",
+        "qacct-trimmed",
+        "sacct-spaces-collapsed",
+        "sacct-user-masked",
+        "sacct-no-id",
+        "sacct-command-no-header",
+    ];
+    survives_mutation(&names.map(|name| read(&format!("cases/pasted/{name}.txt")).into_bytes()));
+}

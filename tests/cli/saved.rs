@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const FORMS: [&str; 11] = [
+const FORMS: [&str; 13] = [
+    "cases/pasted/seff-memory-kill.txt",
+    "cases/pasted/scontrol-failed.txt",
     "cases/slurm-steps.txt",
     "cases/slurm-fixed-width.txt",
     "cases/slurm-odd-names.txt",
@@ -245,6 +247,7 @@ fn a_cut_off_end_gives_no_wrong_value() {
     for name in [
         "cases/slurm-fixed-width.txt",
         "cases/slurm-old-reqmem.txt",
+        "cases/pasted/scontrol-failed.txt",
         "cases/univa.qacct",
         "pbs/torque.qstat",
         "cases/openpbs.json",

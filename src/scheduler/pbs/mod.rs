@@ -38,7 +38,7 @@ const UNREAD: [UnreadForm; 6] = [
     form(r"=>> PBS: job killed|/mom_priv/jobs/(\d+)", "a job's output"),
     form(r"<Data>(?:<Job><Job_Id>(\d+))?", "qstat's XML"),
     form(r"(?:Time Use|Req'd)(?s:.*?--\s*\n\W*(\d+))?", "qstat's short table"),
-    form(r"(?i)Job ?Id\W+(\d+)(?:\[\d*\])?\.[a-z]", "a site's own account of a job"),
+    form(r"(?i)Job ?Id\W+(\d+)(?:\[\d*\])?\.[a-z]", "a site's own report"),
 ];
 
 #[derive(Default, Deserialize)]

@@ -34,6 +34,7 @@ pub struct SacctTable<'a> {
     progress: Progress,
     /// The id in the last job's row.
     above: Vec<u8>,
+    is_above_wanted: bool,
     /// The array of the last task that was kept though it was not asked for, and when it was submitted.
     witness: Option<(u64, Vec<u8>)>,
     /// Some exit status is one that an older sacct would not print.
@@ -68,6 +69,7 @@ impl<'a> SacctTable<'a> {
             id_column,
             progress: Progress::BeforeHeader,
             above: Vec::new(),
+            is_above_wanted: true,
             witness: None,
             has_whole_statuses: false,
         })
@@ -118,7 +120,10 @@ impl<'a> SacctTable<'a> {
 
     fn is_of_user(&self, line: &[u8]) -> bool {
         let Some(user) = &self.cx.query.user else { return true };
-        self.cell(line, Field::User).is_none_or(|owner| is_name_or_its_start(owner, user))
+        let Some(owner) = self.layout.position(Field::User).and_then(|column| self.cell_at(line, column)) else {
+            return true;
+        };
+        owner == user.as_bytes() || (owner.ends_with(b"+") && is_name_or_its_start(&decode(owner), user))
     }
 
     fn is_asked_for(&mut self, line: &[u8], id: &JobId) -> bool {
@@ -176,13 +181,15 @@ impl Table for SacctTable<'_> {
         if self.progress == Progress::InTable
             && let Some(written) = self.cell_at(line, self.id_column)
         {
-            let has_every_column = self.has_every_column(line);
-            if has_every_column && written.strip_prefix(&self.above[..]).is_some_and(|rest| rest.starts_with(b".")) {
+            let is_step = written.strip_prefix(&self.above[..]).is_some_and(|rest| rest.starts_with(b"."));
+            if is_step && (!self.is_above_wanted || self.has_every_column(line)) {
                 return Glance::Step;
             }
             if let Some(RowId { job, step: None }) = str::from_utf8(written).ok().and_then(RowId::parse) {
                 written.clone_into(&mut self.above);
-                return Glance::Job(self.heading(line, job, has_every_column));
+                let heading = self.heading(line, job, self.has_every_column(line));
+                self.is_above_wanted = heading.is_wanted;
+                return Glance::Job(heading);
             }
         }
         self.note_other_line(line);
