@@ -19,7 +19,7 @@ from itertools import takewhile
 
 COLUMNS = 96
 # Each command, and the start of the first line of its output that is left out.
-PICTURES = {
+PICTURES: dict[str, list[tuple[str, str | None]]] = {
     "table": [("--demo --fit -n 8", None)],
     "failure": [("--demo 3107698", "To rerun"), ("--demo 3107698 --rerun", None)],
 }

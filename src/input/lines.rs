@@ -1,5 +1,6 @@
 //! Reading a stream as lines of text, in bounded memory.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
 use memchr::memchr2;
@@ -53,6 +54,17 @@ pub fn without_comment_mark(line: &str) -> &str {
     let Some(rest) = line.trim_start().strip_prefix('#') else { return line };
     let rest = rest.trim_start_matches('#');
     rest.strip_prefix(' ').unwrap_or(rest)
+}
+
+/// Takes out the codes that `grep --color` or a site's wrapper adds. A job's name must keep its own.
+pub fn without_colour(line: &str) -> Cow<'_, str> {
+    if !line.contains('\x1b') {
+        return line.into();
+    }
+    let mut parts = line.split("\x1b[");
+    let first = parts.next().unwrap_or_default();
+    let rest = parts.map(|part| part.split_once(['m', 'K']).map_or(part, |(_, text)| text));
+    [first].into_iter().chain(rest).collect()
 }
 
 /// For a line that has no columns of its own. A spreadsheet pads it with commas, and quotes it if it holds one.

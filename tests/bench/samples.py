@@ -12,7 +12,8 @@ FIXTURES = Path(__file__).resolve().parents[2] / "fixtures"
 START, YEAR = 1_735_689_600, 365 * 86_400
 FIRST_ID, ARRAY_ID = 5_000_000, 4_000_000
 HEADER = "JobID|User|Partition|State|ExitCode|Submit|Start|End|Elapsed|Timelimit|AllocCPUS|ReqMem|TotalCPU|MaxRSS|NodeList|JobName"
-ENDINGS = [("COMPLETED", 0)] * 90 + [("FAILED", 1)] * 6 + [("TIMEOUT", 0), ("OUT_OF_MEMORY", 0)] + [("CANCELLED by 61001", 0)] * 2
+ENDINGS = [("COMPLETED", 0)] * 90 + [("FAILED", 1)] * 6 + [("TIMEOUT", 0), ("OUT_OF_MEMORY", 0)]
+ENDINGS += [("CANCELLED by 61001", 0)] * 2
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,9 @@ def sacct_dump(count: int, is_array: bool = False) -> Iterator[str]:
         submitted, start, end = (time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(instant)) for instant in instants)
         name, cpu = f"{job.number}_{job.task}" if job.task else job.number, span(job.wall * job.cores * 3 // 4)
         ran = f"{start}|{end}|{span(job.wall)}"
-        yield f"{name}|{job.user}|compute|{job.state}|{job.status}:0|{submitted}|{ran}|08:00:00|{job.cores}|8G|{cpu}||{job.host}|{job.name}\n"
-        yield f"{name}.batch|||{job.state.split()[0]}|{job.status}:0|{start}|{ran}||{job.cores}||{cpu}|{job.kib}K|{job.host}|batch\n"
+        ending, used = f"{job.state}|{job.status}:0", f"{cpu}|{job.kib}K"
+        yield f"{name}|{job.user}|compute|{ending}|{submitted}|{ran}|08:00:00|{job.cores}|8G|{cpu}||{job.host}|{job.name}\n"
+        yield f"{name}.batch|||{ending.replace(' by 61001', '')}|{start}|{ran}||{job.cores}||{used}|{job.host}|batch\n"
         yield f"{name}.extern|||COMPLETED|0:0|{start}|{ran}||{job.cores}||00:00.001|880K|{job.host}|extern\n"
 
 
@@ -67,7 +69,8 @@ def array_log(count: int) -> Iterator[str]:
     for job in jobs(count, is_array=True):
         times, status = f"{job.submitted}:{job.started}:{job.started + 60}", int(job.state != "COMPLETED")
         usage = f"60:170:1:{job.kib}:{'0:' * 14}NONE:d:smp:4:{job.task}:171:1:1"
-        yield f"all.q:{job.host}:users:abc123:sweep:{job.number}:sge:0:{times}:0:{status}:{usage}:-l h_rt=3600,h_vmem=2G:0:NONE:{job.kib * 1024}:0:0\n"
+        usage += f":-l h_rt=3600,h_vmem=2G:0:NONE:{job.kib * 1024}:0:0"
+        yield f"all.q:{job.host}:users:abc123:sweep:{job.number}:sge:0:{times}:0:{status}:{usage}\n"
 
 
 def qstat_text(count: int) -> Iterator[str]:

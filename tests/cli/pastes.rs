@@ -110,6 +110,20 @@ fn scontrol_is_read_in_each_of_its_forms() {
 }
 
 #[test]
+fn colour_codes_change_nothing() {
+    for (text, word) in [
+        (paste("seff-memory-kill.txt"), "Memory"),
+        (paste("scontrol-failed.txt"), "JobState"),
+        (format!("{HEADER}{ROWS}"), "JobName"),
+    ] {
+        assert_eq!(
+            on_text(text.replace(word, &format!("\x1b[01;31m\x1b[K{word}\x1b[m")), "").rows(),
+            on_text(text, "").rows()
+        );
+    }
+}
+
+#[test]
 fn several_forms_of_one_job_are_one_row() {
     let seff = paste("seff-memory-kill.txt").replace("730411", "3107").replace("mira", "ines");
     let ticket = seff.replace("OUT_OF_MEMORY (exit code 0)", "FAILED (exit code 127)") + &paste("scontrol-failed.txt");

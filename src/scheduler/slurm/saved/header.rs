@@ -1,7 +1,7 @@
 //! Recognising sacct's header, and working out from it how the rows are laid out.
 
 use super::layout::{Layout, Separator};
-use crate::input::lines::{Line, without_comment_mark};
+use crate::input::lines::{Line, without_colour, without_comment_mark};
 use crate::scheduler::slurm::field::{Column, Field};
 use crate::text::contains_any;
 
@@ -12,7 +12,8 @@ const LONGEST_NAME: usize = 40;
 const COMMON_NAMES: [&str; 5] = ["job", "state", "elapsed", "maxrss", "totalcpu"];
 
 pub fn parse(line: Line) -> Option<Layout> {
-    let bare = without_comment_mark(line.text).trim_start_matches([' ', '"', '\u{a0}']);
+    let plain = without_colour(line.text);
+    let bare = without_comment_mark(&plain).trim_start_matches([' ', '"', '\u{a0}']);
     if !bare.starts_with(|c: char| c.is_ascii_alphabetic()) || !contains_any(&bare.to_ascii_lowercase(), &COMMON_NAMES)
     {
         return None;

@@ -6,7 +6,7 @@ use super::lacking::FULL_COMMAND;
 use crate::error::Result;
 use crate::input::Context;
 use crate::input::damage::{CUT_OFF, Damage, Place, quoted};
-use crate::input::lines::{Line, without_comment_mark, without_padding};
+use crate::input::lines::{Line, without_colour, without_comment_mark, without_padding};
 use crate::model::Attempt;
 use crate::scheduler::slurm::field::{Column, Field};
 use crate::scheduler::slurm::row::Row;
@@ -56,8 +56,8 @@ pub struct Scontrol<'a> {
     damage: Damage,
 }
 
-fn bare(line: Line<'_>) -> &str {
-    without_padding(without_comment_mark(line.text))
+fn bare(line: &str) -> &str {
+    without_padding(without_comment_mark(line))
 }
 
 /// The key that a word begins with.
@@ -68,14 +68,15 @@ fn key_of(word: &str) -> Option<&str> {
 
 impl Reader for Scontrol<'_> {
     fn claims(&self, line: Line) -> bool {
-        key_of(bare(line)).is_some_and(|key| matches!(key, "JobId" | "JobState") || !self.values.is_empty())
+        key_of(bare(&without_colour(line.text)))
+            .is_some_and(|key| matches!(key, "JobId" | "JobState") || !self.values.is_empty())
     }
 
     fn line(&mut self, line: Line) {
         if !self.claims(line) {
             return;
         }
-        let text = bare(line).replace('\u{a0}', " ");
+        let text = bare(&without_colour(line.text)).replace('\u{a0}', " ");
         let is_one_line = text.contains(" UserId=");
         let mut last: Option<&str> = None;
         for word in text.split(' ') {

@@ -7,7 +7,7 @@ use super::words::is_whole_span;
 use crate::error::Result;
 use crate::input::Context;
 use crate::input::damage::{CUT_OFF, Damage, Place, quoted};
-use crate::input::lines::{Line, without_comment_mark, without_padding};
+use crate::input::lines::{Line, without_colour, without_comment_mark, without_padding};
 use crate::model::{Attempt, Bound};
 use crate::query::Fact;
 use crate::scheduler::slurm::field::Field;
@@ -61,11 +61,12 @@ pub struct Seff<'a> {
     damage: Damage,
 }
 
-fn split(line: &str) -> Option<(Label, &str)> {
-    let (label, value) = without_padding(without_comment_mark(line)).split_once(':')?;
-    let is_spelled = |known: &str| known.len() == label.len() || label.contains('\u{a0}');
-    let is_label = |known: &str| is_spelled(known) && known.eq_ignore_ascii_case(&label.replace('\u{a0}', " "));
-    LABELS.iter().find(|(known, _)| is_label(known)).map(|&(_, label)| (label, value.trim()))
+fn split(line: &str) -> Option<(Label, String)> {
+    let plain = without_colour(line);
+    let (label, value) = without_padding(without_comment_mark(&plain)).split_once(':')?;
+    let label = label.replace('\u{a0}', " ");
+    let &(_, label) = LABELS.iter().find(|(known, _)| known.eq_ignore_ascii_case(&label))?;
+    Some((label, value.trim().replace('\u{a0}', " ")))
 }
 
 impl Reader for Seff<'_> {
@@ -82,7 +83,7 @@ impl Reader for Seff<'_> {
         if self.values.is_empty() {
             self.start = line.place;
         }
-        self.values.insert(label, value.replace('\u{a0}', " "));
+        self.values.insert(label, value);
     }
 
     fn held(&self) -> usize {
@@ -197,6 +198,6 @@ fn state_and_status(text: &str) -> Option<(State, Option<u8>)> {
 
 /// `11.94 GB (estimated maximum)`, in which a GB is a GiB.
 fn amount(text: &str) -> Option<Bytes> {
-    let amount = text.split('(').next()?.trim();
-    size(amount, Bytes::BYTE).filter(|_| amount.ends_with('B'))
+    let amount = &text[..=text.find('B')?];
+    size(amount, Bytes::BYTE)
 }
