@@ -32,6 +32,12 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let (arrays, jobs): (Vec<_>, Vec<_>) = submissions.into_iter().partition(|jobs| is_whole_array(jobs));
     let mut groups: Vec<_> = arrays.into_iter().filter_map(|jobs| counted.with(&jobs)).collect();
     session.size_requests(&mut groups);
+    if groups.len() > 1 && groups.iter().any(|group| !group.failures.is_empty()) {
+        session
+            .cx
+            .console
+            .hint("each array is shown by itself; if one reruns another, --failed-tasks or --rerun shows what is left");
+    }
     summary::note_uncounted(&groups, session.cx.console);
     let explanations = session.explain(jobs.into_iter().flatten().collect());
     let mut of_arrays = groups.iter().map(|group| summary::report(group, 0, session));

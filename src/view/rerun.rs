@@ -47,7 +47,7 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
         && !session.cx.environment.stdout_is_terminal
     {
         session.cx.console.warn(format_args!(
-            "the commands for {} are commented out, since something must be fixed first",
+            "{} must wait for a fix of yours; --rerun without | sh shows why, and the command to run after it",
             counted(count, "job")
         ));
     }
@@ -116,8 +116,8 @@ fn title(failure: &Failure, session: &Session) -> String {
     let meaning = endings::of(&failure.first, session.cx.config);
     match failure.count {
         _ if failure.tasks.is_empty() => format!("Job {number} {}.", meaning.what),
-        1 => format!("Task {} of {number} {}.", failure.tasks, meaning.what),
-        count => format!("{count} tasks of {number} {}.", meaning.of_several()),
+        1 => format!("Task {} of array {number} {}.", failure.tasks, meaning.what),
+        count => format!("{count} tasks of array {number} {}.", meaning.of_several()),
     }
 }
 

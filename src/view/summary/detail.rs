@@ -163,7 +163,7 @@ fn cause(failure: &Failure, group: &Group, config: &Config) -> Block {
     let request = advice
         .map(advice::options)
         .filter(|options| !options.is_empty())
-        .map(|options| format!("Give these at least {options}"));
+        .map(|options| format!("Give {} at least {options}", if failure.count == 1 { "it" } else { "these" }));
     let remedies: Vec<_> = request.into_iter().chain(advice.and_then(advice::ceiling)).collect();
     details.extend(
         if remedies.is_empty() { vec![sentence(&meaning.action)] } else { remedies }
@@ -213,6 +213,8 @@ fn figures(group: &Group, has_histograms: bool) -> Vec<Block> {
     let hours = |label, unit: &str, hours: Hours| {
         let reserved = hours.reserved?;
         let text = match hours.used.zip(hours.efficiency()) {
+            None if amount(reserved) == "0" => format!("under 0.01 {unit} reserved"),
+            Some((_, share)) if amount(reserved) == "0" => format!("{} of under 0.01 {unit}", percent(share)),
             None => format!("{} {unit} reserved; the use is not recorded", amount(reserved)),
             Some((used, share)) if amount(hours.measured) == amount(reserved) => {
                 format!("{} of {} {unit} ({})", amount(used), amount(reserved), percent(share))

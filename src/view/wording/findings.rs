@@ -16,7 +16,8 @@ pub fn sentence(finding: Finding, attempt: &Attempt) -> String {
     match finding {
         Finding::Hang => "The hang is a guess: work that the scheduler cannot see, such as through ssh, looks the same.".into(),
         Finding::StillWorking { busy_cores } => {
-            format!("It kept {} cores busy on average, so it was slow rather than stuck.", amount(busy_cores))
+            let cores = if amount(busy_cores) == "1" { "core" } else { "cores" };
+format!("It kept {} {cores} busy on average, so it was slow rather than stuck.", amount(busy_cores))
         }
         Finding::MayHaveBeenRefusedMemory => {
             format!("A program that is refused memory under {memory} can also end this way; its output would say so.")
