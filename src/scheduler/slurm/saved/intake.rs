@@ -7,6 +7,8 @@ use crate::error::{Error, Result};
 use crate::input::Context;
 use crate::input::damage::{Damage, Place, quoted};
 use crate::input::dates::DateOrder;
+use crate::model::JobId;
+use crate::model::identity::is_name_or_its_start;
 use crate::scheduler::slurm::assemble::Assembler;
 use crate::scheduler::slurm::dialect::Statuses;
 use crate::scheduler::slurm::field::{Field, Fields};
@@ -14,9 +16,13 @@ use crate::scheduler::slurm::row::{ONLY_ON_JOBS, Row};
 use crate::scheduler::slurm::value;
 use crate::scheduler::traits::{Output, Parsed};
 use crate::text::counted;
+use crate::values::whole;
 
 const NO_HEADER: &str = "looks like rows of sacct with no header, so its columns are ambiguous; \
      put the header or the sacct command above them, or run sacct again without -n (--noheader)";
+
+/// Up to here every job is kept, since any may show what the output lacks.
+const ALWAYS_KEPT: usize = 1000;
 
 pub struct Intake<'a> {
     cx: Context<'a>,
@@ -32,6 +38,8 @@ pub struct Intake<'a> {
     has_whole_statuses: bool,
     is_new_output: bool,
     has_header: bool,
+    /// The job above was not asked for, so its steps are passed over too.
+    is_passing_over: bool,
     date_order: Option<DateOrder>,
     /// Rows that wait for a date that shows whether days or months come first.
     undated: Vec<Arrival>,
@@ -66,6 +74,7 @@ impl<'a> Intake<'a> {
             has_whole_statuses: false,
             is_new_output: true,
             has_header: false,
+            is_passing_over: false,
             date_order: None,
             undated: Vec::new(),
             damage: Damage::default(),
@@ -132,17 +141,35 @@ impl<'a> Intake<'a> {
         }
         self.has_whole_statuses |= row.exit_code(Field::ExitCode).is_some_and(|code| code.status >= 128);
         match identify(&row, self.assembler.last()) {
+            Ok(Identity::Step { .. }) if self.is_passing_over => return,
+            Ok(Identity::Attempt(Some(id))) if self.passes_over(&row, &id) => return self.assembler.lose_track(),
             Ok(Identity::Step { job, name }) => self.assembler.add_step(&row, job, name),
-            Ok(Identity::Attempt(id)) => self.assembler.add_attempt(&row, id),
-            Ok(Identity::AttemptWithCutId(id)) => {
-                self.has_cut_ids = true;
-                self.assembler.add_attempt(&row, id);
+            Ok(ref identity @ (Identity::Attempt(ref id) | Identity::AttemptWithCutId(ref id))) => {
+                self.has_cut_ids |= matches!(identity, Identity::AttemptWithCutId(_));
+                self.is_passing_over = false;
+                self.assembler.add_attempt(&row, id.clone());
             }
             Err(cause) => return self.damaged(place, cause.into()),
         }
         if let Some(fault) = unreadable {
             self.unreadable.add(place, fault);
         }
+    }
+
+    fn passes_over(&mut self, row: &Row, id: &JobId) -> bool {
+        let query = self.cx.query;
+        let raw_id = row.whole_text(Field::JobIdRaw).and_then(whole);
+        let is_another_job = query
+            .ids
+            .as_ref()
+            .is_some_and(|ids| ids.iter().all(|asked| ![Some(id.number), raw_id].contains(&Some(asked.number))));
+        let is_anothers = query
+            .user
+            .as_deref()
+            .zip(row.text(Field::User))
+            .is_some_and(|(user, owner)| !is_name_or_its_start(owner, user));
+        self.is_passing_over = self.assembler.count() >= ALWAYS_KEPT && (is_another_job || is_anothers);
+        self.is_passing_over
     }
 
     pub fn finish(mut self, source: &str) -> Result<Parsed> {
