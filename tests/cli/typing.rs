@@ -111,3 +111,41 @@ fn fitting_never_parts_a_request_from_its_use() {
         assert_fits(&table, width, 40);
     }
 }
+
+#[test]
+fn each_column_of_figures_sorts_by_its_value_and_not_its_text() {
+    type Figure = fn(&serde_json::Value) -> Option<f64>;
+    fn second(time: &serde_json::Value) -> Option<f64> {
+        let time = time::OffsetDateTime::parse(time.as_str()?, &time::format_description::well_known::Rfc3339);
+        Some(time.unwrap().unix_timestamp() as f64)
+    }
+    let columns: [(&str, Figure); 10] = [
+        ("submitted", |job| second(&job["submitted"])),
+        ("started", |job| second(&job["started"])),
+        ("wait", |job| Some(second(&job["started"])? - second(&job["submitted"])?)),
+        ("time_req", |job| job["time_requested_s"].as_f64()),
+        ("mem_r", |job| job["mem_requested_bytes"].as_f64()),
+        ("mem_u", |job| job["mem_used_bytes"].as_f64()),
+        ("cores", |job| job["cores"].as_f64()),
+        ("status", |job| job["exit_status"].as_f64()),
+        ("eff", |job| job["cpu_efficiency"].as_f64()),
+        ("time_eff", |job| Some(job["duration_s"].as_f64()? / job["time_requested_s"].as_f64()?)),
+    ];
+    // The hours of one wait have two digits, and the dates span two months.
+    let late = Record { id: 2, end: START - 5 * 86_400, ..RECORD }.line();
+    let waited = RECORD.line().replace(&format!(":{}:", START - 3030), &format!(":{}:", START - 43_000));
+    let records = late + &waited + &read("demo/accounting");
+    for (column, figure) in columns {
+        let rows = on_text(&records, "-a --sort").arg(column).rows();
+        let figures: Vec<_> = rows.iter().filter_map(figure).collect();
+        assert!(figures.len() > 300 && figures.is_sorted_by(|a, b| a - b < 1e-3), "{column}: {figures:?}");
+    }
+}
+
+#[test]
+fn a_default_limit_that_hides_jobs_is_mentioned() {
+    for view in ["", "--explain"] {
+        assert_says(&on_text(log(1..=26), view).ok().err, &["only the last 25 jobs are shown"]);
+        assert!(!on_text(log(1..=25), view).ok().err.contains("only the last"));
+    }
+}

@@ -150,6 +150,15 @@ fn a_terminal_gets_colour_and_the_configured_fit() {
 }
 
 #[test]
+fn only_a_table_that_is_wider_than_the_terminal_gets_a_hint() {
+    for (width, is_too_wide) in [("80", true), ("200", false)] {
+        let terminal = Terminal::new();
+        terminal.open(width, "jobstats --demo -n 2; echo finished; sleep 600");
+        assert_eq!(terminal.shows("finished").contains("Add --fit"), is_too_wide);
+    }
+}
+
+#[test]
 fn slow_work_shows_progress_and_then_clears_it() {
     let terminal = Terminal::new();
     let slow =
