@@ -118,3 +118,9 @@ fn earlier_attempts_have_their_own_endings() {
     assert_has(&reports[0]["earlier_attempts"][0], json!({ "outcome": "requeued", "mem_used_bytes": 2 * GIB }));
     assert_says(&on_fixture("cases/slurm-ids.txt", "179").ok().out, &["Job 170.9 "]);
 }
+
+#[test]
+fn an_unfinished_job_is_explained_only_when_it_is_asked_for() {
+    let text = "JobID|State\n5|FAILED\n6|RUNNING\n";
+    assert_eq!(["--explain", "--explain -j 6"].map(|view| on_text(text, view).ids()), ["5", "6"]);
+}

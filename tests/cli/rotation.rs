@@ -79,3 +79,14 @@ fn an_array_is_never_cut_off_in_silence() {
     let held = last.replace(&format!(":{}:", later - 3030), &format!(":{}:", START - 3030));
     assert_eq!(on_text(failed + &between + &held, "1 --failed-tasks").ok().out, "1\n");
 }
+
+#[test]
+fn logs_that_are_named_one_by_one_are_read_only_as_far_back_as_needed() {
+    let folder = Folder::new();
+    let mut run = jobstats("-n 1 --json --verbose");
+    for (name, ids) in [("accounting.1", 1..=2), ("accounting", 5..=6), ("accounting.0", 3..=4)] {
+        run = run.arg("--file").arg(folder.write(name, log(ids)));
+    }
+    let done = run.ok();
+    assert_eq!((done.ids().as_str(), done.err.matches("as an accounting log").count()), ("6", 1));
+}
