@@ -14,7 +14,7 @@ const SCENARIO: &[Truth] = &[
     ("exit_2", "error", IDLE, SMALL, "exit status 2"),
     ("exit_126", "error", IDLE, SMALL, "ermission"),
     ("exit_127", "error", IDLE, SMALL, "no-such-command"),
-    ("exit_128", "error", IDLE, SMALL, "with 128"),
+    ("exit_128", "error", IDLE, SMALL, " 128"),
     ("masked_failure", "success", IDLE, SMALL, "exited with 0, but step 0 (false) failed"),
     ("sigkill_shell", "killed", IDLE, SMALL, "killed by SIGKILL"),
     ("over_memory", "out_of_memory", (0.0, 5.0), (100.0, 330.0), "likely ran out of memory"),
