@@ -8,6 +8,7 @@ mod intake;
 mod json;
 mod lacking;
 mod layout;
+mod printouts;
 mod scontrol;
 mod seff;
 mod split;

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::lacking::FULL_COMMAND;
+use super::printouts::Printouts;
 use crate::error::Result;
 use crate::input::Context;
-use crate::input::damage::{CUT_OFF, Damage, Place, quoted};
+use crate::input::damage::{CUT_OFF, Place, quoted};
 use crate::input::lines::{Line, without_colour, without_comment_mark, without_padding};
 use crate::model::Attempt;
 use crate::scheduler::slurm::field::{Column, Field};
 use crate::scheduler::slurm::row::Row;
 use crate::scheduler::slurm::value::{self, RowId};
 use crate::scheduler::slurm::{record, submit_line, usage};
-use crate::scheduler::traits::{Output, Parsed, Reader};
+use crate::scheduler::traits::{Parsed, Reader};
 
 /// Those that mean what a field of sacct does.
 const KEYS: [(&str, Field); 26] = [
@@ -52,8 +52,7 @@ pub struct Scontrol<'a> {
     cx: Context<'a>,
     values: BTreeMap<String, String>,
     start: Place,
-    outputs: Vec<Output>,
-    damage: Damage,
+    printouts: Printouts,
 }
 
 fn bare(line: &str) -> &str {
@@ -101,20 +100,15 @@ impl Reader for Scontrol<'_> {
     }
 
     fn held(&self) -> usize {
-        self.outputs.len()
+        self.printouts.count()
     }
 
     fn finish(mut self: Box<Self>, source: &str) -> Result<Parsed> {
         self.end_record();
-        let is_recognised = !self.outputs.is_empty();
-        if is_recognised {
+        if self.printouts.count() > 0 {
             self.cx.refuse_cluster(source)?;
-            let lacks = "does not show what a job used";
-            self.cx
-                .console
-                .hint(format_args!("scontrol's output {lacks}; to fill every column, use: {FULL_COMMAND}"));
         }
-        Ok(Parsed { outputs: self.outputs, damage: self.damage, is_recognised, refusal: None })
+        Ok(self.printouts.finish("scontrol's output does not show what a job used", self.cx.console))
     }
 }
 
@@ -124,8 +118,7 @@ impl<'a> Scontrol<'a> {
             cx,
             values: BTreeMap::new(),
             start: Place::Line(1),
-            outputs: Vec::new(),
-            damage: Damage::default(),
+            printouts: Printouts::default(),
         }
     }
 
@@ -151,11 +144,7 @@ impl<'a> Scontrol<'a> {
     fn end_record(&mut self) {
         // The controller's log has lines that begin with `JobId=` too.
         if self.get("JobState").or(self.get("UserId")).is_some() {
-            match self.attempt() {
-                // The same job can be shown twice, as it waited and when it had ended.
-                Ok(attempt) => self.outputs.push(Output { records: Vec::from_iter(attempt), is_in_order: false }),
-                Err(cause) => self.damage.add(self.start, cause),
-            }
+            self.printouts.add(self.start, self.attempt());
         }
         self.values.clear();
     }

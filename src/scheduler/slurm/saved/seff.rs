@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::lacking::FULL_COMMAND;
+use super::printouts::Printouts;
 use super::words::is_whole_span;
 use crate::error::Result;
 use crate::input::Context;
-use crate::input::damage::{CUT_OFF, Damage, Place, quoted};
+use crate::input::damage::{CUT_OFF, Place, quoted};
 use crate::input::lines::{Line, without_colour, without_comment_mark, without_padding};
 use crate::model::{Attempt, Bound};
 use crate::query::Fact;
@@ -15,7 +16,7 @@ use crate::scheduler::slurm::row::Row;
 use crate::scheduler::slurm::states::State;
 use crate::scheduler::slurm::value::RowId;
 use crate::scheduler::slurm::{record, usage};
-use crate::scheduler::traits::{Output, Parsed, Reader};
+use crate::scheduler::traits::{Parsed, Reader};
 use crate::units::Bytes;
 use crate::values::{size, span, whole};
 
@@ -57,8 +58,7 @@ pub struct Seff<'a> {
     cx: Context<'a>,
     values: BTreeMap<Label, String>,
     start: Place,
-    outputs: Vec<Output>,
-    damage: Damage,
+    printouts: Printouts,
 }
 
 fn split(line: &str) -> Option<(Label, String)> {
@@ -87,23 +87,18 @@ impl Reader for Seff<'_> {
     }
 
     fn held(&self) -> usize {
-        self.outputs.len()
+        self.printouts.count()
     }
 
     fn finish(mut self: Box<Self>, source: &str) -> Result<Parsed> {
         self.end_record();
-        let is_recognised = !self.outputs.is_empty();
-        if is_recognised {
+        if self.printouts.count() > 0 {
             self.cx.require(source, |fact| {
                 let is_given = matches!(fact, Fact::Id | Fact::User | Fact::State | Fact::Cluster | Fact::Work);
                 (!is_given).then(|| format!("that field, which seff does not print; use: {FULL_COMMAND}"))
             })?;
-            let lacks = "has no name, dates or time limit";
-            self.cx
-                .console
-                .hint(format_args!("seff's output {lacks}; to fill every column, use: {FULL_COMMAND}"));
         }
-        Ok(Parsed { outputs: self.outputs, damage: self.damage, is_recognised, refusal: None })
+        Ok(self.printouts.finish("seff's output has no name, dates or time limit", self.cx.console))
     }
 }
 
@@ -113,8 +108,7 @@ impl<'a> Seff<'a> {
             cx,
             values: BTreeMap::new(),
             start: Place::Line(1),
-            outputs: Vec::new(),
-            damage: Damage::default(),
+            printouts: Printouts::default(),
         }
     }
 
@@ -125,11 +119,7 @@ impl<'a> Seff<'a> {
             .any(|label| self.values.contains_key(label));
         let has_state = self.get(Label::State).is_some_and(|state| state.contains("(exit code"));
         if has_own_line || has_state {
-            match self.attempt() {
-                // Each run of seff tells of one job.
-                Ok(attempt) => self.outputs.push(Output { records: Vec::from_iter(attempt), is_in_order: false }),
-                Err(cause) => self.damage.add(self.start, cause),
-            }
+            self.printouts.add(self.start, self.attempt());
         }
         self.values.clear();
     }
