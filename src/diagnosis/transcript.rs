@@ -29,7 +29,12 @@ macro_rules! pattern {
 pattern!(COLOUR = r"\x1b\[[0-9;]*[A-Za-z]");
 pattern!(NOTICE = r"(?-u:\b)(INFO|DEBUG|WARN|WARNING|[Ww]arning|[Rr]etrying)(?-u:\b)|Warning: ");
 // The body of a traceback, a rule across the page, or a line of a site's epilogue.
-pattern!(FILLER = r"^(\[[a-z0-9]+\]:)?(  |\t|frame #|Traceback |[^A-Za-z0-9]*$|[A-Za-z][A-Za-z ()/%-]{1,30}(:| =) )");
+pattern!(
+    FILLER =
+        r"^(\[[a-z0-9]+\]:)?(  |\t|frame #|Traceback |[^A-Za-z0-9]*$|[ +|#*]*[A-Za-z][A-Za-z ._()/%-]{1,30}(:| =) )"
+);
+// A row of results can be indented too.
+pattern!(FIGURE = r"^[ \t]*-?[0-9]+(\.[0-9]|[ \t]+-?[0-9])");
 
 pub struct Transcript<'a> {
     pub path: String,
@@ -101,7 +106,7 @@ impl<'a> Transcript<'a> {
         let fitting = rules.fitting(line);
         let has = |kind| fitting.iter().any(|rule| rule.kind == kind);
         let Some(&rule) = fitting.first() else {
-            if !FILLER.is_match(line) {
+            if !FILLER.is_match(line) || FIGURE.is_match(line) {
                 self.progress += 1;
                 *traceback = Traceback::Outside;
             }

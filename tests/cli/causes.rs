@@ -77,6 +77,28 @@ fn each_cause_is_named_by_its_line() {
             "too_many_threads",
             "no more threads or processes could be started",
         ),
+        ("[E::load] fail to open file `a.fq'.", "file_not_found", "a file could not be opened"),
+        ("Can't find /data/mask.nii. Aborting.", "file_not_found", "a file or folder was not found"),
+        ("execve(): a.out: No such file or directory", "file_not_found", "a file or folder was not found"),
+        (
+            "execve(): python3.11: No such file or directory",
+            "command_not_found",
+            "the command python3.11 was not found",
+        ),
+        (
+            "/bin/bash: ./run.sh: Permission denied",
+            "permission_denied",
+            "permission to run or write a file was denied",
+        ),
+        ("GPUassert: out of memory k.cu 12", "gpu_oom", "the GPU ran out of its own memory"),
+        (
+            "ERROR: not enough memory for the matrix",
+            "alloc_failed",
+            "the program was refused the memory that it needed",
+        ),
+        ("free(): invalid pointer", "program_error", "the program stopped with an error"),
+        ("ld: error: undefined symbol: main", "program_error", "the program reported an error"),
+        ("  [Error] no input was given", "program_error", "the program reported an error"),
         (
             "curl: (6) Could not resolve host: example.org",
             "no_internet",
@@ -112,6 +134,22 @@ fn of_several_errors_the_one_that_ended_the_job_wins() {
 }
 
 #[test]
+fn a_wrapper_or_the_mere_word_is_no_cause() {
+    for line in [
+        "srun: error: n1: task 0: Exited with exit code 1",
+        "[2026-01-05T10:00:00.123] error: *** STEP 5.0 ON n1 FAILED",
+        "Error in rule align:",
+        "make: *** [all] Error 2",
+        "finished with 0 errors",
+        "L2 error: 1.5e-08",
+        "Standard error: /home/abc123/out",
+        "bash: cannot set terminal process group (-1): Inappropriate ioctl for device",
+    ] {
+        assert_eq!(report("FAILED|1:0", line)["cause"], json!(null), "{line}");
+    }
+}
+
+#[test]
 fn the_remedy_fits_the_cause_and_the_records_verdict_stands() {
     for (state, line, directives) in [
         ("FAILED|1:0", "Error: cannot allocate vector of size 37.3 Gb", json!(["#SBATCH --mem=52G"])),
@@ -143,6 +181,7 @@ fn a_crash_before_a_clean_exit_is_a_hidden_failure_and_an_error_that_was_survive
         "job: line 2: nvidia-smi: command not found\n".into(),
         "cp: cannot stat 'optional': No such file or directory\n".into(),
         format!("job: line 2: helper: command not found\n{}", progress(30)),
+        format!("job: line 2: helper: command not found\n{}", "    96.0    424.1\n".repeat(6)),
         "UserWarning: No module named 'apex'\n".into(),
     ] {
         let report = report("COMPLETED|0:0", &survived);
