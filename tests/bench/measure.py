@@ -65,7 +65,7 @@ def rounded(figure: float) -> str:
     return f"{float(f'{figure:.2g}'):g}"
 
 
-def row(ours: Timed, mib: float, *others: Timed) -> None:
+def row(ours: Timed, mib: float | None, *others: Timed) -> None:
     def shown(seconds: float) -> str:
         return f"{rounded(seconds * 1000)} ms" if seconds < 0.1 else f"{rounded(seconds)} s"
 
@@ -74,4 +74,5 @@ def row(ours: Timed, mib: float, *others: Timed) -> None:
         comparison = f"{rounded(ratio)} times as fast as" if ratio >= 1 else f"{rounded(1 / ratio)} times the time of"
         return f"{comparison} {other.label} ({shown(other.seconds)})"
 
-    print(f"| {ours.label} | {shown(ours.seconds)} | {mib:.0f} MiB | {'; '.join(map(beside, others))} |", flush=True)
+    memory = "" if mib is None else f"{mib:.0f} MiB"
+    print(f"| {ours.label} | {shown(ours.seconds)} | {memory} | {'; '.join(map(beside, others))} |", flush=True)

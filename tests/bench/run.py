@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time jobstats beside its peers, and check that they agree on the jobs. Run as root on Debian 12.
 
-    tests/bench/run.py [gridengine] [slurm] [saved] [--data FOLDER]
+    tests/bench/run.py [gridengine] [slurm] [saved] [page] [--data FOLDER]
 
 It installs what it needs, makes its data (14 GB, kept for the next run) and prints Markdown tables.
 """
@@ -20,7 +20,7 @@ from measure import Timed, agree, heading, jobs, output, own_peak_mib, peak_mib,
 ROOT = Path(__file__).resolve().parents[2]
 LAB = ROOT / "tests/lab"
 RECORDS, SEEDED, ARRAY = 2_000_000, 500_000, 1_500_000
-DUMPED, LISTED = 1_000_000, 100_000
+DUMPED, LISTED, PAGE_ROWS = 1_000_000, 100_000, 10_000
 
 
 def accounting(data: Path, dialect: str, records: int = RECORDS) -> Path:
@@ -156,6 +156,20 @@ def saved(jobstats: str, data: Path) -> None:
     measure("`sacct --json`: last 25", samples.saved(data / "json", lambda: samples.sacct_json(LISTED)), "")
 
 
+def page(jobstats: str, data: Path) -> None:
+    def opened(label: str, path: Path) -> Timed:
+        browser = f"unshare -n chromium --headless --no-sandbox --user-data-dir={data}/browser --window-size=1400,1000"
+        return timed(label, f"{browser} --screenshot={data}/page.png file://{path}", 7)
+
+    command = f"{jobstats} --file {accounting(data, 'sge')} -u heavy -n {PAGE_ROWS} --html"
+    history, empty = data / "history.html", data / "empty.html"
+    history.write_text(output(command))
+    empty.write_text("")
+    heading(f"The history page of {PAGE_ROWS:,} jobs ({history.stat().st_size / 1e6:.1f} MB)")
+    row(timed("writing it", command), peak_mib(command))
+    row(opened("starting Chromium and drawing it", history), None, opened("an empty page", empty))
+
+
 def in_lab(scheduler: str, data: Path) -> None:
     """Starts the scheduler's lab, and runs this script inside it."""
 
@@ -179,24 +193,25 @@ def in_lab(scheduler: str, data: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("schedulers", nargs="*", metavar="gridengine|slurm|saved", default=["gridengine", "slurm", "saved"])
+    benchmarks = {"gridengine": gridengine, "slurm": slurm, "saved": saved, "page": page}
+    parser.add_argument("parts", nargs="*", metavar="|".join(benchmarks), default=list(benchmarks))
     parser.add_argument("--data", type=Path, default=Path("/tmp/jobstats-bench"))
     parser.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
-    benchmarks, data = {"gridengine": gridengine, "slurm": slurm, "saved": saved}, arguments.data.resolve()
-    if unknown := set(arguments.schedulers) - set(benchmarks):
-        parser.error(f"no such scheduler: {', '.join(unknown)}")
+    data = arguments.data.resolve()
+    if unknown := set(arguments.parts) - set(benchmarks):
+        parser.error(f"no such part: {', '.join(unknown)}")
     if arguments.inside:
-        benchmarks[arguments.schedulers[0]](str(data / "bin/jobstats"), data)
+        benchmarks[arguments.parts[0]](str(data / "bin/jobstats"), data)
         return
     subprocess.run(["cargo", "install", "-q", "--locked", "--force", "--path", ROOT, "--root", data], check=True)
-    if not all(map(shutil.which, ("hyperfine", "time", "mawk"))):
-        subprocess.run("apt-get update -q && apt-get install -qy hyperfine time mawk", shell=True, check=True)
-    for scheduler in arguments.schedulers:
-        if scheduler == "saved":
-            saved(str(data / "bin/jobstats"), data)
+    if not all(map(shutil.which, ("hyperfine", "time", "mawk", "chromium"))):
+        subprocess.run("apt-get update -q && apt-get install -qy hyperfine time mawk chromium", shell=True, check=True)
+    for part in arguments.parts:
+        if part in ("gridengine", "slurm"):
+            in_lab(part, data)
         else:
-            in_lab(scheduler, data)
+            benchmarks[part](str(data / "bin/jobstats"), data)
 
 
 if __name__ == "__main__":

@@ -66,6 +66,6 @@ fn a_long_history_lists_its_last_rows_and_counts_them_all() {
     };
     let page = on_text((1_000_001..=1_010_500).map(failed).collect::<String>(), "-a --html").ok().out;
     assert!(page.len() < 5_000_000, "{}", page.len());
-    assert_eq!(page.matches("<tr>").count(), 5001);
-    assert_says(&page, &["<dt>Jobs</dt><dd>10500</dd>", "From the 10500 jobs", "Only the last 5000 to finish"]);
+    assert_eq!(page.matches("<tr>").count(), 10_002);
+    assert_says(&page, &["<dt>Jobs</dt><dd>10500</dd>", "From the 10500 jobs", "Only the last 10000 to finish"]);
 }

@@ -13,6 +13,10 @@ const NAME: &str = "</script><img src=x onerror=document.title=1>";
 /// The first cell of each row that can be seen.
 const IDS: &str = "[...document.querySelectorAll('.listing tbody tr')].filter(row => row.offsetParent).map(row => row.cells[0].textContent)";
 
+fn row(id: &str, state: &str, elapsed: &str) -> String {
+    format!("{id}|{NAME}|{state}|2025-03-01T10:00:00|{elapsed}|30:00:00|2|4G\n")
+}
+
 struct Browser {
     process: Child,
     answers: BufReader<ChildStdout>,
@@ -64,10 +68,12 @@ impl Browser {
     }
 
     fn open(&mut self, arguments: &str) {
+        let rows = [("7_9", "COMPLETED", "10:00:00"), ("7_10", "TIMEOUT", "30:00:00"), ("8", "FAILED", "09:00:00")];
+        self.open_with(&rows.map(|(id, state, elapsed)| row(id, state, elapsed)), arguments);
+    }
+
+    fn open_with(&mut self, rows: &[String], arguments: &str) {
         let records = self.folder.path().join("records");
-        let row = |(id, state, elapsed)| format!("{id}|{NAME}|{state}|2025-03-01T10:00:00|{elapsed}|30:00:00|2|4G\n");
-        let rows =
-            [("7_9", "COMPLETED", "10:00:00"), ("7_10", "TIMEOUT", "30:00:00"), ("8", "FAILED", "09:00:00")].map(row);
         fs::write(&records, format!("JobID|JobName|State|Start|Elapsed|Timelimit|NCPUS|ReqMem\n{}", rows.concat()))
             .unwrap();
         let page = self.folder.path().join(format!("page{}.html", arguments.len()));
@@ -147,4 +153,24 @@ fn the_jobs_can_be_sorted_and_filtered_from_a_keyboard() {
     browser.call("Input.insertText", json!({ "text": "out of TIME" }));
     assert_eq!(browser.ask(IDS), json!(["7.10"]));
     browser.assert_quiet();
+}
+
+#[test]
+fn the_rows_past_the_first_are_filtered_too_and_read_without_scripts() {
+    let mut browser = Browser::start();
+    let rows = Vec::from_iter(
+        (1..=500).map(|id| row(&id.to_string(), if id == 1 { "TIMEOUT" } else { "COMPLETED" }, "01:00:00")),
+    );
+    browser.open_with(&rows, "-a");
+    let count = "document.querySelector('output').textContent";
+    assert_eq!(browser.ask(count), "200 of 500 rows");
+    browser.ask("document.querySelector('input').focus()");
+    browser.call("Input.insertText", json!({ "text": "out of time" }));
+    assert_eq!((browser.ask(IDS), browser.ask("document.images.length")), (json!(["1"]), json!(0)));
+    browser.assert_quiet();
+
+    browser.call("Emulation.setScriptExecutionDisabled", json!({ "value": true }));
+    browser.open_with(&rows, "-n 500");
+    browser.ask("document.querySelector('noscript details').open = true");
+    assert_eq!((browser.ask(&format!("{IDS}.length")), browser.ask(count)), (json!(500), json!("")));
 }

@@ -6,10 +6,10 @@ use super::plots;
 use crate::output::figures::percent;
 use crate::output::report::{Bar, Block, Cell, Drawing, Gauge, Histogram, Listing, Section, Table};
 use crate::output::style::Tone;
-use crate::text::visible;
+use crate::text::{counted, visible};
 
 /// A listing shows this many rows until more are asked for.
-const FIRST_ROWS: usize = 500;
+const FIRST_ROWS: usize = 200;
 
 pub fn section(section: &Section) -> Markup {
     let body = blocks(&section.blocks);
@@ -123,18 +123,28 @@ fn table(table: &Table) -> Markup {
 
 fn listing(listing: &Listing) -> Markup {
     let (first, rest) = listing.rows.split_at(listing.rows.len().min(FIRST_ROWS));
+    let table = |rows: &[Vec<Cell>], total: Option<&Vec<Cell>>| {
+        html! {
+            .scroll tabindex="0" {
+                table.listing.left2[listing.left >= 2].left3[listing.left >= 3].left4[listing.left >= 4] {
+                    thead { tr { @for title in &listing.headings { th scope="col" { (title) } } } }
+                    tbody { @for cells in rows { (row(cells)) } }
+                    @if let Some(cells) = total { tfoot { (row(cells)) } }
+                }
+            }
+        }
+    };
     html! {
         .controls hidden {
             label { "Filter " input type="search"; }
             output {}
             button type="button" { "Show all" }
         }
-        .scroll tabindex="0" {
-            table.listing.left2[listing.left >= 2].left3[listing.left >= 3].left4[listing.left >= 4] {
-                thead { tr { @for title in &listing.headings { th scope="col" { (title) } } } }
-                tbody { @for cells in first { (row(cells)) } }
-                tbody hidden { @for cells in rest { (row(cells)) } }
-                @if let Some(cells) = &listing.total { tfoot { (row(cells)) } }
+        (table(first, listing.total.as_ref()))
+        // A browser that runs scripts passes over this as text, and the script reads it when it is first needed.
+        @if !rest.is_empty() {
+            noscript data-rows=(rest.len()) {
+                details { summary { (counted(rest.len() as u64, "more row")) } (table(rest, None)) }
             }
         }
     }

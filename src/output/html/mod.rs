@@ -33,7 +33,6 @@ pub fn write(reports: &[Vec<Section>], made: Timestamp, out: &mut dyn Write) -> 
                 link rel="icon" href="data:,";
                 title { (title.as_deref().unwrap_or("jobstats")) }
                 style { (PreEscaped(include_str!("style.css"))) }
-                noscript { style { "tbody[hidden] { display: table-row-group; }" } }
             }
             body {
                 main.wide[is_wide] {

@@ -21,20 +21,32 @@ function compare(one, other) {
 for (const table of document.querySelectorAll("table.listing")) {
   const controls = table.parentElement.previousElementSibling;
   const [filter, count, showAll] = ["input", "output", "button"].map((tag) => controls.querySelector(tag));
-  const [body, rest] = table.tBodies;
-  const rows = [...body.rows, ...rest.rows];
-  let limit = body.rows.length;
+  const [body] = table.tBodies;
+  const rows = [...body.rows];
+  let rest = table.parentElement.nextElementSibling?.closest("noscript");
+  const total = rows.length + Number(rest?.dataset.rows ?? 0);
+  let limit = rows.length;
 
+  const readRest = () => {
+    const holder = document.createElement("template");
+    holder.innerHTML = rest?.textContent ?? "";
+    holder.content.querySelectorAll("tbody > tr").forEach((row) => rows.push(row));
+    rest = null;
+  };
+  const showCount = (matching) => {
+    count.textContent = `${body.rows.length} of ${total} rows`;
+    showAll.hidden = matching <= limit;
+  };
   const show = () => {
+    readRest();
     const words = filter.value.toLowerCase().split(/\s+/);
     const textOf = (row) => (row.text ??= [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase());
     const matching = rows.filter((row) => words.every((word) => !word || textOf(row).includes(word)));
     body.replaceChildren(...matching.slice(0, limit));
-    count.textContent = `${body.rows.length} of ${rows.length} rows`;
-    showAll.hidden = matching.length <= limit;
+    showCount(matching.length);
   };
   const lift = () => {
-    limit = rows.length;
+    limit = total;
     show();
   };
 
@@ -44,6 +56,7 @@ for (const table of document.querySelectorAll("table.listing")) {
     button.append(...heading.childNodes);
     heading.append(button);
     heading.addEventListener("click", () => {
+      readRest();
       const sign = heading.ariaSort === "ascending" ? -1 : 1;
       headings.forEach((other) => (other.ariaSort = null));
       heading.ariaSort = sign > 0 ? "ascending" : "descending";
@@ -62,5 +75,5 @@ for (const table of document.querySelectorAll("table.listing")) {
     table.querySelectorAll("details").forEach((details) => (details.open = true));
   });
   controls.hidden = false;
-  show();
+  showCount(total);
 }

@@ -25,7 +25,7 @@ use crate::view::wording::endings;
 
 mod plots;
 
-const MOST_ROWS: usize = 5000;
+const MOST_ROWS: usize = 10_000;
 const MOST_CAUSES: usize = 8;
 
 pub fn show(session: &Session, query: &Query, columns: &[Column], out: &mut dyn Write) -> Result<()> {
