@@ -4,6 +4,7 @@ pub mod command;
 mod context;
 pub mod damage;
 pub mod dates;
+pub mod fields;
 pub mod job_output;
 pub mod json;
 pub mod lines;

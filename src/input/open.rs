@@ -53,14 +53,13 @@ impl Input {
         if !file.metadata()?.is_file() {
             return Self::unpack(name, file);
         }
-        let on_disk = read_head(&mut file)?;
+        let head = read_head(&mut file)?;
         file.rewind()?;
-        let input = Self::unpack(name, file.try_clone()?)?;
-        if input.head != on_disk {
-            return Ok(input);
+        if is_plain(&head) {
+            Ok(Self { name: name.into(), head, body: Body::Seekable(file) })
+        } else {
+            Self::unpack(name, file)
         }
-        file.rewind()?;
-        Ok(Self { body: Body::Seekable(file), ..input })
     }
 
     /// Only a plain file can be read again.
@@ -90,6 +89,12 @@ impl Body {
             Self::Stream(reader) => reader,
         }
     }
+}
+
+/// Whether unpacking leaves the first bytes as they are.
+fn is_plain(head: &[u8]) -> bool {
+    let start = &head[..head.len().min(16)];
+    Input::unpack("", Cursor::new(start.to_vec())).is_ok_and(|input| input.head == start)
 }
 
 /// The first bytes, and a reader that starts with them again.

@@ -2,11 +2,12 @@
 
 use std::sync::mpsc;
 use std::thread;
+use std::time::{Duration, Instant};
 
 /// Login nodes are shared.
 const MOST_THREADS: usize = 3;
 /// Most questions are answered before threads would pay for their start.
-const PIECES_WITHOUT_THREADS: usize = 12;
+const TIME_WITHOUT_THREADS: Duration = Duration::from_millis(3);
 /// How many results of each thread can wait to be taken.
 const MOST_WAITING: usize = 3;
 
@@ -17,7 +18,9 @@ pub fn each_in_order<T: Send, E: Send>(
     mut visit: impl FnMut(T) -> bool,
 ) -> Result<(), E> {
     let mut buffer = Vec::new();
-    for index in indexes.by_ref().take(PIECES_WITHOUT_THREADS) {
+    let start = Instant::now();
+    while start.elapsed() < TIME_WITHOUT_THREADS {
+        let Some(index) = indexes.next() else { return Ok(()) };
         if !visit(work(index, &mut buffer)?) {
             return Ok(());
         }

@@ -72,7 +72,7 @@ pub struct Detail {
     pub launch: Option<Arc<Launch>>,
     /// `None` until it has been looked for.
     pub output: Option<Box<JobOutput>>,
-    pub waiting: Option<Waiting>,
+    pub waiting: Option<Box<Waiting>>,
 }
 
 static NO_DETAIL: LazyLock<Detail> = LazyLock::new(Detail::default);
@@ -322,7 +322,7 @@ impl Attempt {
     pub fn set_waiting(&mut self, waiting: Waiting) {
         let outcome = if waiting.reason.blocks() { Outcome::Held } else { Outcome::Pending };
         self.ending = Ending::new(outcome, None);
-        self.detail_mut().waiting = Some(waiting);
+        self.detail_mut().waiting = Some(waiting.into());
     }
 
     pub fn has(&self, warning: Warning) -> bool {

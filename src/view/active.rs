@@ -128,10 +128,9 @@ fn reasons(jobs: &[&Attempt]) -> Vec<Block> {
     for job in jobs {
         if let Some(sentence) = waiting::sentence(job) {
             // One command must suit them all.
-            let layout =
-                job.request.syntax.layout.as_ref().filter(|_| {
-                    matches!(job.detail().waiting, Some(Waiting { reason: model::Reason::Impossible(_), .. }))
-                });
+            let layout = job.request.syntax.layout.as_ref().filter(|_| {
+                matches!(job.detail().waiting.as_deref(), Some(Waiting { reason: model::Reason::Impossible(_), .. }))
+            });
             by_reason.entry((sentence, job.other_cluster(), layout)).or_default().push(job);
         }
     }

@@ -1,7 +1,5 @@
 //! Input that is too long to hold, which is read in other ways and must give the same answers.
 
-use std::process::Command;
-
 use serde_json::json;
 use time::macros::format_description;
 
@@ -173,13 +171,13 @@ fn a_job_of_many_steps_is_read_from_json() {
 fn what_cannot_be_held_is_refused_and_never_aborts() {
     let folder = Folder::new();
     let bomb = folder.write("bomb.gz", gzip(format!("JobID|State\n{}", "1|FAILED\n".repeat(400_000))));
-    let script = format!("ulimit -v 1048576; exec {} --file {}", env!("CARGO_BIN_EXE_jobstats"), bomb.display());
-    let output = Command::new("/bin/sh")
-        .env_clear()
-        .env("JOBSTATS_CONFIG", "/dev/null")
-        .args(["-c", &script])
-        .output()
-        .unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    assert_says(&String::from_utf8_lossy(&output.stderr), &["jobstats: cannot read", "over 300,000 records"]);
+    let refusal = jobstats_within(1024, "--file").arg(bomb).fails(1);
+    assert_says(&refusal, &["jobstats: cannot read", "over 300,000 records"]);
+
+    let half = |name, first: u32| {
+        let rows: String = (first..first + 160_000).map(|id| format!("{id}::FAILED\n")).collect();
+        folder.write(name, format!("JobID::State\n{rows}"))
+    };
+    let both = jobstats("--file").arg(half("a", 1)).arg("--file").arg(half("b", 200_000));
+    assert_says(&both.fails(1), &["over 300,000 records"]);
 }

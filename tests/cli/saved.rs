@@ -304,15 +304,7 @@ fn a_form_that_is_not_read_names_the_one_to_use() {
 
 #[test]
 fn endless_input_without_a_newline_is_refused_in_bounded_memory() {
-    let script = format!("ulimit -v 524288; exec {} --file /dev/zero", env!("CARGO_BIN_EXE_jobstats"));
-    let output = std::process::Command::new("/bin/sh")
-        .env_clear()
-        .env("JOBSTATS_CONFIG", "/dev/null")
-        .args(["-c", &script])
-        .output()
-        .unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    assert_says(&String::from_utf8_lossy(&output.stderr), &["without the end of a record"]);
+    assert_says(&jobstats_within(512, "--file /dev/zero").fails(1), &["without the end of a record"]);
 }
 
 #[test]

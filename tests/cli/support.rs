@@ -31,7 +31,17 @@ pub struct Done {
 
 /// `arguments` are split at spaces.
 pub fn jobstats(arguments: &str) -> Run {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_jobstats"));
+    isolated(Command::new(env!("CARGO_BIN_EXE_jobstats")), arguments)
+}
+
+pub fn jobstats_within(mebibytes: u32, arguments: &str) -> Run {
+    let mut shell = Command::new("/bin/sh");
+    let script = format!("ulimit -v {}; exec \"$0\" \"$@\"", mebibytes * 1024);
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_jobstats")]);
+    isolated(shell, arguments)
+}
+
+fn isolated(mut command: Command, arguments: &str) -> Run {
     command
         .env_clear()
         .env("TZ", "UTC")

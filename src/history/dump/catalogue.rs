@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
@@ -19,6 +20,8 @@ const BLOCK: u64 = 256 * 1024;
 const MOST_BYTES: usize = 512 << 20;
 const TOO_LARGE: &str =
     "its jobs would take over 512 MiB to hold; unpack it into a file, or choose some with -u or an id";
+/// One more read costs as much as copying this many bytes.
+const NEAR: u64 = 4096;
 /// Lines that belong to no job are cut into passages of about this size.
 const LONGEST_PASSAGE: u32 = 1 << 30;
 
@@ -63,6 +66,10 @@ impl Passage {
     pub fn place(&self) -> (u16, u64) {
         (self.dump, self.start)
     }
+
+    fn end(&self) -> u64 {
+        self.start + u64::from(self.length)
+    }
 }
 
 impl Key {
@@ -106,17 +113,33 @@ pub enum Text<'a> {
 }
 
 impl Text<'_> {
-    pub fn append(&self, passage: &Passage, bytes: &mut Vec<u8>) -> io::Result<()> {
-        let (before, length) = (bytes.len(), passage.length as usize);
+    /// Adds the passages to `bytes`, and says where in it each is.
+    pub fn append(&self, passages: &[Passage], bytes: &mut Vec<u8>) -> io::Result<Vec<Range<usize>>> {
+        let first = passages.iter().map(|passage| passage.start).min().unwrap_or(0);
+        let end = passages.iter().map(Passage::end).max().unwrap_or(0);
+        // Jobs that end together mostly lie near each other, and then one read is quicker than many.
+        if end - first > NEAR * passages.len() as u64 {
+            return passages
+                .iter()
+                .map(|passage| self.append_range(passage.start..passage.end(), bytes))
+                .collect();
+        }
+        let whole = self.append_range(first..end, bytes)?;
+        let place = |offset: u64| whole.start + (offset - first) as usize;
+        Ok(passages.iter().map(|passage| place(passage.start)..place(passage.end())).collect())
+    }
+
+    fn append_range(&self, range: Range<u64>, bytes: &mut Vec<u8>) -> io::Result<Range<usize>> {
+        let (before, length) = (bytes.len(), (range.end - range.start) as usize);
         match self {
-            Self::Memory(all) => bytes.extend_from_slice(&all[passage.start as usize..][..length]),
+            Self::Memory(all) => bytes.extend_from_slice(&all[range.start as usize..][..length]),
             Self::File(file) => {
                 bytes.resize(before + length, 0);
                 let changed = |error: io::Error| io::Error::other(format!("it changed while it was read ({error})"));
-                file.read_exact_at(&mut bytes[before..], passage.start).map_err(changed)?;
+                file.read_exact_at(&mut bytes[before..], range.start).map_err(changed)?;
             }
         }
-        Ok(())
+        Ok(before..bytes.len())
     }
 
     /// For a passage that can be too long to hold.

@@ -19,6 +19,8 @@ use crate::text::decode;
 
 /// How many jobs a thread parses at a time.
 const BATCH: usize = 256;
+/// After so many jobs, their room in the catalogue is given back: whoever takes them may need it.
+const STAGE: usize = 512 * BATCH;
 
 pub fn hand_over(
     mut dumps: Vec<Dump>,
@@ -51,7 +53,7 @@ pub fn hand_over(
     };
     match cx.query.limit.filter(|_| cx.query.ids.is_none()) {
         Some(limit) => reading.last(&alone, limit, cx)?.into_iter().try_for_each(in_turn)?,
-        None => reading.each(&alone, cx, &mut in_turn)?,
+        None => reading.each(alone, cx, &mut in_turn)?,
     }
     reading.report(cx);
     held.try_for_each(sink)
@@ -138,16 +140,18 @@ impl Reading<'_> {
         Ok(Output { records, is_in_order: false })
     }
 
-    fn each(&mut self, passages: &[Passage], cx: Context, sink: Sink) -> Result<()> {
+    fn each(&mut self, mut passages: Vec<Passage>, cx: Context, sink: Sink) -> Result<()> {
         let mut written = Ok(());
-        self.batches(passages, 0..batch_count(passages), |attempts| {
-            written = attempts
-                .into_iter()
-                .flatten()
-                .filter(|attempt| cx.query.must_fetch(attempt))
-                .try_for_each(&mut *sink);
-            written.is_ok()
-        })?;
+        while !passages.is_empty() && written.is_ok() {
+            let stage = &passages[..passages.len().min(STAGE)];
+            self.batches(stage, 0..batch_count(stage), |attempts| {
+                let attempts = attempts.into_iter().flatten();
+                written = attempts.filter(|attempt| cx.query.must_fetch(attempt)).try_for_each(&mut *sink);
+                written.is_ok()
+            })?;
+            passages.drain(..stage.len());
+            passages.shrink_to_fit();
+        }
         written
     }
 
@@ -211,12 +215,7 @@ fn parse(dumps: &[Dump], passages: &[Passage], buffer: &mut Vec<u8>) -> Result<V
             Entry::Vacant(entry) => entry.insert(dump.open().map_err(failed)?),
         };
         buffer.clear();
-        let mut places = Vec::with_capacity(run.len());
-        for passage in run {
-            let start = buffer.len();
-            text.append(passage, buffer).map_err(failed)?;
-            places.push(start..buffer.len());
-        }
+        let places = text.append(run, buffer).map_err(failed)?;
         let decoded: Vec<_> = places.into_iter().map(|place| decode(&buffer[place])).collect();
         let jobs: Vec<_> = run
             .iter()

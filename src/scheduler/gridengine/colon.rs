@@ -6,6 +6,7 @@ use super::settings::Settings;
 use crate::input::Context;
 use crate::input::damage::{CUT_OFF, quoted};
 use crate::input::dates::epoch;
+use crate::input::fields::Fields;
 use crate::input::log::{Entry, Misread};
 use crate::units::Bytes;
 use crate::values::{decimal, seconds, whole};
@@ -14,21 +15,15 @@ use crate::values::{decimal, seconds, whole};
 const LEADING: usize = 39;
 /// A category holds a few raw colons at most; more means two records have run together.
 const COLONS_IN_CATEGORY: usize = 16;
-const MOST_FIELDS: usize = LEADING + COLONS_IN_CATEGORY + 16;
+const MOST_FIELDS: usize = LEADING + COLONS_IN_CATEGORY + 24;
 
 /// Univa's times are in milliseconds, and so above this.
 const LATEST_IN_SECONDS: u64 = 100_000_000_000;
 
 pub fn parse(line: &str, is_ended: bool, settings: &Settings, cx: Context) -> Result<Entry, Misread> {
-    let (starts, count) = field_starts(line.as_bytes());
-    let fields = |first: usize, last: usize| {
-        if last < count {
-            &line[starts[first] as usize..starts[last + 1] as usize - 1]
-        } else {
-            ""
-        }
-    };
-    let field = |index| fields(index, index);
+    let fields = Fields::<MOST_FIELDS>::new(line, b':');
+    let count = fields.count();
+    let field = |index| fields.get(index);
     if count < LEADING + 4 {
         let is_like_a_record = count > 3 && line.matches(' ').count() < count / 2;
         return Err(if is_like_a_record {
@@ -87,7 +82,7 @@ pub fn parse(line: &str, is_ended: bool, settings: &Settings, cx: Context) -> Re
         maxvmem: size(later(2), Bytes::BYTE),
         slots: small(34, "slots")?,
         environment: word(field(33)),
-        category: Some(fields(LEADING, iow - 1)),
+        category: Some(fields.between(LEADING, iow - 1)),
         parallel_task: word(later(1)),
         deleted_by: word(later(6)),
         records_deletions: !later(6).is_empty(),
@@ -101,31 +96,4 @@ pub fn parse(line: &str, is_ended: bool, settings: &Settings, cx: Context) -> Re
 fn is_task_name(name: &str) -> bool {
     let is_number_and_host = |(number, host)| whole::<u64>(number).is_some() && decimal(host).is_none();
     name == "NONE" || name.split_once('.').is_some_and(is_number_and_host)
-}
-
-/// Where each field starts, and how many there are. Fields are so short that looking at eight bytes at once
-/// beats calling memchr for each.
-fn field_starts(line: &[u8]) -> ([u32; MOST_FIELDS + 9], usize) {
-    const LOW_BITS: u64 = u64::from_ne_bytes([0x7f; 8]);
-    let mut starts = [0; MOST_FIELDS + 9];
-    let mut count = 0;
-    let (words, rest) = line.as_chunks::<8>();
-    // The last word ends the last field with a colon of its own.
-    let mut last = [0; 8];
-    last[..rest.len()].copy_from_slice(rest);
-    last[rest.len()] = b':';
-    for (word, offset) in words.iter().chain([&last]).zip((1..).step_by(8)) {
-        let zero_at_colons = u64::from_le_bytes(*word) ^ u64::from_ne_bytes([b':'; 8]);
-        // The top bit of each byte that is zero.
-        let mut colons = !(((zero_at_colons & LOW_BITS) + LOW_BITS) | zero_at_colons | LOW_BITS);
-        while colons != 0 {
-            count += 1;
-            starts[count] = offset + colons.trailing_zeros() / 8;
-            colons &= colons - 1;
-        }
-        if count >= MOST_FIELDS {
-            break;
-        }
-    }
-    (starts, count)
 }

@@ -152,7 +152,7 @@ impl<'a> Qstat<'a> {
     /// A hold, a start time and a throttle are on the array alone: its tasks are merely queued.
     fn inherit_reason(&mut self, attempt: &mut Attempt, attributes: &Attributes) {
         if is_parent(attempt) {
-            self.parent = attempt.number().zip(attempt.detail().waiting.clone());
+            self.parent = attempt.number().zip(attempt.detail().waiting.as_deref().cloned());
         } else if let Some((number, waiting)) = &self.parent
             && attempt.number() == Some(*number)
             && attributes.get("job_state") == Some("Q")

@@ -52,7 +52,7 @@ pub fn add(jobs: &mut [Attempt], rows: &HashMap<JobId, Row>, cx: Context) {
     };
     for job in jobs {
         let (Some(row), Some(mut waiting)) =
-            (job.id.as_ref().and_then(|id| rows.get(id)), job.detail().waiting.clone())
+            (job.id.as_ref().and_then(|id| rows.get(id)), job.detail().waiting.as_deref().cloned())
         else {
             continue;
         };

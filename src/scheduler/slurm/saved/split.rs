@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use memchr::{memchr_iter, memmem};
+use memchr::memmem;
 
 use super::layout::{Layout, Separator, is_sentence};
 use super::{spreadsheet, surplus, words};
 use crate::input::damage::quoted;
+use crate::input::fields::Fields;
 use crate::scheduler::slurm::field::{Column, Field, Kind};
 use crate::scheduler::slurm::row::Row;
 use crate::scheduler::slurm::value;
@@ -34,6 +35,8 @@ pub enum Checks {
 
 /// How many values an edited row may lack, or have beyond the usual.
 const MOST_ODDITIES: u32 = 3;
+
+const MANY_COLUMNS: usize = 64;
 
 type Split = Result<ParsedRow, Misfit>;
 
@@ -96,13 +99,14 @@ impl Splitter<'_> {
     }
 
     fn delimited(&self, text: &str, delimiter: &str) -> Split {
+        // The quick way, for nearly all of a long table.
         if let &[byte] = delimiter.as_bytes()
-            && memchr_iter(byte, text.as_bytes()).count() + 1 == self.columns.len()
+            && self.columns.len() + 1 < MANY_COLUMNS
         {
-            // The quick way, for nearly all of a long table.
-            let mut start = 0;
-            let cell = |end| text[std::mem::replace(&mut start, end + 1)..end].into();
-            return self.fill(memchr_iter(byte, text.as_bytes()).chain([text.len()]).map(cell));
+            let fields = Fields::<MANY_COLUMNS>::new(text, byte);
+            if fields.count() == self.columns.len() {
+                return self.fill((0..fields.count()).map(|index| fields.get(index).into()));
+            }
         }
         let mut pieces = Vec::with_capacity(self.columns.len());
         let mut start = 0;
