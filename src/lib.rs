@@ -65,7 +65,13 @@ fn perform(
         }
         Invocation::ExitCode(code, options) => {
             let config = schedulers.configure(environment, console)?;
-            view::exit_code::show(&code, &options, &schedulers, &config, out)
+            view::exit_code::show(
+                &code,
+                &options,
+                &schedulers,
+                view::RenderOptions::new(&options, &config, environment),
+                out,
+            )
         }
         Invocation::Show(options) => {
             console.quiet = options.quiet;

@@ -20,6 +20,8 @@ pub struct Advice {
     pub runs: u64,
     /// It rests on a kill, which shows only that more is needed.
     pub is_lower_bound: bool,
+    /// An earlier run needed more than that kill alone would call for.
+    pub is_lifted: bool,
     /// That of the runs.
     pub queue: Option<Text>,
     pub ceiling: Option<Ceiling>,
@@ -62,6 +64,7 @@ impl Advice {
             request,
             runs: 1,
             is_lower_bound: true,
+            is_lifted: false,
             queue: attempt.queue.clone(),
             ceiling: None,
         })

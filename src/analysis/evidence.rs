@@ -131,6 +131,7 @@ impl Evidence {
             request,
             runs: self.successes,
             is_lower_bound: false,
+            is_lifted: false,
             queue: queue.clone(),
             ceiling: None,
         })
@@ -140,6 +141,7 @@ impl Evidence {
     pub fn lift(&self, advice: &mut Advice) {
         let enough = |demand: &Demand| scaled(demand.largest.unwrap_or(0), HEADROOM).max(demand.floor);
         let request = &mut advice.request;
+        let before = (request.time, request.memory);
         if request.changed_time().is_some() {
             request.time = request.time.max(Some(round_time(Seconds(enough(&self.time)))));
         } else {
@@ -147,6 +149,7 @@ impl Evidence {
                 .memory
                 .max(Some(round_memory(Bytes(enough(&self.memory)), request.memory_shares())));
         }
+        advice.is_lifted = (request.time, request.memory) != before;
         advice.runs += self.successes;
     }
 

@@ -66,6 +66,10 @@ impl Grid {
         1 + self.shown.iter().map(|&index| self.headings[index].width + FRAME).sum::<usize>()
     }
 
+    pub fn titles(&self) -> Vec<&'static str> {
+        self.shown.iter().map(|&index| self.headings[index].title).collect()
+    }
+
     pub fn fit(&mut self, width: usize) {
         if self.width() <= width {
             return;

@@ -29,8 +29,8 @@ pub const STATUSES: [(i32, Entry); 8] = [
 /// Linux's signals, from 1.
 const SIGNALS: [(&str, Entry); 31] = [
     ("SIGHUP", ("its terminal or session closed", "submit it as a batch job")),
-    ("SIGINT", ("an interrupt, as by Ctrl-C", "resubmit if that was not meant")),
-    ("SIGQUIT", ("a request to quit", "resubmit if that was not meant")),
+    ("SIGINT", ("an interrupt, as by Ctrl-C", "resubmit if that was a mistake")),
+    ("SIGQUIT", ("a request to quit", "resubmit if that was a mistake")),
     ("SIGILL", ("usually a build for a newer CPU", "rebuild it for the oldest nodes")),
     ("SIGTRAP", ("a breakpoint or a failed check", DEBUG)),
     ("SIGABRT", ("the program aborted itself", READ_THE_OUTPUT)),

@@ -5,12 +5,15 @@ use std::io::Write;
 use serde::Serialize;
 
 use super::options::{Format, Options};
+use super::render::RenderOptions;
 use super::wording::endings::{self, Speaker};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::model::dialect::Reading;
 use crate::model::{Dialect, Ending, Outcome, RequestSyntax, SCRIPT_SIGNALS};
 use crate::output::json;
+use crate::output::report::Block;
+use crate::output::style::Tone;
 use crate::scheduler::{Schedulers, shell};
 use crate::text::{sentence, visible};
 
@@ -52,9 +55,10 @@ pub fn show(
     code: &str,
     options: &Options,
     schedulers: &Schedulers,
-    config: &Config,
+    render: RenderOptions,
     out: &mut dyn Write,
 ) -> Result<()> {
+    let config = render.config;
     let chosen = schedulers
         .chosen(options.scheduler.as_deref(), config)
         .map(|scheduler| scheduler.dialects());
@@ -65,6 +69,11 @@ pub fn show(
     }
     let written = match options.format {
         Format::Json => json::Array::write_all(out, entries),
+        _ if render.width.is_some() => {
+            let item =
+                |entry: &Entry| Block::Item(entry.code.clone(), Tone::Strong, vec![Block::text(entry.sentences())]);
+            render.page().with_blocks(&Vec::from_iter(entries.iter().map(item))).write(out)
+        }
         _ => entries
             .iter()
             .try_for_each(|entry| writeln!(out, "{}: {}", entry.code, visible(&entry.sentences()))),

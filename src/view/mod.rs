@@ -33,7 +33,7 @@ use crate::input::pipes::Pipes;
 use crate::query::Query;
 use crate::scheduler::Schedulers;
 use crate::selector::{Ids, Selector};
-use render::RenderOptions;
+pub use render::RenderOptions;
 use session::Session;
 
 pub use columns::{Column, ColumnChoice};

@@ -42,7 +42,7 @@ fn the_verdict_comes_first_then_the_figures() {
 #[test]
 fn a_success_that_hides_a_failed_step_is_exposed() {
     let report = slurm("COMPLETED|0:0|01:00:00|cpu=1,mem=4G|00:50:00", &[BATCH, "0|OUT_OF_MEMORY|0:125|mem=1G|1"]);
-    assert_says(&report, &["exited with 0, but step 0 (0) ran out of memory", "set -e", "#SBATCH --mem=8G"]);
+    assert_says(&report, &["exited with 0, but step 0 ran out of memory", "set -e", "#SBATCH --mem=8G"]);
     assert_says(
         &on_fixture("slurm/parsable.txt", "12").ok().out,
         &["step 0 (false) failed with exit status 1", "failed (1)"],

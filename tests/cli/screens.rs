@@ -97,5 +97,6 @@ screens! {
 screens! {
     code_of_any_scheduler: jobstats("--exit-code 137").done();
     code_with_several_readings: jobstats("--exit-code 11").done();
+    code_fitted: jobstats("--exit-code 11 --fit").env("COLUMNS", "60").done();
     code_negative: jobstats("--exit-code -11").done();
 }

@@ -14,6 +14,7 @@ use crate::output::report::{Block, Gauge, Section, Table};
 use crate::output::style::Tone;
 use crate::scheduler::shell;
 use crate::text::{capitalised, counted};
+use crate::units::Seconds;
 use crate::view::columns::Column;
 use crate::view::render::RenderOptions;
 use crate::view::rerun;
@@ -22,6 +23,7 @@ use crate::view::wording::{advice, endings, findings, output, waiting};
 
 const MOST_STEPS: usize = 8;
 const MOST_ATTEMPTS: usize = 4;
+const CLOCK_SLACK: Seconds = Seconds(5);
 
 pub fn sections(explanation: &Explanation, offers_rerun: bool, session: &Session) -> Vec<Section> {
     let Explanation { job: Job { earlier, last: job }, findings, advice } = explanation;
@@ -50,7 +52,12 @@ pub fn sections(explanation: &Explanation, offers_rerun: bool, session: &Session
     let notes: Vec<_> = findings.iter().map(|&finding| findings::sentence(finding, job)).collect();
     let mut usage = usage(job, render);
     usage.extend((!notes.is_empty()).then_some(Block::Bullets(notes)));
-    sections.push(Section::new(if job.usage.wall.is_some() { "What it used" } else { "What it asked for" }, usage));
+    let heading = match job.usage.wall {
+        None => "What it asked for",
+        Some(_) if job.is_active() => "What it has used so far",
+        Some(_) => "What it used",
+    };
+    sections.push(Section::new(heading, usage));
     sections.extend(advice_section);
     sections.extend([
         Section::new("Details", facts(job, render)),
@@ -136,7 +143,9 @@ fn facts(job: &Attempt, render: RenderOptions) -> Vec<Block> {
         Some(parts.iter().flatten().cloned().collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
     };
     let (span_label, span) = match (job.started, job.ended) {
-        (Some(start), Some(end)) => ("Ran", Some(format!("{} to {}", date(start), date(end)))),
+        (Some(start), Some(end)) => {
+            ("Ran", Some(format!("{} to {}{}", date(start), date(end), counted_part(job, end.since(start)))))
+        }
         (None, end) => ("Ended", end.map(date)),
         (start, None) => ("Started", start.map(date)),
     };
@@ -148,6 +157,16 @@ fn facts(job: &Attempt, render: RenderOptions) -> Vec<Block> {
     ];
     let facts: Vec<_> = facts.into_iter().filter_map(|(label, value)| Some((label, value?))).collect();
     Vec::from_iter((!facts.is_empty()).then_some(Block::Facts(facts)))
+}
+
+/// A scheduler can leave a suspension, or the copying of files, out of a job's duration.
+fn counted_part(job: &Attempt, between: Option<Seconds>) -> String {
+    match job.usage.wall {
+        Some(wall) if between > Some(Seconds(wall.0.saturating_add(CLOCK_SLACK.0))) => {
+            format!(", of which {} counts as running", duration(wall))
+        }
+        _ => String::new(),
+    }
 }
 
 fn usage(job: &Attempt, render: RenderOptions) -> Vec<Block> {
@@ -230,7 +249,7 @@ fn steps(steps: &[Step]) -> Vec<Block> {
     };
     let headings = vec![
         ("STEP", true),
-        ("NAME", true),
+        (if steps.iter().any(|step| step.name.is_some()) { "NAME" } else { "NODE" }, true),
         ("DURATION", false),
         ("CPU TIME", false),
         ("MEMORY", false),

@@ -136,6 +136,7 @@ fn failed_step(job: &Attempt, config: &Config) -> Option<String> {
     let name = step
         .name
         .as_ref()
+        .filter(|&name| *name != step.id)
         .map_or(String::new(), |name| format!(" ({})", shorten(&visible(name), 30)));
     Some(format!("step {}{name} {}", step.id, endings::meaning(step.ending, &Speaker::of(job), config).what))
 }

@@ -69,6 +69,11 @@ fn noun(group: &Group) -> &'static str {
     if group.array.is_some() { "task" } else { "job" }
 }
 
+/// A task goes by its own number.
+fn in_group(id: &JobId) -> String {
+    id.task().map_or(id.to_string(), |task| task.to_string())
+}
+
 fn outcomes(group: &Group) -> Section {
     let name = group.name.as_ref().map(|name| shorten(&visible(name), 40).into_owned());
     let owner = group.user.as_ref().map_or(String::new(), |user| format!(" of {}", shorten(user, 32)));
@@ -125,12 +130,9 @@ fn causes(failures: &[&Failure], shown: usize, group: &Group, session: &Session)
     if let Some(attempt) = failures.iter().map(|failure| &failure.first).find(is_unexplained)
         && let (Some(id), Some(output)) = (&attempt.id, &attempt.detail().output)
     {
-        blocks.extend(match output::absence(output).into_iter().next() {
-            Some(absence) if output.files.is_empty() => {
-                Some(Block::text(format!("{} {id}: {absence}", capitalised(noun(group)))))
-            }
-            _ => Some(Block::text(format!("To see the output of one: {}", session.command(id)))),
-        });
+        let subject = format!("The output of {} {}", noun(group), in_group(id));
+        let absence = output::absence(output, &subject).into_iter().next().filter(|_| output.files.is_empty());
+        blocks.push(Block::text(absence.unwrap_or(format!("To see the output of one: {}", session.command(id)))));
     }
     blocks
 }
@@ -161,7 +163,7 @@ fn cause(failure: &Failure, group: &Group, config: &Config) -> Block {
         .as_ref()
         .filter(|_| !meaning.is_from_site && Sign::of(&failure.first) != Some(Sign::Hung));
     let request = advice
-        .map(advice::options)
+        .map(advice::options_with_total)
         .filter(|options| !options.is_empty())
         .map(|options| format!("Give {} at least {options}", if failure.count == 1 { "it" } else { "these" }));
     let remedies: Vec<_> = request.into_iter().chain(advice.and_then(advice::ceiling)).collect();
@@ -212,6 +214,7 @@ fn figures(group: &Group, has_histograms: bool) -> Vec<Block> {
     let Some(durations) = &group.duration else { return Vec::new() };
     let hours = |label, unit: &str, hours: Hours| {
         let reserved = hours.reserved?;
+        let unit = if amount(reserved) == "1" { unit.trim_end_matches('s') } else { unit };
         let text = match hours.used.zip(hours.efficiency()) {
             None if amount(reserved) == "0" => format!("under 0.01 {unit} reserved"),
             Some((_, share)) if amount(reserved) == "0" => format!("{} of under 0.01 {unit}", percent(share)),
@@ -233,11 +236,10 @@ fn figures(group: &Group, has_histograms: bool) -> Vec<Block> {
         .into_iter()
         .flatten()
         .collect();
-    if group.jobs() > 1 {
-        let slow = |(wall, id): &(Seconds, JobId)| {
-            format!("{} ({})", id.task().map_or(id.to_string(), |task| task.to_string()), duration(*wall))
-        };
-        facts.push(("Slowest", group.slowest.iter().map(slow).collect::<Vec<_>>().join(", ")));
+    if durations.count > 1 {
+        let slow = |(wall, id): &(Seconds, JobId)| format!("{} ({})", in_group(id), duration(*wall));
+        let slowest: Vec<_> = group.slowest.iter().map(slow).collect();
+        facts.push(("Slowest", format!("{}s {}", noun(group), slowest.join(", "))));
     }
     let mut rows = vec![quantiles("Duration", durations, duration)];
     rows.extend(group.peak_memory.as_ref().map(|peaks| quantiles("Memory", peaks, size)));

@@ -51,7 +51,7 @@ impl Overview<'_> {
         writeln!(out)?;
         render.page().with_blocks(&[Block::Headline(self.title(), Tone::Strong)]).write(out)?;
         grid.write(render.palette, out)?;
-        render.page().with_blocks(&[self.legend()]).write(out)
+        render.page().with_blocks(&[self.legend(&grid.titles())]).write(out)
     }
 
     pub fn export(&self, delimiter: u8, out: &mut dyn Write) -> io::Result<()> {
@@ -115,8 +115,11 @@ impl Overview<'_> {
         if rows.is_empty() {
             return Vec::new();
         }
+        let mut note = "Each replaces the script's own request of that kind.".to_owned();
+        if rows.len() < groups.len() {
+            note += " The other groups need no change, or ran too little to tell.";
+        }
         let table = Table { headings: vec![("NAME", true), ("RUNS", false), ("REQUEST", true)], rows };
-        let note = "Each replaces the script's own request of that kind. The other groups need no change, or ran too little to tell.";
         vec![Section::new("Next time, request", vec![Block::Table(table), Block::text(note)])]
     }
 
@@ -163,13 +166,14 @@ impl Overview<'_> {
         format!("Summary of {which}, for {whose}{by}")
     }
 
-    pub fn legend(&self) -> Block {
+    /// For a table with these columns.
+    pub fn legend(&self, titles: &[&str]) -> Block {
         let more = match self.key {
             Some(Key::Host) => {
                 " Each attempt counts on each of its nodes, with its hours shared among them; TOTAL counts a job once."
             }
-            None | Some(Key::User | Key::Name) => " Memory is the largest of any job.",
-            Some(_) => "",
+            _ if titles.contains(&"MEM U") => " Memory is the largest of any job.",
+            _ => "",
         };
         Block::text(format!("WASTED is core-hours left idle or spent on failures.{more}"))
     }

@@ -58,7 +58,7 @@ pub fn sections(overview: &Overview) -> Vec<Section> {
     let mut sections = vec![
         Section::plain(vec![Block::Headline(overview.title(), Tone::Plain), headline_figures(total)]),
         Section::new(heading, bars),
-        Section::new("Groups", vec![overview.legend(), Block::Drawing(Drawing::Listing(listing))]),
+        Section::new("Groups", vec![overview.legend(&listing.headings), Block::Drawing(Drawing::Listing(listing))]),
     ];
     let place = if overview.key == Some(Key::Host) { 1 } else { sections.len() };
     sections.splice(place..place, overview.conclusions());

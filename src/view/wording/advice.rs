@@ -25,6 +25,12 @@ pub fn options(advice: &Advice) -> String {
         .join(" ")
 }
 
+/// As `options`, with the total where the memory is for each share.
+pub fn options_with_total(advice: &Advice) -> String {
+    let total = advice.request.changed_memory().filter(|_| advice.request.memory_shares() > 1);
+    options(advice) + &total.map_or(String::new(), |total| format!(" ({} in all)", size(total)))
+}
+
 pub fn section(heading: &str, advice: &Advice) -> Section {
     let lines = lines(advice);
     let notes = Block::Bullets(caveats(advice));
@@ -71,7 +77,9 @@ fn caveats(advice: &Advice) -> Vec<String> {
     let old = &new.old;
     let terms = advice.dialect.terms(&old.syntax);
     let mut caveats = Vec::from_iter(ceiling(advice));
-    if advice.is_lower_bound && advice.ceiling.is_none() {
+    if advice.is_lifted {
+        caveats.push("An earlier run of the same work needed more, so this allows for that run.".into());
+    } else if advice.is_lower_bound && advice.ceiling.is_none() {
         caveats.push("The job stopped before it showed how much it needs, so it may need more still.".into());
     }
     if let Some(total) = new.changed_memory().filter(|_| new.memory_shares() > 1) {

@@ -104,7 +104,7 @@ pub fn of(attempt: &Attempt, config: &Config) -> Meaning {
     let (what, gist, action) = match (Sign::of(attempt), attempt.cause()) {
         (Some(Sign::Hung), _) => (
             format!("{} while idle", usual.what),
-            "timed out while idle".into(),
+            format!("{}timed out while idle", if attempt.ending.likely { "likely " } else { "" }),
             "look for a hang before raising {time}",
         ),
         (Some(Sign::StepOutOfMemory), _) => {
@@ -181,7 +181,7 @@ fn under_any_scheduler(ending: Ending) -> dialect::Meaning {
         (Outcome::LaunchFailure, ..) if !ending.may_be_deletion => {
             ("never started".into(), "check the request and resubmit")
         }
-        (Outcome::Cancelled, ..) => ("was cancelled".into(), "resubmit if that was not meant"),
+        (Outcome::Cancelled, ..) => ("was cancelled".into(), "resubmit if that was a mistake"),
         (Outcome::Timeout, ..) => (format!("{likely}ran out of time"), MORE_TIME),
         (Outcome::OutOfMemory, ..) => (format!("{likely}ran out of memory"), MORE_MEMORY),
         (Outcome::Killed, Some(signal), _) => return shell::of_signal(signal),

@@ -36,13 +36,13 @@ pub fn sections(output: &JobOutput) -> Vec<Section> {
     let written = output.files.iter().filter(|file| !file.lines.is_empty());
     let mut sections: Vec<_> = written.map(|file| Section::plain(vec![Block::OnlyInText(vec![end(file)])])).collect();
     if sections.is_empty() {
-        sections.push(Section::plain(absence(output).into_iter().map(Block::text).collect()));
+        sections.push(Section::plain(absence(output, "Its output").into_iter().map(Block::text).collect()));
     }
     sections
 }
 
-/// Why there is nothing to show.
-pub fn absence(output: &JobOutput) -> Vec<String> {
+/// Why there is nothing to show. `subject` names the output at the start of a sentence.
+pub fn absence(output: &JobOutput, subject: &str) -> Vec<String> {
     let passed_over = output.passed_over.iter().take(2).map(|(path, doubt)| match doubt {
         Doubt::Hearsay => format!("The saved file says that its output is {path}. To read that, name it with --log."),
         Doubt::WrittenAtAnotherTime => {
@@ -55,10 +55,8 @@ pub fn absence(output: &JobOutput) -> Vec<String> {
     });
     let mut sentences: Vec<_> = passed_over.collect();
     if !output.files.is_empty() {
-        sentences.push(format!(
-            "Its output is empty: {}.",
-            listed(output.files.iter().map(|file| file.path.clone()), "and")
-        ));
+        sentences
+            .push(format!("{subject} is empty: {}.", listed(output.files.iter().map(|file| file.path.clone()), "and")));
     } else if sentences.is_empty() && !output.looked_for.is_empty() {
         let paths = || output.looked_for.iter().map(Path::new);
         let names = paths().map(|path| path.file_name().unwrap_or_default().to_string_lossy().into_owned());
@@ -67,7 +65,7 @@ pub fn absence(output: &JobOutput) -> Vec<String> {
             name => name.into_owned(),
         });
         sentences.push(format!(
-            "Its output was not found: there is no {} in {}. Name it with --log PATH.",
+            "{subject} was not found: there is no {} in {}. Name it with --log PATH.",
             listed(names, "or"),
             listed(folders, "or")
         ));
