@@ -60,7 +60,9 @@ impl Seen {
     }
 
     fn statuses(&self) -> String {
-        self.statuses.iter().map(String::as_str).collect::<Vec<_>>().join(",")
+        let mut statuses: Vec<_> = self.statuses.iter().map(String::as_str).collect();
+        statuses.sort_by_key(|status| status.parse().unwrap_or(i32::MAX));
+        statuses.join(",")
     }
 }
 
@@ -94,7 +96,7 @@ impl Footnotes {
         if notes.len() > room {
             let mut others = Seen::default();
             notes.drain(room - 1..).for_each(|note| others.absorb(note.seen));
-            let gist = format!("other endings ({})", others.statuses());
+            let gist = format!("others, with STATUS {}", others.statuses());
             notes.push(Note {
                 rank: u8::MAX,
                 gist,

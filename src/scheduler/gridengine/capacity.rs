@@ -120,7 +120,9 @@ impl<'a> Capacity<'a> {
                 let each = if copies > 1 { format!(" for each of {slots} slots") } else { String::new() };
                 let limit =
                     most.map_or(String::new(), |most| format!(", where the most is {}", written(resource, most)));
-                return Some((resource, format!("{name}={value}{each}{limit}")));
+                // qstat gives a time in seconds.
+                let as_time = time(value).filter(|_| resource == Resource::Time).map(Seconds::as_request);
+                return Some((resource, format!("{name}={}{each}{limit}", as_time.as_deref().unwrap_or(value))));
             }
         }
         let sizes = possible
