@@ -61,7 +61,7 @@ fn core_hours(trends: &Trends) -> Option<Plot> {
     };
     let columns: Vec<_> = (0..=span / length).map(column).collect();
     let legend = format!(
-        "By the {name} in which jobs started. The outline is what they reserved, and the solid part what they used."
+        "By the {name} that jobs started. The outline is what they reserved, and the solid part what they used."
     );
     columns.iter().any(|column| column.whole > 0.0).then_some(Plot {
         title: "Core-hours over time",
