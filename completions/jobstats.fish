@@ -26,7 +26,7 @@ complete -c jobstats -s s -l successful -n 'not __fish_contains_opt -s f failed 
 complete -c jobstats -s u -l user -x -a '(__fish_complete_users)' -n 'not __fish_contains_opt -s j job all-users' -d 'Show this user\'s jobs (default: your own)'
 complete -c jobstats -l explain -n 'not __fish_contains_opt -s i export summary by rerun failed-tasks columns raw' -d 'Say how each job ended, why, and what to request next time'
 complete -c jobstats -l summary -n 'not __fish_contains_opt explain rerun failed-tasks active columns' -d 'Sum up each array, or each group of like-named jobs'
-complete -c jobstats -l by -x -a 'user account queue host month name' -n 'not __fish_contains_opt explain rerun failed-tasks active columns' -d 'Sum up usage by'
+complete -c jobstats -l by -x -a 'user account queue host month name' -n 'not __fish_contains_opt explain rerun failed-tasks active columns' -d 'Sum up usage by one key'
 complete -c jobstats -l rerun -n 'not __fish_contains_opt -s i export -s n last -s s successful explain summary by failed-tasks active columns raw json html' -d 'With an id, print the commands that resubmit what failed'
 complete -c jobstats -l script -r -F -d 'The job\'s script, where the record does not name it'
 complete -c jobstats -l log -r -F -d 'The job\'s output, or its folder, where it is not found'

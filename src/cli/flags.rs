@@ -225,7 +225,7 @@ pub const SECTIONS: &[Section] = &[
         flag(Summary, "summary", "Sum up each array, or each group of like-named jobs")
             .more("There is no default limit; when a live scheduler is asked and nothing else bounds the question, it \
                    covers the last 30 days. With --all-users the groups are users."),
-        flag(By, "by", "Sum up usage by").takes("KEY", Choices(&KEY_NAMES)).more(
+        flag(By, "by", "Sum up usage by one key").takes("KEY", Choices(&KEY_NAMES)).more(
             "It implies --summary. See Usage reports."),
         flag(Rerun, "rerun", "With an id, print the commands that resubmit what failed").more(
             "They are never run; pipe them into sh. See RERUNS."),
