@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::join::{Joiner, draining};
+use super::join::Joiner;
 use super::source::Source;
 use super::thinning::{Surplus, Thinning};
 use crate::error::Result;
-use crate::input::Context;
+use crate::input::{Context, draining};
 use crate::model::{Attempt, Job, Outcome, Part, TaskRange};
 use crate::query::Phase;
 use crate::selector::{Ids, Selector};

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use foldhash::HashSet;
 
 use crate::clock::Timestamp;
+use crate::input::draining;
 use crate::model::identity::{JobKey, has_expired};
 use crate::model::{Attempt, Job, Part};
 use crate::query::Query;
@@ -156,16 +157,4 @@ fn settle_shared_records(mut jobs: Vec<Job>) -> Vec<Job> {
     shared.retain_mut(|job| job.last.drop_tasks(&own));
     jobs.append(&mut shared);
     jobs
-}
-
-/// As `into_iter`, but the room is given back on the way, so that a large array is never held twice.
-pub fn draining(mut attempts: Vec<Attempt>) -> impl Iterator<Item = Attempt> {
-    const STRIDE: usize = 4096;
-    attempts.reverse();
-    std::iter::from_fn(move || {
-        if attempts.capacity() - attempts.len() >= STRIDE {
-            attempts.shrink_to_fit();
-        }
-        attempts.pop()
-    })
 }

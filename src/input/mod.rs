@@ -4,6 +4,7 @@ pub mod command;
 mod context;
 pub mod damage;
 pub mod dates;
+mod draining;
 pub mod fields;
 pub mod job_output;
 pub mod json;
@@ -16,3 +17,4 @@ pub mod tree;
 pub mod workers;
 
 pub use context::{Context, Sink};
+pub use draining::draining;

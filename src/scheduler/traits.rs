@@ -159,5 +159,6 @@ pub struct Output {
 
 /// For records that do not come in finishing order.
 pub fn sort_by_end(attempts: &mut [Attempt]) {
-    attempts.sort_by(|a, b| (a.finished_at(), &a.id).cmp(&(b.finished_at(), &b.id)));
+    // This sorts the keys alone, where `sort_by` would take room for half the attempts.
+    attempts.sort_by_cached_key(|attempt| (attempt.finished_at(), attempt.id.clone()));
 }

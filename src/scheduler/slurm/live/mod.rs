@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::error::Result;
-use crate::input::{Context, Sink, command};
+use crate::input::{Context, Sink, command, draining};
 use crate::model::{Attempt, QueueLimit};
 use crate::query::Query;
 use crate::scheduler::traits::{Live, Presence};
@@ -58,7 +58,7 @@ impl Live for Cluster {
         let mut attempts = paging::history(cx)?;
         site::explain_silence(&attempts, cx)?;
         site::settle_statuses(&mut attempts, cx);
-        attempts.into_iter().try_for_each(sink)
+        draining(attempts).try_for_each(sink)
     }
 
     fn can_read_part(&self) -> bool {
