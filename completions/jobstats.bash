@@ -52,14 +52,14 @@ _jobstats() {
             -i|--export) excluded+=' --explain --rerun --failed-tasks --json --html ' ;;
             -j|--job) excluded+=' -u --user ' ;;
             -m|--highmem) excluded+=' -g --gpu -p --host ' ;;
-            -n|--last) excluded+=' --rerun --failed-tasks ' ;;
+            -n|--last) excluded+=' --failed-tasks ' ;;
             -p|--host) excluded+=' -g --gpu -m --highmem ' ;;
             -s|--successful) excluded+=' -f --failed --rerun --failed-tasks --active ' ;;
             -u|--user) excluded+=' -j --job --all-users ' ;;
             --explain) excluded+=' -i --export --summary --by --rerun --failed-tasks --columns --raw ' ;;
             --summary) excluded+=' --explain --rerun --failed-tasks --active --columns ' ;;
             --by) excluded+=' --explain --rerun --failed-tasks --active --columns ' ;;
-            --rerun) excluded+=' -i --export -n --last -s --successful --explain --summary --by --failed-tasks --active --columns --raw --json --html ' ;;
+            --rerun) excluded+=' -i --export -s --successful --explain --summary --by --failed-tasks --active --columns --raw --json --html ' ;;
             --failed-tasks) excluded+=' -i --export -n --last -s --successful --explain --summary --by --rerun --active --columns --raw --html ' ;;
             --active) excluded+=' -f --failed -s --successful --summary --by --rerun --failed-tasks --columns --html ' ;;
             --exit-code) excluded+=' --generate --install-docs ' ;;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
-use std::io::{Write, stderr};
+use std::io::{self, Write, stderr};
 use std::panic::Location;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -30,9 +30,21 @@ struct State {
     has_failed: bool,
     progress_ended: bool,
     progress_shown: bool,
+    /// How many of how many things have been read, where that is known.
+    progress: Option<(usize, usize, &'static str)>,
 }
 
 impl Console {
+    /// For a search on the side, whose notes are never printed.
+    pub fn silent(like: &Self) -> Self {
+        Self { verbose: like.verbose, ..Self::default() }
+    }
+
+    /// A part of the answer, which is never cut short or silenced.
+    pub fn tell(&self, message: impl Display) {
+        self.state().notes.push(labelled(message));
+    }
+
     /// A note that some records could not be had, so that finding none proves nothing.
     #[track_caller]
     pub fn warn_of_gap(&self, message: impl Display) {
@@ -122,6 +134,10 @@ impl Console {
         })
     }
 
+    pub fn set_progress(&self, done: usize, all: usize, things: &'static str) {
+        self.state().progress = (done < all).then_some((done, all, things));
+    }
+
     pub fn end_progress(&self) {
         let mut state = self.state();
         state.progress_ended = true;
@@ -143,7 +159,10 @@ impl State {
     fn show_progress(&mut self, elapsed: Duration) {
         if !self.progress_ended {
             self.progress_shown = true;
-            let _ = write!(stderr(), "\rjobstats: still reading ({} s)", elapsed.as_secs());
+            let count = self
+                .progress
+                .map_or(String::new(), |(done, all, things)| format!("{done} of {all} {things}, "));
+            let _ = write!(stderr(), "\rjobstats: still reading ({count}{} s)\x1b[K", elapsed.as_secs());
         }
     }
 
@@ -151,6 +170,23 @@ impl State {
         if std::mem::take(&mut self.progress_shown) {
             let _ = stderr().write_all(b"\r\x1b[K");
         }
+    }
+}
+
+/// Output on the terminal that shows the progress, which the two cannot share.
+pub struct EndsProgress<'a> {
+    pub console: &'a Console,
+    pub out: &'a mut dyn Write,
+}
+
+impl Write for EndsProgress<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.console.end_progress();
+        self.out.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
     }
 }
 

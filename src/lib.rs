@@ -13,7 +13,10 @@ mod input;
 mod model;
 mod output;
 mod query;
+mod requests;
+mod rerun;
 mod scheduler;
+mod script;
 mod selector;
 mod sys;
 mod text;
@@ -26,7 +29,7 @@ use std::io::{BufWriter, Write};
 
 use cli::Invocation;
 use clock::Timestamp;
-use console::Console;
+use console::{Console, EndsProgress};
 use environment::Environment;
 use error::{Error, Result};
 use scheduler::Schedulers;
@@ -80,6 +83,11 @@ fn perform(
             let console = &*console;
             let in_demo = options.demo.then(|| Environment::at(Timestamp::from_unix(history::DEMO_TIME)));
             let environment = in_demo.as_ref().unwrap_or(environment);
+            let out: &mut dyn Write = if environment.stdout_is_terminal {
+                &mut EndsProgress { console, out }
+            } else {
+                out
+            };
             let mut work = || view::show(&options, &schedulers, &config, console, environment, out);
             if environment.stderr_is_terminal && !options.quiet {
                 console.with_progress(work)

@@ -1,11 +1,11 @@
 //! Job ids as a user gives them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use crate::model::{Attempt, JobId, Part, TaskRange};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Selector {
     pub number: u64,
     pub tasks: Option<TaskRange>,
@@ -13,11 +13,15 @@ pub struct Selector {
 }
 
 impl Selector {
+    pub fn whole(number: u64) -> Self {
+        Self { number, tasks: None, component: None }
+    }
+
     /// `19`, `19.3`, `19.3-7`, `19_3`, `19_[3-7]`, `41+1`, `123.server` or `123[4].server`.
     pub fn parse(text: &str) -> Option<Self> {
         let digits = text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len());
         let (number, rest) = text.split_at(digits);
-        let whole = Self { number: number.parse().ok()?, tasks: None, component: None };
+        let whole = Self::whole(number.parse().ok()?);
         if is_server_or_nothing(rest) {
             Some(whole)
         } else if let Some(offset) = rest.strip_prefix('+') {
@@ -68,40 +72,56 @@ impl fmt::Display for Selector {
 
 /// One id or several, in the order given.
 #[derive(Clone, Debug)]
-pub struct Ids(Vec<Selector>);
+pub struct Ids {
+    list: Vec<Selector>,
+    /// Where in the list each number stands. A rerun by filters can have thousands.
+    places: BTreeMap<u64, Vec<usize>>,
+}
 
 impl Ids {
     /// `None` for an empty list.
     pub fn new(selectors: impl IntoIterator<Item = Selector>) -> Option<Self> {
-        let mut distinct = Vec::new();
+        let mut ids = Self { list: Vec::new(), places: BTreeMap::new() };
         for selector in selectors {
-            if !distinct.contains(&selector) {
-                distinct.push(selector);
+            let places = ids.places.entry(selector.number).or_default();
+            if places.iter().all(|&place| ids.list[place] != selector) {
+                places.push(ids.list.len());
+                ids.list.push(selector);
             }
         }
-        (!distinct.is_empty()).then_some(Self(distinct))
+        (!ids.list.is_empty()).then_some(ids)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Selector> {
-        self.0.iter().copied()
+        self.list.iter().copied()
     }
 
     pub fn only(&self) -> Option<Selector> {
-        if let [only] = self.0[..] { Some(only) } else { None }
+        if let [only] = self.list[..] { Some(only) } else { None }
     }
 
     pub fn numbers(&self) -> BTreeSet<u64> {
-        self.iter().map(|selector| selector.number).collect()
+        self.places.keys().copied().collect()
     }
 
     /// Where in the list the attempt's number is first named.
     pub fn place_of(&self, attempt: &Attempt) -> Option<usize> {
-        self.iter().position(|selector| selector.has_number_of(attempt))
+        self.places_of(attempt).min()
+    }
+
+    pub fn with_number_of(&self, attempt: &Attempt) -> impl Iterator<Item = Selector> {
+        self.places_of(attempt).map(|place| self.list[place])
+    }
+
+    fn places_of(&self, attempt: &Attempt) -> impl Iterator<Item = usize> {
+        let numbers = attempt.number().into_iter().chain(attempt.detail().raw_id);
+        let places = numbers.filter_map(|number| self.places.get(&number)).flatten().copied();
+        places.filter(|&place| self.list[place].has_number_of(attempt))
     }
 
     /// Cuts a record down to the parts that were asked for. Returns whether any is left.
     pub fn narrow(&self, attempt: &mut Attempt) -> bool {
-        let naming: Vec<_> = self.iter().filter(|selector| selector.has_number_of(attempt)).collect();
+        let naming: Vec<_> = self.with_number_of(attempt).collect();
         if let Some(JobId { part: Part::Tasks(tasks), .. }) = &mut attempt.id
             && let Some(ranges) = naming.iter().map(|selector| selector.tasks).collect::<Option<Vec<_>>>()
         {

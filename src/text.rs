@@ -121,3 +121,13 @@ impl TryFrom<String> for Glob {
             .map_err(|error| format!("'{pattern}' is not a pattern: {}", error.msg))
     }
 }
+
+/// Declares a regular expression, which is compiled when it is first used.
+macro_rules! pattern {
+    ($name:ident = $text:literal) => {
+        #[allow(clippy::unwrap_used, reason = "the tests compile each of them")]
+        static $name: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($text).unwrap());
+    };
+}
+pub(crate) use pattern;

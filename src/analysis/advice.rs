@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use super::limits::Limit;
 use super::sizing::{round_memory, round_time, scaled};
-use crate::model::submitter::Directive;
-use crate::model::{Attempt, Dialect, NewRequest, QueueLimit, Remedy};
+use crate::model::{Attempt, Dialect, NewRequest, QueueLimit, Remedy, Setting};
 use crate::text::{Text, is_plain_word};
 use crate::units::{Bytes, Seconds};
 
@@ -95,8 +94,8 @@ impl Advice {
         }
     }
 
-    pub fn directives(&self) -> Vec<Directive> {
-        self.dialect.submitter().directives(&self.request)
+    pub fn settings(&self) -> Vec<Setting> {
+        self.dialect.submitter().settings(&self.request)
     }
 }
 

@@ -6,7 +6,7 @@ use super::advice::Advice;
 use super::failures::Failure;
 use super::spread::Spread;
 use super::suspect::Suspect;
-use crate::model::{JobId, Outcome, TaskSet};
+use crate::model::{JobId, Outcome};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds, ratio};
 
@@ -76,10 +76,6 @@ impl Group {
             .chain(&mut self.hidden_failures)
             .flat_map(|failure| &mut failure.advice);
         self.advice.iter_mut().chain(of_failures)
-    }
-
-    pub fn failed_tasks(&self) -> TaskSet {
-        self.failures.iter().flat_map(|failure| failure.tasks.ranges()).copied().collect()
     }
 }
 

@@ -161,7 +161,6 @@ const EXCLUSIVE: &[&[Name]] = &[
     &[Active, By, Rerun],
     &[Rerun, Summary],
     &[Rerun, Successful],
-    &[Rerun, Last],
     &[Rerun, Export, Json, Html],
     &[Html, FailedTasks, Active],
     &[Active, Summary, FailedTasks, Columns],
@@ -227,15 +226,15 @@ pub const SECTIONS: &[Section] = &[
                    covers the last 30 days. With --all-users the groups are users."),
         flag(By, "by", "Sum up usage by one key").takes("KEY", Choices(&KEY_NAMES)).more(
             "It implies --summary. See Usage reports."),
-        flag(Rerun, "rerun", "With an id, print the commands that resubmit what failed").more(
+        flag(Rerun, "rerun", "With ids or filters, print the commands that resubmit what failed").more(
             "They are never run; pipe them into sh. See RERUNS."),
         flag(Script, "script", "The job's script, where the record does not name it").takes("PATH", Offer::Files),
         flag(Log, "log", "The job's output, or its folder, where it is not found").takes("PATH", Offer::Files).more(
             "It can be repeated."),
         flag(FailedTasks, "failed-tasks", "With an id, list the tasks to rerun, as the scheduler takes them")
-            .more("These are the tasks whose last attempt failed: one list, or a range a line where the scheduler takes \
-                   one range at a time. With no failed task, and after an error, it prints none: a scheduler refuses \
-                   that, but may run an empty list as a plain job."),
+            .more("These are the tasks whose last attempt failed, or likely failed: one list, or a range a line where the \
+                   scheduler takes one range at a time. It prints none only when nothing is left, and unknown, with \
+                   status 1, where it cannot tell. A scheduler refuses both words, but may run an empty list as a plain job."),
         flag(Active, "active", "Show running, waiting and blocked jobs, and why they wait"),
         flag(ExitCode, "exit-code", "Explain one exit code, such as 137, 0:9, SIGBUS or TIMEOUT")
             .takes("CODE", Examples(&["1", "127", "137", "139", "SIGBUS", "TIMEOUT", "OUT_OF_MEMORY"]))

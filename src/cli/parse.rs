@@ -245,7 +245,9 @@ fn check(options: &Options) -> std::result::Result<(), String> {
             "--raw needs -i csv, -i tsv or -i ssv".into()
         }
         View::FailedTasks if !has_id => "--failed-tasks needs the array's id: -j ID".into(),
-        View::Rerun if !has_id => "--rerun needs the job's id: jobstats ID --rerun".into(),
+        View::Rerun if !has_id && options.filters.is_empty() => {
+            "--rerun needs a job's id or a filter, as in jobstats ID --rerun or jobstats -f -b yesterday --rerun".into()
+        }
         view if let Some(sort) = options.sort.as_ref().filter(|sort| !is_column(&sort.column)) => {
             let known = if view == View::Summary {
                 "the summary's headings".into()

@@ -1,5 +1,6 @@
 //! Where jobs' files are: on this machine, or in the demo.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::SystemTime;
 use std::{fs, io};
@@ -23,6 +24,8 @@ pub enum Disk {
 
 pub struct Opened {
     pub input: Input,
+    /// The uid that the file which was opened belongs to.
+    pub owner: Option<u32>,
     pub created: Option<Timestamp>,
     pub modified: Option<Timestamp>,
 }
@@ -37,7 +40,12 @@ impl Disk {
         let name = path.to_string_lossy();
         if self == Self::Demo {
             let (_, text) = demo_files().find(|(known, _)| *known == path).ok_or(io::ErrorKind::NotFound)?;
-            return Ok(Opened { input: Input::unpack(&name, text.as_bytes())?, created: None, modified: None });
+            return Ok(Opened {
+                input: Input::unpack(&name, text.as_bytes())?,
+                owner: None,
+                created: None,
+                modified: None,
+            });
         }
         let file = sys::open_regular(path, follows_links)?;
         let metadata = file.metadata()?;
@@ -46,15 +54,17 @@ impl Disk {
         };
         Ok(Opened {
             input: Input::of_file(&name, file)?,
+            owner: Some(metadata.uid()),
             created: instant(metadata.created()),
             modified: instant(metadata.modified()),
         })
     }
 
-    pub fn has_file(self, path: &Path) -> bool {
+    /// A file or a folder.
+    pub fn has(self, path: &Path) -> bool {
         match self {
-            Self::Real => path.is_file(),
-            Self::Demo => demo_files().any(|(known, _)| known == path),
+            Self::Real => path.exists(),
+            Self::Demo => demo_files().any(|(known, _)| known.starts_with(path)),
         }
     }
 

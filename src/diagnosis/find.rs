@@ -1,11 +1,11 @@
 //! Finding a job's output. No tree is searched, and a file that may be another job's is not read.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
+use super::access::{Access, Trust, opened};
 use super::disk::{Disk, Opened};
 use super::names;
 use crate::clock::Timestamp;
@@ -22,12 +22,10 @@ const SMALL_SKEW: Seconds = Seconds(5);
 const USUAL_FOLDERS: [&str; 3] = ["", "logs", "log"];
 
 pub struct Finder<'a> {
-    pub disk: Disk,
-    /// The records are from a file, which anybody could have written.
-    pub is_hearsay: bool,
+    pub access: &'a Access,
     pub home: Option<&'a Path>,
     pub beside_script: Option<&'a Path>,
-    pub listings: HashMap<PathBuf, Rc<Listing>>,
+    pub listings: Mutex<HashMap<PathBuf, Arc<Listing>>>,
 }
 
 /// A folder's names, and the same by each number in them.
@@ -41,27 +39,26 @@ pub struct Listing {
 pub struct Search {
     pub files: Vec<(String, Vec<String>)>,
     pub output: JobOutput,
-    /// The job's own folder, as the place of a file with the default name shows it.
+    /// The job's own folder, as the place of a file with a relative name shows it.
     pub folder: Option<String>,
 }
 
-/// On what grounds a file is taken for the job's.
+/// Why a file is taken for the job's.
 #[derive(Clone, Copy, PartialEq)]
-enum Grounds {
-    UsersWord,
-    /// The user named its folder.
-    UsersFolder,
+enum FoundBy {
+    NamedByUser,
+    InUsersFolder,
     /// The scheduler would give it this name.
-    Name,
+    ExpectedName,
     /// Its name has the job's number, and no more.
-    Number,
+    NumberInName,
 }
 
 impl Finder<'_> {
-    pub fn search(&mut self, attempt: &Attempt) -> Search {
+    pub fn search(&self, attempt: &Attempt) -> Search {
         let mut search = Search::default();
         let own = attempt.launch().folder.as_deref().map(Path::new);
-        let here = (self.disk == Disk::Real).then_some(Path::new(""));
+        let here = (self.access.disk == Disk::Real).then_some(Path::new(""));
         let near: Vec<_> = [own, self.beside_script, here].into_iter().flatten().collect();
         let all: Vec<_> = near.iter().copied().chain(self.home).collect();
         let home = self.home;
@@ -70,30 +67,28 @@ impl Finder<'_> {
         };
         for Stream { chosen, by_default } in streams(attempt, None) {
             let bases = if own.is_some() { &all[..1] } else { &all[..] };
-            let mut paths = chosen.iter().flat_map(|path| bases.iter().map(|base| place(base, path)));
-            if !paths.any(|path| self.try_pattern(&path, attempt, Grounds::Name, &mut search))
-                && let Some(name) = by_default
+            let chosen = chosen.iter().flat_map(|path| bases.iter().map(move |base| (base, path)));
+            let mut places = chosen.chain(by_default.iter().flat_map(|name| all.iter().map(move |base| (base, name))));
+            let found = places
+                .find(|(base, path)| self.try_pattern(&place(base, path), attempt, FoundBy::ExpectedName, &mut search));
+            if let Some((base, path)) = found
+                && !path.starts_with(['/', '~'])
+                && self.access.trust(attempt) != Trust::Saved
+                && let Ok(folder) = std::path::absolute(Path::new(".").join(base))
             {
-                let base = all
-                    .iter()
-                    .find(|base| self.try_pattern(&place(base, &name), attempt, Grounds::Name, &mut search));
-                let folder = base.and_then(|base| std::path::absolute(Path::new(".").join(base)).ok());
-                search.folder = folder
-                    .map(|folder| shown(folder.components().as_path()))
-                    .filter(|_| !self.is_hearsay)
-                    .or(search.folder);
+                search.folder = Some(shown(folder.components().as_path()));
             }
         }
         for base in near {
             for folder in USUAL_FOLDERS {
-                self.try_numbered(&base.join(folder), attempt, Grounds::Number, &mut search);
+                self.try_numbered(&base.join(folder), attempt, FoundBy::NumberInName, &mut search);
             }
         }
         search
     }
 
     /// For what `--log` names. A file is taken to be the job's only if it cannot be another's.
-    pub fn search_given(&mut self, paths: &[PathBuf], attempt: &Attempt, is_only_job: bool) -> Search {
+    pub fn search_given(&self, paths: &[PathBuf], attempt: &Attempt, is_only_job: bool) -> Search {
         let mut search = Search::default();
         let names = |stream: &Stream| {
             stream
@@ -104,12 +99,11 @@ impl Finder<'_> {
                 .collect::<Vec<_>>()
         };
         let streams = streams(attempt, None).map(|stream| names(&stream));
-        let disk = std::mem::replace(&mut self.disk, Disk::Real);
         for path in paths {
             let name = file_name(path);
             let is_expected = streams.iter().flatten().any(|pattern| names::fits(&name, pattern));
             if !path.is_dir() && (is_only_job || is_expected || names::is_output_of(&name, attempt)) {
-                self.try_file(path, attempt, Grounds::UsersWord, &mut search);
+                self.try_file(path, attempt, FoundBy::NamedByUser, &mut search);
             }
             // Beside one stream lies the other.
             let folder = if path.is_dir() {
@@ -121,36 +115,35 @@ impl Finder<'_> {
             for stream in &streams {
                 stream
                     .iter()
-                    .any(|name| self.try_pattern(&folder.join(name), attempt, Grounds::UsersFolder, &mut search));
+                    .any(|name| self.try_pattern(&folder.join(name), attempt, FoundBy::InUsersFolder, &mut search));
             }
-            self.try_numbered(folder, attempt, Grounds::UsersFolder, &mut search);
+            self.try_numbered(folder, attempt, FoundBy::InUsersFolder, &mut search);
         }
-        self.disk = disk;
         search
     }
 
-    fn try_pattern(&mut self, path: &Path, attempt: &Attempt, grounds: Grounds, search: &mut Search) -> bool {
+    fn try_pattern(&self, path: &Path, attempt: &Attempt, found_by: FoundBy, search: &mut Search) -> bool {
         let (pattern, folder) = (file_name(path), path.parent().unwrap_or(Path::new("")));
         if !pattern.contains(ANY) {
-            return self.try_file(path, attempt, grounds, search);
+            return self.try_file(path, attempt, found_by, search);
         }
         search.output.looked_for.push(shown(path));
-        let listing = self.listing(folder);
+        let listing = self.listing(folder, found_by);
         let first_part = pattern.split(ANY).next().unwrap_or_default();
         let begun = &listing.names[listing.names.partition_point(|name| name.as_str() < first_part)..];
         let mut fitting = begun
             .iter()
             .take_while(|name| name.starts_with(first_part))
             .filter(|name| names::fits(name, &pattern));
-        fitting.any(|name| self.try_file(&folder.join(name), attempt, grounds, search))
+        fitting.any(|name| self.try_file(&folder.join(name), attempt, found_by, search))
     }
 
     /// The last resort, for output that the script named in a way that was not recorded.
-    fn try_numbered(&mut self, folder: &Path, attempt: &Attempt, grounds: Grounds, search: &mut Search) {
+    fn try_numbered(&self, folder: &Path, attempt: &Attempt, found_by: FoundBy, search: &mut Search) {
         if !search.files.is_empty() {
             return;
         }
-        let listing = self.listing(folder);
+        let listing = self.listing(folder, found_by);
         let numbers = attempt
             .task()
             .map(u64::from)
@@ -162,12 +155,12 @@ impl Finder<'_> {
             .flatten()
             .map(|&index| &listing.names[index]);
         for name in numbered.filter(|name| names::is_output_of(name, attempt)).take(4) {
-            self.try_file(&folder.join(name), attempt, grounds, search);
+            self.try_file(&folder.join(name), attempt, found_by, search);
         }
     }
 
     /// Returns whether the file has been read.
-    fn try_file(&self, path: &Path, attempt: &Attempt, grounds: Grounds, search: &mut Search) -> bool {
+    fn try_file(&self, path: &Path, attempt: &Attempt, found_by: FoundBy, search: &mut Search) -> bool {
         let name = shown(path);
         if search.files.iter().any(|(read, _)| *read == name) {
             return true;
@@ -175,7 +168,7 @@ impl Finder<'_> {
         if name == "/dev/null" || search.output.passed_over.iter().any(|(passed, _)| *passed == name) {
             return false;
         }
-        match self.read(path, attempt, grounds) {
+        match self.read(path, attempt, found_by) {
             Ok(Some(parts)) => {
                 search.files.push((name, parts));
                 return true;
@@ -187,25 +180,20 @@ impl Finder<'_> {
     }
 
     /// `None` if there is no such file.
-    fn read(&self, path: &Path, attempt: &Attempt, grounds: Grounds) -> Result<Option<Vec<String>>, Doubt> {
+    fn read(&self, path: &Path, attempt: &Attempt, found_by: FoundBy) -> Result<Option<Vec<String>>, Doubt> {
         let holds_id = names::holds_id(&file_name(path), attempt);
-        let is_hearsay = self.is_hearsay && grounds != Grounds::UsersWord;
-        if is_hearsay && !holds_id {
-            return Err(Doubt::Hearsay);
-        }
-        let opened = match self.disk.open(path, !is_hearsay) {
-            Ok(opened) => opened,
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidInput) =>
-            {
-                return Ok(None);
-            }
-            Err(_) if path.is_dir() => return Ok(None),
-            Err(error) => return Err(Doubt::Unreadable(error.to_string())),
+        let file = match (found_by, self.access.trust(attempt)) {
+            (FoundBy::NamedByUser, _) | (FoundBy::InUsersFolder, Trust::Own) => opened(Disk::Real, path, true)?,
+            (_, Trust::Saved) if !holds_id => return Err(Doubt::OnlySavedRecordNamesIt),
+            // Whoever owns the folder can have put a link there.
+            (FoundBy::InUsersFolder, _) if holds_id => opened(Disk::Real, path, false)?,
+            (_, Trust::Saved) if !names::is_like_output(&file_name(path)) => return Err(Doubt::OnlySavedRecordNamesIt),
+            _ => self.access.open(path, attempt)?,
         };
-        if grounds != Grounds::UsersWord {
-            check_times(&opened, attempt, holds_id, grounds)?;
-            if grounds == Grounds::Name && is_shared_by_tasks(path, attempt) {
+        let Some(opened) = file else { return Ok(None) };
+        if found_by != FoundBy::NamedByUser {
+            check_times(&opened, attempt, holds_id, found_by)?;
+            if found_by == FoundBy::ExpectedName && is_shared_by_tasks(path, attempt) {
                 return Err(Doubt::HoldsOtherJobs);
             }
         }
@@ -214,16 +202,18 @@ impl Finder<'_> {
             .map_err(|error| Doubt::Unreadable(error.to_string()))
     }
 
-    fn listing(&mut self, folder: &Path) -> Rc<Listing> {
+    fn listing(&self, folder: &Path, found_by: FoundBy) -> Arc<Listing> {
+        let disk = if found_by == FoundBy::InUsersFolder { Disk::Real } else { self.access.disk };
         let list = || {
-            let names = self.disk.names_in(folder);
+            let names = disk.names_in(folder);
             let mut by_number: HashMap<_, Vec<_>> = HashMap::default();
             for (index, name) in names.iter().enumerate() {
                 names::numbers_in(name).for_each(|(_, number, _)| by_number.entry(number).or_default().push(index));
             }
-            Rc::new(Listing { names, by_number })
+            Arc::new(Listing { names, by_number })
         };
-        Rc::clone(self.listings.entry(folder.into()).or_insert_with(list))
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(listings.entry(folder.into()).or_insert_with(list))
     }
 }
 
@@ -237,7 +227,7 @@ fn streams(attempt: &Attempt, stand_in: Option<&JobId>) -> [Stream; 2] {
         user: attempt.user.as_deref(),
         host: attempt.short_host(),
     };
-    attempt.submitter().streams(attempt.launch(), &job)
+    attempt.submitter().streams(attempt.launch(), &attempt.options(), &job)
 }
 
 /// Whether another task would have written to the same file.
@@ -252,14 +242,14 @@ fn is_shared_by_tasks(path: &Path, attempt: &Attempt) -> bool {
 }
 
 /// A file that has the job's number may have been copied since. Any other may have been written again.
-fn check_times(file: &Opened, attempt: &Attempt, holds_id: bool, grounds: Grounds) -> Result<(), Doubt> {
+fn check_times(file: &Opened, attempt: &Attempt, holds_id: bool, found_by: FoundBy) -> Result<(), Doubt> {
     let skew = if holds_id { SKEW } else { SMALL_SKEW };
     let is_before_it = |time: Option<Timestamp>| {
         time.zip(attempt.started.or(attempt.submitted))
             .is_some_and(|(time, start)| time.plus(skew) < start)
     };
     let is_after_it = file.modified.zip(attempt.ended).is_some_and(|(time, end)| time > end.plus(skew));
-    if is_before_it(file.modified) || (is_after_it && (!holds_id || grounds == Grounds::Number)) {
+    if is_before_it(file.modified) || (is_after_it && (!holds_id || found_by == FoundBy::NumberInName)) {
         Err(Doubt::WrittenAtAnotherTime)
     } else if !holds_id && attempt.submitter().appends_output() && is_before_it(file.created) {
         Err(Doubt::HoldsOtherJobs)

@@ -2,27 +2,31 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 
+use super::access::Access;
 use super::disk::Disk;
 use super::find::{Finder, Search};
 use super::rules::Rules;
-use super::scripts::Scripts;
 use super::transcript::Transcript;
 use super::{choose, scripts};
 use crate::clock::Timestamp;
 use crate::error::{Error, Result};
 use crate::history::Source;
-use crate::input::Context;
-use crate::model::{Attempt, Job, JobOutput, Launch, Outcome, Workers};
+use crate::input::{Context, workers};
+use crate::model::{Attempt, Job, JobOutput, Launch, Outcome, Script, Workers};
 use crate::selector::Ids;
 use crate::sys;
 use crate::units::Seconds;
 
-/// The output of no more jobs than this is looked for.
-const MOST_JOBS: usize = 400;
+/// The output of no more jobs than this is ever read.
+pub const MOST_OUTPUTS: usize = 100_000;
+/// A report must come at once, so it reads the output of this many successes at most.
+const SAMPLE: usize = 400;
+/// Each script that only the scheduler has costs a call.
+const MOST_KEPT_SCRIPTS: usize = 400;
 /// No controller remembers a job for longer.
 const MEMORY_OF_CONTROLLER: Seconds = Seconds::DAY;
 
@@ -33,137 +37,203 @@ pub struct Given {
     pub script: Option<PathBuf>,
 }
 
-/// The jobs are oldest first.
-pub fn investigate(jobs: Vec<&mut Job>, given: &Given, source: &Source, cx: Context) -> Result<()> {
-    for path in given.logs.iter().filter(|path| !path.is_dir()) {
-        sys::open_regular(path, true).map_err(|error| Error::cannot_read(path.display(), error))?;
-    }
-    let is_only_job = jobs.len() == 1;
-    // An earlier attempt may have left its errors in the same file.
-    let is_worth_reading = |job: &Job| {
-        job.last.outcome().is_failure() || (job.last.outcome() == Outcome::Success && job.earlier.is_empty())
-    };
-    let mut attempts: Vec<_> = jobs
-        .into_iter()
-        .rev()
-        .map(|job| (is_worth_reading(job), &mut job.last))
-        .filter(|(_, last)| !last.is_active())
-        .collect();
-    recall(attempts.iter_mut().map(|(_, attempt)| &mut **attempt).collect(), source, cx);
-    add_scripts(attempts.iter_mut().map(|(_, attempt)| &mut **attempt), given, source, cx);
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effort {
+    /// Every failure, and a sample of the successes.
+    Report,
+    /// Every job, since work will be done or left undone by what is found.
+    Rerun,
+}
 
-    let mut attempts: Vec<_> = attempts
-        .into_iter()
-        .filter(|(is_worth, attempt)| *is_worth && (is_only_job || has_run(attempt)))
-        .map(|(_, attempt)| attempt)
-        .collect();
-    attempts.sort_by_key(|attempt| {
-        (
-            !matches!(attempt.outcome(), Outcome::Error | Outcome::Killed),
-            attempt.outcome() == Outcome::Success,
-        )
-    });
-    let left_out = attempts.split_off(attempts.len().min(MOST_JOBS));
-    let has_read_any = read_outputs(attempts, given, is_only_job, source, cx)?;
-    if has_read_any && !left_out.is_empty() {
-        let failures = left_out.iter().filter(|attempt| attempt.outcome().is_failure()).count();
-        let unread = format!("the others, of which {failures} failed");
-        cx.console
-            .warn(format_args!("the output of {MOST_JOBS} jobs was looked at, but not that of {unread}"));
-    } else if !has_read_any && !given.logs.is_empty() && !is_only_job {
-        cx.console
-            .warn("no file that --log names has the id of one of these jobs in its name; give one job's id");
+#[derive(Clone, Copy)]
+pub struct Investigation<'a> {
+    pub given: &'a Given,
+    pub effort: Effort,
+    pub source: &'a Source<'a>,
+    pub cx: Context<'a>,
+}
+
+impl Investigation<'_> {
+    /// The jobs are oldest first.
+    pub fn run(self, mut jobs: Vec<&mut Job>) -> Result<()> {
+        for path in self.given.logs.iter().filter(|path| !path.is_dir()) {
+            sys::open_regular(path, true).map_err(|error| Error::cannot_read(path.display(), error))?;
+        }
+        let access = Access::new(self.source, self.cx);
+        let is_only_job = jobs.len() == 1;
+        jobs.reverse();
+        jobs.retain(|job| self.effort == Effort::Rerun || !job.last.is_active());
+        self.recall(&mut jobs);
+        self.add_scripts(&mut jobs, &access);
+
+        jobs.retain(|job| is_worth_reading(job) && (is_only_job || has_run(&job.last)));
+        let mut attempts: Vec<_> = jobs.into_iter().map(|job| &mut job.last).collect();
+        attempts.sort_by_key(|attempt| attempt.outcome() == Outcome::Success);
+        let failures = attempts.partition_point(|attempt| attempt.outcome() != Outcome::Success);
+        let most = if self.effort == Effort::Report {
+            MOST_OUTPUTS.min(failures + SAMPLE)
+        } else {
+            MOST_OUTPUTS
+        };
+        let left_out = attempts.split_off(attempts.len().min(most));
+        let has_read_any = self.read_outputs(&mut attempts, &access, is_only_job)?;
+        if has_read_any && !left_out.is_empty() {
+            let unread = format!("the others, of which {} failed", failures.saturating_sub(most));
+            self.cx
+                .console
+                .warn(format_args!("the output of {most} jobs was looked at, but not that of {unread}"));
+        } else if !has_read_any && !self.given.logs.is_empty() && !is_only_job {
+            self.cx
+                .console
+                .warn("no file that --log names has the id of one of these jobs in its name; give one job's id");
+        }
+        Ok(())
     }
-    Ok(())
+
+    /// Adds the paths of their output, which the controller knows and the accounts may not.
+    fn recall(self, jobs: &mut [&mut Job]) {
+        let is_recent = |end: Timestamp| self.cx.environment.now < end.plus(MEMORY_OF_CONTROLLER);
+        let lacks_paths = |attempt: &Attempt| attempt.launch().stdout.is_none() && attempt.ended.is_some_and(is_recent);
+        let numbers = jobs.iter().filter(|job| lacks_paths(&job.last)).filter_map(|job| job.last.number());
+        let numbers: BTreeSet<_> = numbers.collect();
+        let Some(scheduler) = self.source.live().filter(|_| !numbers.is_empty()) else { return };
+        let recalled = scheduler.recall(&numbers.into_iter().rev().take(SAMPLE).collect(), self.cx);
+        // Numbers are reused, so the time is part of the key.
+        let recalled: HashMap<_, _> =
+            recalled.iter().map(|job| ((job.id.clone(), job.submitted), job.launch())).collect();
+        for Job { last, .. } in jobs {
+            if let Some(&more) = recalled.get(&(last.id.clone(), last.submitted)) {
+                last.set_launch(last.launch().clone().or(more.clone()));
+            }
+        }
+    }
+
+    fn add_scripts(self, jobs: &mut [&mut Job], access: &Access) {
+        let names_one_job = self.cx.query.ids.as_ref().and_then(Ids::only).is_some() && !self.cx.query.reused_ids;
+        let mut calls_left = if self.effort == Effort::Rerun {
+            MOST_KEPT_SCRIPTS
+        } else {
+            names_one_job.into()
+        };
+        let are_alike = self.cx.query.ids.is_some()
+            && jobs
+                .windows(2)
+                .all(|pair| pair[0].last.number() == pair[1].last.number() || pair[0].last.name == pair[1].last.name);
+        let mut of_submissions: HashMap<_, Option<Arc<Script>>> = HashMap::default();
+        let mut previous: Option<Arc<Launch>> = None;
+        for Job { last, .. } in jobs {
+            let submission =
+                (last.number(), last.user.clone(), last.launch().command.as_ref().map(|line| line.text.clone()));
+            let script = of_submissions
+                .entry(submission)
+                .or_insert_with(|| self.script_of(last, are_alike, access, &mut calls_left).map(Arc::new));
+            let launch = Launch { script: script.clone(), ..last.launch().clone() };
+            // The tasks of an array share one.
+            previous = previous.filter(|previous| **previous == launch).or(Some(launch.into()));
+            last.detail_mut().launch.clone_from(&previous);
+            refine_request(last);
+        }
+    }
+
+    fn script_of(self, attempt: &Attempt, are_alike: bool, access: &Access, calls_left: &mut usize) -> Option<Script> {
+        let recorded = scripts::recorded(attempt, access);
+        if let Some(given) = self.given.script.as_deref().and_then(|path| scripts::given(path, attempt))
+            && (are_alike || is_named_after(attempt, &given))
+        {
+            return Some(given);
+        }
+        let line = attempt.command_line().unwrap_or_default();
+        let is_on_the_line = line.ambiguity.is_none()
+            && attempt.submitter().grammar().command_option().is_some_and(|option| line.has(option));
+        if recorded.is_some() || is_on_the_line || attempt.is_interactive() {
+            return recorded;
+        }
+        *calls_left = calls_left.checked_sub(1)?;
+        Some(scripts::kept(self.source.live()?.kept_script(attempt, self.cx)?, attempt))
+    }
+
+    /// Returns whether any file was read.
+    fn read_outputs(self, attempts: &mut [&mut Attempt], access: &Access, is_only_job: bool) -> Result<bool> {
+        let Self { given, cx, .. } = self;
+        let finder = Finder {
+            access,
+            home: cx.environment.variable("HOME").map(Path::new).filter(|_| access.disk == Disk::Real),
+            beside_script: given.script.as_deref().and_then(Path::parent),
+            listings: Mutex::default(),
+        };
+        // Compiling the rules takes longer than most reports do.
+        let rules = OnceLock::new();
+        let read = |index: u64, _: &mut Vec<u8>| {
+            let attempt = &*attempts[index as usize];
+            let Search { files, output, folder } = match &given.logs[..] {
+                [] => finder.search(attempt),
+                logs => finder.search_given(logs, attempt, is_only_job),
+            };
+            if files.is_empty() {
+                return Ok((output, folder));
+            }
+            let rules = rules
+                .get_or_init(|| Rules::new(&cx.config.causes))
+                .as_ref()
+                .map_err(|error| Error::Usage(error.to_string()))?;
+            let transcripts: Vec<_> =
+                files.into_iter().map(|(path, parts)| Transcript::new(path, &parts, rules)).collect();
+            let files = transcripts.iter().map(Transcript::tail).collect();
+            Ok((
+                JobOutput {
+                    files,
+                    cause: choose::cause(attempt, &transcripts),
+                    looked_for: Vec::new(),
+                    ..output
+                },
+                folder,
+            ))
+        };
+        let mut found = Vec::with_capacity(attempts.len());
+        workers::each_in_order(0..attempts.len() as u64, read, |result| {
+            found.push(result);
+            cx.console.set_progress(found.len(), attempts.len(), "outputs");
+            true
+        })?;
+        for (attempt, (output, folder)) in attempts.iter_mut().zip(found) {
+            attempt.detail_mut().output = Some(output.into());
+            if folder.is_some() && attempt.launch().folder.is_none() {
+                attempt.set_launch(Launch { folder, is_folder_inferred: true, ..attempt.launch().clone() });
+            }
+        }
+        Ok(rules.get().is_some())
+    }
+}
+
+/// An earlier attempt may have left its errors in the file of a success.
+fn is_worth_reading(job: &Job) -> bool {
+    job.last.outcome().is_failure() || (job.last.outcome() == Outcome::Success && job.earlier.is_empty())
 }
 
 fn has_run(attempt: &Attempt) -> bool {
     attempt.count() == Some(1) && attempt.outcome() != Outcome::LaunchFailure
 }
 
-fn recall(mut attempts: Vec<&mut Attempt>, source: &Source, cx: Context) {
-    let is_recent = |end: Timestamp| cx.environment.now < end.plus(MEMORY_OF_CONTROLLER);
-    attempts.retain(|attempt| attempt.launch().stdout.is_none() && attempt.ended.is_some_and(is_recent));
-    let numbers: BTreeSet<_> = attempts.iter().filter_map(|attempt| attempt.number()).take(MOST_JOBS).collect();
-    let Some(scheduler) = source.live().filter(|_| !numbers.is_empty()) else { return };
-    // Numbers are reused, so the time is part of the key.
-    let recalled = scheduler.recall(&numbers, cx);
-    let recalled: HashMap<_, _> = recalled.iter().map(|job| ((&job.id, job.submitted), job.launch())).collect();
-    for attempt in attempts {
-        if let Some(&more) = recalled.get(&(&attempt.id.clone(), attempt.submitted)) {
-            attempt.detail_mut().launch = Some(attempt.launch().clone().or(more.clone()).into());
-        }
-    }
+/// Whether the job's output would have been read, but for the limit.
+pub fn is_unread(job: &Job) -> bool {
+    is_worth_reading(job) && has_run(&job.last) && job.last.detail().output.is_none()
 }
 
-fn add_scripts<'a>(attempts: impl Iterator<Item = &'a mut Attempt>, given: &Given, source: &Source, cx: Context) {
-    let mut scripts = Scripts {
-        disk: Disk::of(source),
-        is_hearsay: matches!(source, Source::Saved(..)),
-        given: given.script.as_deref(),
-        read: HashMap::default(),
-    };
-    // A scheduler is asked for one script at most.
-    let mut kept = None;
-    let is_one_submission = cx.query.ids.as_ref().and_then(Ids::only).is_some() && !cx.query.reused_ids;
-    let mut last: Option<Arc<Launch>> = None;
-    for attempt in attempts {
-        let ask =
-            || Some(scripts::parse(&source.live().filter(|_| is_one_submission)?.kept_script(attempt, cx)?, attempt));
-        let script = scripts.of(attempt).or_else(|| kept.get_or_insert_with(ask).clone());
-        let launch = Launch { script, ..attempt.launch().clone() };
-        attempt.submitter().refine(&mut attempt.request, &launch);
-        if launch.script.as_ref().is_some_and(|script| script.starts_ranks)
-            || launch.command.as_deref().is_some_and(scripts::starts_ranks)
-        {
-            attempt.request.syntax.workers = Some(Workers::Ranks);
-        }
-        last = last.filter(|last| **last == launch).or(Some(launch.into()));
-        attempt.detail_mut().launch.clone_from(&last);
-    }
+/// Jobs of several names had several scripts, so the one that is named is only for those that bear its name.
+fn is_named_after(attempt: &Attempt, script: &Script) -> bool {
+    let file_name = script.file.as_ref().and_then(|file| file.path.file_name()?.to_str());
+    let named = script.directives.iter().rfind(|setting| setting.name == attempt.vocabulary().job_name);
+    attempt.name.as_deref() == named.map(|setting| setting.value()).or(file_name)
 }
 
-/// Returns whether any file was read.
-fn read_outputs(
-    attempts: Vec<&mut Attempt>,
-    given: &Given,
-    is_only_job: bool,
-    source: &Source,
-    cx: Context,
-) -> Result<bool> {
-    let mut finder = Finder {
-        disk: Disk::of(source),
-        is_hearsay: matches!(source, Source::Saved(..)),
-        home: cx.environment.variable("HOME").map(Path::new).filter(|_| Disk::of(source) == Disk::Real),
-        beside_script: given.script.as_deref().and_then(Path::parent),
-        listings: HashMap::default(),
-    };
-    // Compiling the rules takes longer than most reports do.
-    let mut rules = None;
-    for attempt in attempts {
-        let Search { files, mut output, folder } = if given.logs.is_empty() {
-            finder.search(attempt)
-        } else {
-            finder.search_given(&given.logs, attempt, is_only_job)
-        };
-        if !files.is_empty() {
-            let rules = match &mut rules {
-                Some(rules) => rules,
-                None => rules.insert(Rules::new(&cx.config.causes)?),
-            };
-            let transcripts: Vec<_> =
-                files.into_iter().map(|(path, parts)| Transcript::new(path, &parts, rules)).collect();
-            output = JobOutput {
-                files: transcripts.iter().map(Transcript::tail).collect(),
-                cause: choose::cause(attempt, &transcripts),
-                looked_for: Vec::new(),
-                ..output
-            };
-        }
-        attempt.detail_mut().output = Some(output.into());
-        if folder.is_some() && attempt.launch().folder.is_none() {
-            attempt.detail_mut().launch = Some(Launch { folder, ..attempt.launch().clone() }.into());
-        }
+fn refine_request(attempt: &mut Attempt) {
+    let mut request = attempt.request.clone();
+    let launch = attempt.launch();
+    attempt.submitter().refine(&mut request, launch, &attempt.options());
+    if launch.script.as_ref().is_some_and(|script| script.starts_ranks)
+        || launch.command.as_ref().is_some_and(|line| scripts::starts_ranks(&line.text))
+    {
+        request.syntax.workers = Some(Workers::Ranks);
     }
-    Ok(rules.is_some())
+    attempt.request = request;
 }

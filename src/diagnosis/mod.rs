@@ -1,5 +1,6 @@
 //! Why a job failed, by its own output: finding that, and naming the cause in it.
 
+mod access;
 mod choose;
 mod disk;
 mod find;
@@ -9,5 +10,6 @@ mod rules;
 mod scripts;
 mod transcript;
 
-pub use disk::Disk;
-pub use investigation::{Given, investigate};
+pub use access::{Access, Trust};
+pub use investigation::{Effort, Given, Investigation, MOST_OUTPUTS, is_unread};
+pub use scripts::submit_folder;

@@ -1,10 +1,10 @@
 //! What the name of a file tells of whose output it is.
 
 use crate::model::{ANY, Attempt};
-use crate::text::{Glob, contains_any};
+use crate::text::Glob;
 use crate::values::whole;
 
-const EXTENSIONS: [&str; 8] = ["out", "err", "log", "stdout", "stderr", "OU", "ER", "txt"];
+const EXTENSIONS: [&str; 7] = ["out", "err", "log", "stdout", "stderr", "OU", "ER"];
 
 /// Whether the name has the job's number where a scheduler would put it: `slurm-5.out`, `fit-005.log` or `run.o5`,
 /// but not `id_ed25519`, `.netrc-5` or a rotated `auth.log.5`.
@@ -27,10 +27,17 @@ pub fn is_output_of(name: &str, attempt: &Attempt) -> bool {
         }
         (number, _) => numbers.last().copied() == number,
     };
+    is_of_task && holds_id(name, attempt) && (is_like_output(name) || name.ends_with(".txt"))
+}
+
+/// Whether it ends as the names do that schedulers give, or that people give to logs.
+pub fn is_like_output(name: &str) -> bool {
     let has_extension = name.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension));
-    is_of_task
-        && holds_id(name, attempt)
-        && (has_extension || contains_any(name, &[".o", ".e"]) && name.ends_with(char::is_numeric))
+    let ends_with_id = |marker| {
+        name.rsplit_once(marker)
+            .is_some_and(|(_, id)| id.split(['.', '-']).all(|part| whole::<u64>(part).is_some()))
+    };
+    has_extension || ends_with_id(".o") || ends_with_id(".e")
 }
 
 /// Whether a name fits a pattern in which `ANY` stands for any text.

@@ -1,6 +1,6 @@
 //! The table of causes, with the site's own rules before it.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexSet};
 use serde::Deserialize;
@@ -65,7 +65,7 @@ pub struct Rule {
     pub is_transient: bool,
     /// Only needed for the line that is shown, so they are made then.
     #[serde(skip)]
-    compiled: OnceCell<Vec<Regex>>,
+    compiled: OnceLock<Vec<Regex>>,
 }
 
 pub struct Rules {
@@ -109,7 +109,7 @@ impl Rule {
             action: cause.action.clone(),
             is_symptom: false,
             is_transient: false,
-            compiled: OnceCell::new(),
+            compiled: OnceLock::new(),
         }
     }
 

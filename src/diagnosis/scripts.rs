@@ -1,67 +1,93 @@
-//! Finding a job's script, for the options in it.
+//! Finding a job's script: the one that the user names, the file that the record names, or the scheduler's copy.
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use foldhash::HashMap;
-
+use super::access::{Access, opened, text_of};
 use super::disk::Disk;
-use crate::model::{Attempt, Script};
-use crate::text::{contains_any, decode};
+use crate::model::{Attempt, Script, ScriptFile};
+use crate::text::contains_any;
 
-const LONGEST_SCRIPT: u64 = 1 << 20;
 const LAUNCHERS: [&str; 3] = ["mpirun", "mpiexec", "ibrun"];
+/// A path has no more spaces in it than this allows for.
+const MOST_WORDS: usize = 4;
+/// A script can send its job this many folders down from where it lies.
+const MOST_LEVELS: usize = 4;
 
-pub struct Scripts<'a> {
-    pub disk: Disk,
-    pub is_hearsay: bool,
-    /// What `--script` names.
-    pub given: Option<&'a Path>,
-    pub read: HashMap<PathBuf, Option<Script>>,
+pub fn given(path: &Path, attempt: &Attempt) -> Option<Script> {
+    let (text, modified) = text_of(opened(Disk::Real, path, true).ok()??)?;
+    Some(parse(
+        text,
+        Some(ScriptFile { path: std::path::absolute(path).ok()?, modified, is_given: true }),
+        attempt,
+    ))
 }
 
-impl Scripts<'_> {
-    pub fn of(&mut self, attempt: &Attempt) -> Option<Script> {
-        let (disk, path) = match self.given {
-            Some(path) => (Disk::Real, path.into()),
-            None if self.is_hearsay => return None,
-            None => (self.disk, path_of(attempt)?),
-        };
-        let read = |path: &PathBuf| {
-            let mut text = Vec::new();
-            disk.open(path, true)
-                .ok()?
-                .input
-                .body
-                .into_reader()
-                .take(LONGEST_SCRIPT)
-                .read_to_end(&mut text)
-                .ok()?;
-            Some(parse(&decode(&text), attempt))
-        };
-        self.read.entry(path).or_insert_with_key(read).clone()
-    }
+pub fn kept(text: String, attempt: &Attempt) -> Script {
+    parse(text, None, attempt)
 }
 
-pub fn parse(text: &str, attempt: &Attempt) -> Script {
-    let commands: String = text.lines().filter(|line| !line.trim_start().starts_with('#')).collect();
-    Script {
-        directives: attempt.submitter().grammar().directives(text),
-        starts_ranks: starts_ranks(&commands),
-        counts_tasks: contains_any(&commands, attempt.submitter().array_size_variables()),
+/// `None` unless just one file can be it.
+pub fn recorded(attempt: &Attempt, access: &Access) -> Option<Script> {
+    let read = |path: PathBuf| {
+        let (text, modified) = access.read_program(&path, attempt)?;
+        Some(parse(text, Some(ScriptFile { path, modified, is_given: false }), attempt))
+    };
+    let job_folder = Path::new(attempt.launch().folder.as_deref().unwrap_or_default());
+    // Where no command was recorded, a job is usually named after its script.
+    let Some(line) = attempt.command_line() else {
+        return read(job_folder.join(attempt.name.as_ref()?));
+    };
+    let names = (1..=line.operands.len().min(MOST_WORDS)).map(|count| line.operands[..count].join(" "));
+    let read_in = |folder: &Path| names.clone().find_map(|name| read(folder.join(name)));
+    let first = line.operands.first().filter(|_| !attempt.resubmitter().runs_a_program(&line))?;
+    let Some(option) = attempt
+        .vocabulary()
+        .folder
+        .filter(|_| !first.starts_with('/') && attempt.launch().folder.is_some())
+    else {
+        return read_in(job_folder);
+    };
+    if let Some(moved_to) = line.value(option) {
+        let is_looked_for_there = attempt.vocabulary().finds_script_in_job_folder && !first.starts_with('.');
+        let in_job_folder = is_looked_for_there.then(|| read_in(job_folder)).flatten();
+        return in_job_folder.or_else(|| read_in(&submit_folder(job_folder, moved_to)?));
     }
+    // The script itself may have moved the job, so it is the one whose directives lead from its folder to the job's.
+    let leads_there =
+        |folder: &Path, script: &Script| match script.directives.iter().rfind(|setting| setting.name == option) {
+            Some(moved_to) => folder.join(moved_to.value()) == job_folder,
+            None => folder == job_folder,
+        };
+    let here = std::env::current_dir()
+        .ok()
+        .filter(|here| access.disk == Disk::Real && !job_folder.starts_with(here));
+    let folders = job_folder.ancestors().take(MOST_LEVELS).chain(here.as_deref());
+    let mut fitting: Vec<_> = folders
+        .filter_map(|folder| read_in(folder).filter(|script| leads_there(folder, script)))
+        .collect();
+    // A script with an absolute folder fits wherever it lies, and copies of it are as good as one.
+    fitting.dedup_by(|copy, first| copy.text == first.text);
+    fitting.pop().filter(|_| fitting.is_empty())
+}
+
+/// Where the job was submitted, if an option with this relative path moved it from there to its folder.
+pub fn submit_folder(job_folder: &Path, moved_to: &str) -> Option<PathBuf> {
+    let steps: PathBuf = Path::new(moved_to).components().filter(|step| *step != Component::CurDir).collect();
+    let leads_there = steps.is_relative() && job_folder.ends_with(&steps);
+    leads_there.then(|| job_folder.ancestors().nth(steps.components().count()).map(Path::to_owned))?
 }
 
 pub fn starts_ranks(commands: &str) -> bool {
-    contains_any(commands, &LAUNCHERS)
+    commands
+        .lines()
+        .any(|line| !line.trim_start().starts_with('#') && contains_any(line, &LAUNCHERS))
 }
 
-/// Where no command was recorded, a job is usually named after its script.
-fn path_of(attempt: &Attempt) -> Option<PathBuf> {
-    let launch = attempt.launch();
-    let script = match &launch.command {
-        Some(command) => attempt.submitter().grammar().recorded(command).operands.into_iter().next()?,
-        None => attempt.name.clone()?,
-    };
-    Some(Path::new(launch.folder.as_deref().unwrap_or_default()).join(script))
+fn parse(text: String, file: Option<ScriptFile>, attempt: &Attempt) -> Script {
+    Script {
+        directives: attempt.submitter().grammar().directives(&text),
+        starts_ranks: starts_ranks(&text),
+        text,
+        file,
+    }
 }

@@ -1,12 +1,8 @@
 //! One output file as lines, with those marked that some rule fits.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::rules::{Kind, Rule, Rules};
 use crate::model::{Cause, OutputTail, Remedy};
-use crate::text::contains_any;
+use crate::text::{contains_any, pattern};
 use crate::units::Bytes;
 use crate::values::size;
 
@@ -18,13 +14,6 @@ const LINES_BEFORE: usize = 2;
 const UNREAD: usize = 10_000;
 /// Where a carriage return is followed by one of these, it ends a word of a script, not a progress bar.
 const AFTER_A_WORD: [char; 5] = [':', '\'', '"', '\u{2019}', '/'];
-
-macro_rules! pattern {
-    ($name:ident = $text:literal) => {
-        #[allow(clippy::unwrap_used, reason = "every test that reads a log compiles it")]
-        static $name: LazyLock<Regex> = LazyLock::new(|| Regex::new($text).unwrap());
-    };
-}
 
 pattern!(COLOUR = r"\x1b\[[0-9;]*[A-Za-z]");
 pattern!(NOTICE = r"(?-u:\b)(INFO|DEBUG|WARN|WARNING|[Ww]arning|[Rr]etrying)(?-u:\b)|Warning: ");

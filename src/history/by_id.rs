@@ -1,6 +1,6 @@
 //! The jobs that an id names, from the history and the queue together.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::join::Joiner;
 use super::source::Source;
@@ -14,6 +14,27 @@ use crate::selector::{Ids, Selector};
 /// Each submission with one of the numbers, in the order asked and then oldest first, and its jobs in the order of
 /// their tasks. No filter is applied.
 pub fn submissions(ids: &Ids, source: &Source, cx: Context, surplus: Surplus) -> Result<Vec<Vec<Job>>> {
+    let submissions = find(ids, source, cx, surplus)?;
+    let mut unmet: HashSet<_> = ids.iter().collect();
+    for job in submissions.iter().flatten() {
+        for id in ids.with_number_of(&job.last).filter(|id| id.names(&job.last)) {
+            unmet.remove(&id);
+        }
+    }
+    match Ids::new(ids.iter().filter(|id| unmet.contains(id))).map(|missing| source.no_such_job(&missing, cx.query)) {
+        Some(error) if submissions.is_empty() => return Err(error),
+        Some(error) => cx.console.fail_in_part(error),
+        None => {}
+    }
+    Ok(submissions)
+}
+
+/// As `submissions`, where an id need not name any job.
+pub fn submissions_found(ids: &Ids, source: &Source, cx: Context) -> Result<Vec<Vec<Job>>> {
+    find(ids, source, cx, None)
+}
+
+fn find(ids: &Ids, source: &Source, cx: Context, surplus: Surplus) -> Result<Vec<Vec<Job>>> {
     let mut submissions = Vec::new();
     let mut joiner = Joiner::new(cx.query);
     for record in draining(records(ids, source, cx, surplus)?) {
@@ -38,13 +59,6 @@ pub fn submissions(ids: &Ids, source: &Source, cx: Context, surplus: Surplus) ->
     }
     submissions.iter_mut().for_each(|jobs| narrow(jobs, ids));
     submissions.retain(|jobs| !jobs.is_empty());
-
-    let is_missing = |id: &Selector| !submissions.iter().flatten().any(|job| id.names(&job.last));
-    match Ids::new(ids.iter().filter(is_missing)).map(|missing| source.no_such_job(&missing, cx.query)) {
-        Some(error) if submissions.is_empty() => return Err(error),
-        Some(error) => cx.console.fail_in_part(error),
-        None => {}
-    }
     Ok(submissions)
 }
 
@@ -88,9 +102,19 @@ fn records(ids: &Ids, source: &Source, cx: Context, surplus: Surplus) -> Result<
         |last: &Attempt| cx.query.phase == Phase::Any && (last.is_array() || last.outcome() != Outcome::Success);
     let may_be_queued = |id: Selector| records.iter().rfind(|record| id.has_number_of(record)).is_none_or(may_go_on);
     if cx.query.phase == Phase::Active || ids.iter().any(may_be_queued) {
-        let queued = source.queued_if_possible(cx);
+        let mut queued = source.queued_if_possible(cx);
         // The controller knows better than the accounts what is still unfinished.
         if !queued.is_empty() {
+            let launches: HashMap<_, _> =
+                records.iter().map(|record| (record.number(), record.launch().clone())).collect();
+            for job in &mut queued {
+                if let Some(launch) = launches
+                    .get(&job.number())
+                    .filter(|launch| launch.command.is_some() || launch.folder.is_some())
+                {
+                    job.set_launch(launch.clone());
+                }
+            }
             records.retain(|record| !record.is_active());
             records.extend(queued);
         }

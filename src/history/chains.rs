@@ -20,7 +20,7 @@ pub fn trace(jobs: &mut [Attempt]) {
             if !waits_for_others(&jobs[follower]) {
                 continue;
             }
-            let Dependencies { jobs: ways, are_alternatives } = &jobs[follower].detail().dependencies;
+            let Dependencies { jobs: ways, are_alternatives, .. } = &jobs[follower].detail().dependencies;
             let known = blocked_ways.entry(follower).or_default();
             known.extend(
                 (0..ways.len()).filter(|&way| ways[way].is_broken || is_on(&ways[way], &jobs[leader], &jobs[follower])),

@@ -50,8 +50,7 @@ impl EarlierRuns {
         };
         let mut runs = Self::default();
         // What is wrong with the source has been said already.
-        let mut console = Console::default();
-        console.verbose = cx.console.verbose;
+        let console = Console::silent(cx.console);
         select::attempts(source, Context { query, console: &console, ..cx }, &mut |run| {
             work::pattern_of(&run)
                 .into_iter()

@@ -12,6 +12,7 @@ mod select;
 mod source;
 mod thinning;
 
+pub use by_id::submissions_found;
 pub use earlier_runs::EarlierRuns;
 pub use select::{Found, attempts, jobs};
 pub use source::{DEMO_TIME, Source};

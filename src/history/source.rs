@@ -78,7 +78,7 @@ impl Source<'_> {
         }
     }
 
-    pub(super) fn no_such_job(&self, ids: &Ids, query: &Query) -> Error {
+    pub fn no_such_job(&self, ids: &Ids, query: &Query) -> Error {
         let advice = match self {
             Self::Demo(_) => "`jobstats --demo -a` lists the jobs of the demo",
             Self::Saved(..) => "it is not in what --file names; leave out the id to see what is",

@@ -4,23 +4,62 @@ use compact_str::format_compact;
 
 use crate::text::Text;
 
-/// How a scheduler's submit command is written.
-pub struct Grammar {
-    pub program: &'static str,
-    /// What makes a comment in a script a directive.
-    pub marker: &'static str,
-    /// How many words follow an option as its values.
-    pub values: fn(&str) -> usize,
-    /// Whether `-tVALUE` and `--time=VALUE` are understood.
-    pub joins_values: bool,
-    /// Whether directives count only before the script's first command.
-    pub reads_only_the_top: bool,
-}
+/// Stands between the options of the components of a heterogeneous job.
+pub const NEXT_COMPONENT: &str = ":";
+/// No option follows this word.
+pub const END_OF_OPTIONS: &str = "--";
 
+/// An option and its values. A list such as `-l h_rt=60,h_vmem=1G` is one setting for each entry.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
+    /// In full, however it was written.
     pub name: Text,
+    /// The short name, where that was written.
+    pub short: Option<&'static str>,
     pub values: Vec<Text>,
+    /// For an entry of a list: the part before its `=`.
+    pub resource: Option<Text>,
+}
+
+impl Setting {
+    pub fn switch(name: &str) -> Self {
+        Self { name: name.into(), short: None, values: Vec::new(), resource: None }
+    }
+
+    pub fn new(name: &str, value: impl Into<Text>) -> Self {
+        Self { values: vec![value.into()], ..Self::switch(name) }
+    }
+
+    /// `entry` is such as `h_rt=60`.
+    pub fn in_list(name: &str, entry: &str) -> Self {
+        Self { resource: entry.split('=').next().map(Text::new), ..Self::new(name, entry) }
+    }
+
+    /// Empty for a switch. Of an entry of a list, the part after its `=`.
+    pub fn value(&self) -> &str {
+        let last = self.values.last().map_or("", Text::as_str);
+        match self.resource {
+            Some(_) => last.split_once('=').map_or("", |(_, value)| value),
+            None => last,
+        }
+    }
+
+    pub fn is_for(&self, name: &str, resources: &[&str]) -> bool {
+        self.name == name && self.resource.as_ref().is_some_and(|resource| resources.contains(&resource.as_str()))
+    }
+
+    /// Whether the later of the two takes the place of the other.
+    pub fn sets_same_as(&self, other: &Self) -> bool {
+        (&self.name, &self.resource) == (&other.name, &other.resource)
+    }
+
+    /// As they are to be typed, less any quoting.
+    pub fn words(&self) -> Vec<Text> {
+        match (self.short, &self.values[..]) {
+            (None, [value]) if self.name.starts_with("--") => vec![format_compact!("{}={value}", self.name)],
+            (short, values) => [short.unwrap_or(&self.name).into()].into_iter().chain(values.to_vec()).collect(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,86 +67,45 @@ pub struct CommandLine {
     pub options: Vec<Setting>,
     /// The script, and its arguments.
     pub operands: Vec<Text>,
+    /// Why these may not be the words that were typed.
+    pub ambiguity: Option<Ambiguity>,
 }
 
-impl Grammar {
-    /// A line as schedulers record it: the program first, and no quotes.
-    pub fn recorded(&self, line: &str) -> CommandLine {
-        self.parse(line.split_whitespace().skip(1))
-    }
-
-    pub fn directives(&self, script: &str) -> Vec<Setting> {
-        let is_at_the_top =
-            |line: &&str| !self.reads_only_the_top || line.trim().is_empty() || line.trim().starts_with('#');
-        let lines = script.lines().take_while(is_at_the_top).filter_map(|line| line.strip_prefix(self.marker));
-        lines
-            .filter_map(shlex::split)
-            .flat_map(|words| self.parse(words.iter().map(String::as_str)).options)
-            .collect()
-    }
-
-    pub fn parse<'a>(&self, words: impl Iterator<Item = &'a str>) -> CommandLine {
-        let mut words = words.peekable();
-        let mut options = Vec::new();
-        while let Some(word) = words.next_if(|word| word.starts_with('-') && word.len() > 1) {
-            let (name, joined) = self.split(word).unzip();
-            let name = name.unwrap_or(word);
-            let following = (self.values)(name).saturating_sub(joined.iter().count());
-            let values = joined.into_iter().chain(words.by_ref().take(following));
-            options.push(Setting { name: name.into(), values: values.map(Text::new).collect() });
-        }
-        CommandLine { options, operands: words.map(Text::new).collect() }
-    }
-
-    fn split<'a>(&self, word: &'a str) -> Option<(&'a str, &'a str)> {
-        if !self.joins_values {
-            None
-        } else if word.starts_with("--") {
-            word.split_once(['='])
-        } else {
-            word.split_at_checked(2)
-                .filter(|(name, value)| !value.is_empty() && (self.values)(name) > 0)
-        }
-    }
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ambiguity {
+    /// There is no telling whether it takes a value.
+    UnknownOption(Text),
+    /// Some word was quoted, and the record does not show where the quotes were.
+    LostQuotes,
 }
 
 impl CommandLine {
-    /// The last value given under any of these names: empty for an option that has none.
-    pub fn value(&self, names: &[&str]) -> Option<&str> {
-        let option = self.options.iter().rfind(|option| names.contains(&option.name.as_str()))?;
-        Some(option.values.first().map_or("", Text::as_str))
+    /// The last value of this option: empty for one that has none.
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.options.iter().rfind(|option| option.name == name).map(Setting::value)
     }
 
-    pub fn has(&self, names: &[&str]) -> bool {
-        self.value(names).is_some()
+    /// The last value of any of these entries of an option's lists.
+    pub fn resource(&self, name: &str, resources: &[&str]) -> Option<&str> {
+        self.options.iter().rfind(|option| option.is_for(name, resources)).map(Setting::value)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.value(name).is_some()
     }
 
     pub fn remove(&mut self, names: &[&str]) {
         self.options.retain(|option| !names.contains(&option.name.as_str()));
     }
 
-    pub fn add(&mut self, name: &str, value: impl Into<Text>) {
-        self.options.push(Setting { name: name.into(), values: vec![value.into()] });
+    pub fn set(&mut self, setting: Setting) {
+        self.options.retain(|option| !option.sets_same_as(&setting));
+        self.options.push(setting);
     }
+}
 
-    /// Takes `key=value` out of the lists that follow this option.
-    pub fn remove_from_lists(&mut self, name: &str, keys: &[&str]) {
-        for option in self.options.iter_mut().filter(|option| option.name == name) {
-            for list in &mut option.values {
-                let is_kept = |entry: &&str| !keys.contains(&entry.split(['=']).next().unwrap_or_default());
-                *list = list.split([',']).filter(is_kept).collect::<Vec<_>>().join(",").into();
-            }
-        }
-        self.options
-            .retain(|option| option.name != name || option.values.iter().any(|list| !list.is_empty()));
-    }
-
-    /// As they are to be typed, less any quoting.
-    pub fn words(&self) -> Vec<Text> {
-        let of_option = |Setting { name, values }: &Setting| match &values[..] {
-            [value] if name.starts_with("--") => vec![format_compact!("{name}={value}")],
-            _ => [name].into_iter().chain(values).cloned().collect(),
-        };
-        self.options.iter().flat_map(of_option).chain(self.operands.iter().cloned()).collect()
-    }
+/// The options of one component of a heterogeneous job. Where there is only one list, it holds for all.
+pub fn of_component(options: &[Setting], component: usize) -> &[Setting] {
+    let mut lists = options.split(|option| option.name == NEXT_COMPONENT);
+    lists.clone().nth(component).or(lists.next()).unwrap_or_default()
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use super::ending::Ending;
 use super::id::JobId;
 use super::request::RequestSyntax;
+use super::resubmitter::Resubmitter;
 use super::submitter::Submitter;
 use super::waiting::Reason;
 
@@ -42,6 +43,8 @@ pub trait Dialect: Sync {
     fn code_table(&self) -> CodeTable;
 
     fn submitter(&self) -> &'static dyn Submitter;
+
+    fn resubmitter(&self) -> &'static dyn Resubmitter;
 
     /// The command with which their owner gets jobs going or removes them. Capitals stand for what only the user can choose.
     fn fix(&self, stuck: &Stuck) -> Option<String>;
@@ -114,6 +117,8 @@ pub struct CodeTable {
 pub struct Stuck<'a> {
     pub ids: Vec<&'a JobId>,
     pub reason: Reason,
+    /// They wait for the success of a job that failed, which a rerun of it can supply.
+    pub can_follow_a_rerun: bool,
     pub cluster: Option<&'a str>,
     pub syntax: &'a RequestSyntax,
 }

@@ -1,6 +1,15 @@
 //! How a job was submitted, and where its output went.
 
-use super::command_line::{CommandLine, Grammar, Setting};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::command_line::Setting;
+use super::recorded_line::RecordedLine;
+use crate::clock::Timestamp;
+
+/// A job's environment.
+pub type Variables = BTreeMap<String, String>;
 
 /// In a path, a part that the record does not give. No real path holds it.
 pub const ANY: char = '\0';
@@ -8,23 +17,34 @@ pub const ANY: char = '\0';
 /// What the records say, and then what the script adds.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Launch {
+    /// Where the job ran.
     pub folder: Option<String>,
-    /// With single spaces between its words, and no quotes.
-    pub command: Option<String>,
+    /// No record gives the folder: it is where the output was found.
+    pub is_folder_inferred: bool,
+    pub command: Option<RecordedLine>,
     /// Where there is no command: the options that the record itself lists.
     pub requests: Option<String>,
     /// Each as a pattern of the scheduler's.
     pub stdout: Option<String>,
     pub stderr: Option<String>,
-    pub script: Option<Script>,
+    pub script: Option<Arc<Script>>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Script {
+    pub text: String,
     pub directives: Vec<Setting>,
     pub starts_ranks: bool,
-    /// It works out its share from the size of its array, which a rerun changes.
-    pub counts_tasks: bool,
+    /// `None` for the copy that the scheduler kept.
+    pub file: Option<ScriptFile>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct ScriptFile {
+    pub path: PathBuf,
+    pub modified: Option<Timestamp>,
+    /// `--script` named it, and not the record.
+    pub is_given: bool,
 }
 
 impl Launch {
@@ -32,6 +52,7 @@ impl Launch {
     pub fn or(self, other: Self) -> Self {
         Self {
             folder: self.folder.or(other.folder),
+            is_folder_inferred: self.is_folder_inferred || other.is_folder_inferred,
             command: self.command.or(other.command),
             requests: self.requests.or(other.requests),
             stdout: self.stdout.or(other.stdout),
@@ -40,11 +61,19 @@ impl Launch {
         }
     }
 
-    /// The script's directives, and after them the command line, which beats them.
-    pub fn all_options(&self, grammar: &Grammar) -> CommandLine {
-        let mut line = grammar.recorded(self.command.as_deref().unwrap_or_default());
-        line.options.splice(..0, self.script.iter().flat_map(|script| script.directives.clone()));
-        line
+    pub fn directives(&self) -> &[Setting] {
+        self.script.as_ref().map_or(&[], |script| &script.directives)
+    }
+
+    pub fn script_file(&self) -> Option<&ScriptFile> {
+        self.script.as_ref()?.file.as_ref()
+    }
+
+    pub fn kept_script(&self) -> Option<&str> {
+        self.script
+            .as_ref()
+            .filter(|script| script.file.is_none())
+            .map(|script| script.text.as_str())
     }
 }
 

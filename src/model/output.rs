@@ -24,7 +24,9 @@ pub struct OutputTail {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Doubt {
     /// Only a saved file says that it is the job's.
-    Hearsay,
+    OnlySavedRecordNamesIt,
+    /// It belongs to somebody other than the job's owner.
+    OfAnotherUser,
     WrittenAtAnotherTime,
     HoldsOtherJobs,
     Unreadable(String),

@@ -41,6 +41,8 @@ pub struct RequestSyntax {
     /// The names of the resources that set the limits, where a scheduler has several.
     pub memory_resource: Option<Text>,
     pub time_resource: Option<Text>,
+    /// The limits that it asked for beside those, such as a soft one. Any of them can end it.
+    pub other_limits: Box<[(Text, OtherLimit)]>,
     /// How the cores were asked for, such as `smp` or `2:ncpus=4`.
     pub layout: Option<Text>,
     /// Parts of the job asked for different amounts of memory, so no one figure restates the request.
@@ -52,6 +54,13 @@ pub struct RequestSyntax {
     pub workers: Option<Workers>,
     /// Where the scheduler rounded them up.
     pub cores_asked: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OtherLimit {
+    Time(Seconds),
+    /// For the same share of the job as the memory request.
+    Memory(Bytes),
 }
 
 /// What runs on the cores.
@@ -70,6 +79,11 @@ impl RequestSyntax {
             limits_virtual_memory: self.limits_virtual_memory || other.limits_virtual_memory,
             memory_resource: self.memory_resource.or(other.memory_resource),
             time_resource: self.time_resource.or(other.time_resource),
+            other_limits: if self.other_limits.is_empty() {
+                other.other_limits
+            } else {
+                self.other_limits
+            },
             layout: self.layout.or(other.layout),
             is_uneven: self.is_uneven || other.is_uneven,
             is_memory_per_known: self.is_memory_per_known || other.is_memory_per_known,

@@ -65,6 +65,11 @@ impl TaskSet {
         self.0.is_empty()
     }
 
+    /// One by one, so only for a set that is known to be small.
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().flat_map(|range| (range.first..=range.last).step_by(range.step as usize))
+    }
+
     pub fn count(&self) -> u64 {
         self.0.iter().map(|range| range.count()).sum()
     }
@@ -148,10 +153,7 @@ mod tests {
     use super::*;
 
     fn members(set: &TaskSet) -> BTreeSet<u32> {
-        set.ranges()
-            .iter()
-            .flat_map(|range| (range.first..=range.last).step_by(range.step as usize))
-            .collect()
+        set.iter().collect()
     }
 
     #[test]

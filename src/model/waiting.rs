@@ -48,13 +48,16 @@ pub struct Dependencies {
     pub jobs: Vec<Dependency>,
     /// Any one of them is enough.
     pub are_alternatives: bool,
+    /// It also waits for its owner's earlier jobs of the same name.
+    pub is_singleton: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dependency {
     /// A whole number stands for every task of an array.
     pub job: JobId,
-    pub needs: Needs,
+    /// Such as `afterok`, the word that most schedulers share.
+    pub kind: Text,
     /// It is known that it can no longer be met.
     pub is_broken: bool,
 }
@@ -67,13 +70,12 @@ pub enum Needs {
     Progress,
 }
 
-impl Needs {
-    /// From the word that most schedulers share, such as `afterok`.
-    pub fn of_kind(kind: &str) -> Self {
-        match kind.trim_end_matches("array") {
-            "afterok" | "aftercorr" => Self::Success,
-            "afternotok" => Self::Failure,
-            _ => Self::Progress,
+impl Dependency {
+    pub fn needs(&self) -> Needs {
+        match self.kind.trim_end_matches("array") {
+            "afterok" | "aftercorr" => Needs::Success,
+            "afternotok" => Needs::Failure,
+            _ => Needs::Progress,
         }
     }
 }

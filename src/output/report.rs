@@ -2,11 +2,13 @@
 
 use super::style::Tone;
 
+#[derive(Clone)]
 pub struct Section {
     pub heading: Option<String>,
     pub blocks: Vec<Block>,
 }
 
+#[derive(Clone)]
 pub enum Block {
     Headline(String, Tone),
     Text(String, Tone),
@@ -32,6 +34,7 @@ pub enum Block {
     OnlyInText(Vec<Block>),
 }
 
+#[derive(Clone)]
 pub enum Drawing {
     /// Labels and their figures, to be seen first.
     Figures(Vec<(&'static str, String)>),
@@ -40,6 +43,7 @@ pub enum Drawing {
     Listing(Listing),
 }
 
+#[derive(Clone)]
 pub struct Bar {
     pub label: String,
     pub whole: f64,
@@ -49,6 +53,7 @@ pub struct Bar {
     pub figures: String,
 }
 
+#[derive(Clone)]
 pub struct Plot {
     pub title: &'static str,
     /// How to read it.
@@ -56,6 +61,7 @@ pub struct Plot {
     pub marks: Marks,
 }
 
+#[derive(Clone)]
 pub enum Marks {
     /// On two logarithmic axes of one kind, with these labelled values.
     Points {
@@ -65,6 +71,7 @@ pub enum Marks {
     Columns(Vec<Bar>),
 }
 
+#[derive(Clone)]
 pub struct Point {
     pub requested: f64,
     pub used: f64,
@@ -73,6 +80,7 @@ pub struct Point {
 }
 
 /// A long table that a reader can sort and filter.
+#[derive(Clone)]
 pub struct Listing {
     pub headings: Vec<&'static str>,
     /// How many of the first columns are set left.
@@ -81,6 +89,7 @@ pub struct Listing {
     pub total: Option<Vec<Cell>>,
 }
 
+#[derive(Clone)]
 pub struct Cell {
     pub text: String,
     pub tone: Tone,
@@ -94,6 +103,7 @@ impl Cell {
     }
 }
 
+#[derive(Clone)]
 pub struct Gauge {
     pub label: &'static str,
     /// It is full at 1.
@@ -102,18 +112,21 @@ pub struct Gauge {
     pub figures: String,
 }
 
+#[derive(Clone)]
 pub struct Table {
     /// Each with whether it is set left.
     pub headings: Vec<(&'static str, bool)>,
     pub rows: Vec<(Vec<String>, Tone)>,
 }
 
+#[derive(Clone)]
 pub struct Quoted {
     pub text: String,
     /// The one that matters. It is never cut.
     pub is_key: bool,
 }
 
+#[derive(Clone)]
 pub struct Histogram {
     pub title: String,
     pub bins: Vec<(String, u64)>,

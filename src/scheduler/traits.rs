@@ -10,7 +10,7 @@ use crate::input::lines::Line;
 use crate::input::log::LogFormat;
 use crate::input::refusal::UnreadForm;
 use crate::input::{Context, Sink, json};
-use crate::model::{Attempt, Dialect, JobId, QueueLimit};
+use crate::model::{Attempt, Dialect, JobId, QueueLimit, Variables};
 use crate::query::Query;
 use crate::text::Text;
 
@@ -63,6 +63,11 @@ pub trait Live {
     /// The unfinished jobs.
     fn queue(&self, cx: Context) -> Result<Vec<Attempt>>;
 
+    /// The user's jobs that the history may not have yet. Those with these names can then be asked for by number.
+    fn recent(&self, _names: &BTreeSet<Text>, cx: Context) -> Result<Vec<Attempt>> {
+        self.queue(cx)
+    }
+
     /// What is still remembered of how these finished jobs were submitted, beyond their records.
     fn recall(&self, _numbers: &BTreeSet<u64>, _cx: Context) -> Vec<Attempt> {
         Vec::new()
@@ -70,6 +75,11 @@ pub trait Live {
 
     fn kept_script(&self, _attempt: &Attempt, _cx: Context) -> Option<String> {
         None
+    }
+
+    /// The environment that each of these was submitted with, by its number.
+    fn kept_variables(&self, _attempts: &[&Attempt], _cx: Context) -> BTreeMap<u64, Variables> {
+        BTreeMap::new()
     }
 
     /// By queue, from one call. None where the scheduler does not tell.

@@ -52,7 +52,6 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
         attempts.push(attempt);
         Ok(())
     })?;
-    session.cx.console.end_progress();
     write(session, attempts, out).map_err(Error::Output)
 }
 

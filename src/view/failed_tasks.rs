@@ -6,17 +6,18 @@ use serde_json::json;
 
 use super::options::Format;
 use super::session::Session;
-use super::sweep;
+use super::wording;
+use crate::diagnosis::Effort;
 use crate::error::{Error, Result};
-use crate::model::{Outcome, TaskSet};
+use crate::model::TaskSet;
 use crate::output::json;
-use crate::query::{Phase, Query};
+use crate::rerun::{self, Left};
 use crate::selector::Ids;
 
-/// No scheduler takes this as a list of tasks, where an empty list could run the script as a plain job.
-const NO_TASKS: &str = "none";
+// No scheduler takes either word as a list of tasks, where an empty list could run the script as a plain job.
+const NOTHING_LEFT: &str = "none";
+const CANNOT_TELL: &str = "unknown";
 
-#[derive(Default)]
 struct FailedTasks {
     array: Option<u64>,
     tasks: TaskSet,
@@ -29,40 +30,22 @@ pub fn show(session: Result<Session>, format: Format, out: &mut dyn Write) -> Re
     let written = match (&found, format) {
         (Ok(failed), Format::Json) => write_json(failed, out),
         (Err(_), Format::Json) => Ok(()),
-        (Ok(failed), _) if !failed.arguments.is_empty() => writeln!(out, "{}", failed.arguments.join("\n")),
-        _ => writeln!(out, "{NO_TASKS}"),
+        (Ok(failed), _) if failed.tasks.is_empty() => writeln!(out, "{NOTHING_LEFT}"),
+        (Ok(failed), _) => writeln!(out, "{}", failed.arguments.join("\n")),
+        (Err(_), _) => writeln!(out, "{CANNOT_TELL}"),
     };
     written.map_err(Error::Output).and(found.map(drop))
 }
 
 fn find(session: &Session) -> Result<FailedTasks> {
-    let query = Query { phase: Phase::Any, needs_every_task: true, ..session.query() };
-    let (submissions, counted) = session.submissions_in_brief(&query)?;
-    let groups = sweep::groups(submissions, counted, session)?;
-    if groups
-        .iter()
-        .any(|group| group.array.is_none() && group.count(Outcome::is_active) < group.jobs())
-    {
-        return Err(Error::Failed(
-            "that job is not an array, so it has no tasks; `jobstats ID` says how it ended".into(),
-        ));
-    }
-    let tasks: TaskSet = groups.iter().flat_map(|group| group.failed_tasks().ranges().to_vec()).collect();
-    let mut arguments = Vec::new();
-    if let Some(submitter) = groups
-        .iter()
-        .flat_map(|group| &group.failures)
-        .map(|failure| failure.first.submitter())
-        .next()
-    {
-        arguments = submitter.array_arguments(&tasks);
-        let most = submitter.longest_array_argument();
-        if arguments.iter().any(|list| list.len() > most) {
-            session
-                .cx
-                .console
-                .warn(format_args!("the scheduler takes no list of over {most} characters; --rerun splits it"));
-        }
+    let query = session.cx.query;
+    let console = session.cx.console;
+    let Left { tasks, submitter, cautions } = rerun::left_of(session.investigation(Effort::Rerun, query))?;
+    cautions.iter().for_each(|caution| console.tell(wording::rerun::caution(caution)));
+    let arguments = if tasks.is_empty() { Vec::new() } else { submitter.array_arguments(&tasks) };
+    let most = submitter.longest_array_argument();
+    if arguments.iter().any(|list| list.len() > most) {
+        console.warn(format_args!("the scheduler takes no list of over {most} characters; --rerun splits it"));
     }
     Ok(FailedTasks {
         array: query.ids.iter().flat_map(Ids::iter).map(|id| id.number).next(),

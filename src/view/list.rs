@@ -50,7 +50,6 @@ fn table(session: &Session, query: &Query, columns: Vec<Column>, out: &mut dyn W
         footnotes.add(&attempt);
         Ok(())
     })?;
-    session.clear_progress();
     let render = session.render;
     if render.fit.is_none() && render.width.is_some_and(|width| table.grid.width() > width) {
         session.cx.console.hint("too wide for this terminal? Add --fit, or set fit = true");
@@ -62,18 +61,12 @@ fn table(session: &Session, query: &Query, columns: Vec<Column>, out: &mut dyn W
 fn as_json(session: &Session, query: &Query, out: &mut dyn Write) -> Result<()> {
     let fields = Fields::of_finished();
     let mut array = json::Array::new(out);
-    each_row(session, query, |attempt| {
-        session.clear_progress();
-        array.push(&fields.object(&attempt))
-    })?;
+    each_row(session, query, |attempt| array.push(&fields.object(&attempt)))?;
     array.finish().map_err(Error::Output)
 }
 
 fn export(session: &Session, query: &Query, mut export: Export) -> Result<()> {
-    each_row(session, query, |attempt| {
-        session.clear_progress();
-        export.push(&attempt)
-    })?;
+    each_row(session, query, |attempt| export.push(&attempt))?;
     export.finish().map_err(Error::Output)
 }
 

@@ -17,7 +17,6 @@ mod rows;
 mod session;
 mod sort;
 mod summary;
-mod sweep;
 mod wording;
 
 use std::io::Write;
@@ -87,7 +86,7 @@ fn query_for_last(source: &Source, cx: Context) -> Result<Query> {
     let mut last = None;
     let query = &Query { limit: Some(1), ..cx.query.clone() };
     history::attempts(source, Context { query, ..cx }, &mut |attempt| {
-        last = attempt.number().map(|number| Selector { number, tasks: None, component: None });
+        last = attempt.number().map(Selector::whole);
         Ok(())
     })?;
     let ids = Ids::new(last).ok_or(Error::Failed("there is no last job: none has finished, or none matches".into()))?;

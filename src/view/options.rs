@@ -124,7 +124,7 @@ impl Options {
 
     /// A report looks for earlier runs, and `last` for its id.
     pub fn may_ask_twice(&self) -> bool {
-        self.wants_last || matches!(self.view, View::Report | View::Explain | View::Rerun)
+        self.wants_last || matches!(self.view, View::Report | View::Explain | View::Rerun | View::FailedTasks)
     }
 
     pub fn is_live(&self) -> bool {

@@ -5,9 +5,11 @@ use std::io::Write;
 use super::options::Format;
 use super::session::Session;
 use super::{active, explain, reports, summary};
+use crate::analysis::group::Group;
 use crate::error::{Error, Result};
 use crate::model::Job;
 use crate::query::{Phase, Query};
+use crate::requests;
 use crate::selector::Ids;
 
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
@@ -31,7 +33,7 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let kinds: Vec<_> = submissions.iter().map(|jobs| (!is_whole_array(jobs)).then_some(jobs.len())).collect();
     let (arrays, jobs): (Vec<_>, Vec<_>) = submissions.into_iter().partition(|jobs| is_whole_array(jobs));
     let mut groups: Vec<_> = arrays.into_iter().filter_map(|jobs| counted.with(&jobs)).collect();
-    session.size_requests(&mut groups);
+    requests::keep_within_limits(groups.iter_mut().flat_map(Group::advice_mut), &session.source, session.cx);
     if groups.len() > 1 && groups.iter().any(|group| !group.failures.is_empty()) {
         session
             .cx
@@ -39,7 +41,7 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
             .hint("each array is shown by itself; if one reruns another, --failed-tasks or --rerun shows what is left");
     }
     summary::note_uncounted(&groups, session.cx.console);
-    let explanations = session.explain(jobs.into_iter().flatten().collect());
+    let explanations = requests::explain(jobs.into_iter().flatten().collect(), &session.source, session.cx);
     let mut of_arrays = groups.iter().map(|group| summary::report(group, 0, session));
     let mut of_jobs = explanations.iter().map(|explanation| explain::report(explanation, true, session));
     let in_order = kinds.into_iter().flat_map(|kind| match kind {

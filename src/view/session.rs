@@ -3,26 +3,23 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::io;
-use std::path::Path;
 
 use super::columns::Column;
 use super::options::Options;
 use super::render::RenderOptions;
 use super::wording::endings;
-use crate::analysis::advice::Advice;
-use crate::analysis::explanation;
-use crate::analysis::explanation::Explanation;
-use crate::analysis::group::Group;
-use crate::analysis::rerun::{Gap, Original};
 use crate::analysis::summary::Counted;
-use crate::diagnosis;
-use crate::diagnosis::Disk;
+use crate::clock::Timestamp;
+use crate::diagnosis::{Effort, Investigation};
 use crate::error::{Error, Result};
-use crate::history::{self, EarlierRuns, Found, Source, Surplus};
+use crate::history::{self, Found, Source, Surplus};
 use crate::input::Context;
-use crate::model::{Attempt, Job, QueueLimit};
+use crate::model::{Attempt, Job};
 use crate::query::{Filter, Phase, Query};
 use crate::text::shell_word;
+use crate::units::Seconds;
+
+const DEFAULT_PERIOD: Seconds = Seconds::DAY.times(30);
 
 pub struct Session<'a> {
     pub options: &'a Options,
@@ -52,7 +49,6 @@ impl Session<'_> {
     fn each_thinned_submission(&self, query: &Query, surplus: Surplus, take: impl FnMut(Vec<Job>)) -> Result<()> {
         let found = history::jobs(&self.source, Context { query, ..self.cx }, surplus, take)?;
         self.note(&found, query);
-        self.cx.console.end_progress();
         Ok(())
     }
 
@@ -84,60 +80,23 @@ impl Session<'_> {
 
     /// Adds what the jobs' scripts and output show.
     pub fn investigate<'b>(&self, jobs: impl IntoIterator<Item = &'b mut Job>) -> Result<()> {
-        diagnosis::investigate(jobs.into_iter().collect(), &self.options.given, &self.source, self.cx)
+        self.investigation(Effort::Report, self.cx.query).run(jobs.into_iter().collect())
     }
 
-    pub fn explain(&self, jobs: Vec<Job>) -> Vec<Explanation> {
-        let advised: Vec<_> = jobs
-            .iter()
-            .map(|job| &job.last)
-            .filter(|last| explanation::advice(last, &[]).is_some())
-            .collect();
-        let earlier = self.earlier_runs(&advised);
-        let explain = |job: Job| {
-            let others = earlier.of(&job.last);
-            Explanation::new(job, &others)
-        };
-        let mut explanations: Vec<_> = jobs.into_iter().map(explain).collect();
-        self.keep_within_limits(explanations.iter_mut().flat_map(|explanation| &mut explanation.advice));
-        explanations
-    }
-
-    /// For groups that are each one submission. A job that is no array gets the advice of its own report.
-    pub fn size_requests(&self, groups: &mut [Group]) {
-        let alone = groups.iter_mut().filter(|group| group.jobs() == 1).flat_map(|group| &mut group.failures);
-        let alone: Vec<_> = alone.filter(|failure| failure.advice.is_some()).collect();
-        let earlier = self.earlier_runs(&alone.iter().map(|failure| &failure.first).collect::<Vec<_>>());
-        for failure in alone {
-            failure.advice = explanation::advice(&failure.first, &earlier.of(&failure.first));
+    pub fn investigation<'b>(&'b self, effort: Effort, query: &'b Query) -> Investigation<'b> {
+        Investigation {
+            given: &self.options.given,
+            effort,
+            source: &self.source,
+            cx: Context { query, ..self.cx },
         }
-        self.keep_within_limits(groups.iter_mut().flat_map(Group::advice_mut));
     }
 
-    /// The scheduler is asked once, and only about a request that is raised.
-    pub fn keep_within_limits<'b>(&self, advice: impl Iterator<Item = &'b mut Advice>) {
-        let raised: Vec<_> = advice.filter(|advice| advice.raises() && advice.queue.is_some()).collect();
-        let scheduler = self.source.live().filter(|_| !raised.is_empty());
-        let mut limits = scheduler.map(|scheduler| scheduler.queue_limits(self.cx)).unwrap_or_default();
-        for (queue, configured) in &self.cx.config.limits {
-            let limit = limits.entry(queue.clone()).or_default();
-            *limit = QueueLimit { time: configured.time.or(limit.time), memory: configured.memory.or(limit.memory) };
-        }
-        raised.into_iter().for_each(|advice| advice.keep_within(&limits));
-    }
-
-    pub fn original(&self, attempt: &Attempt) -> std::result::Result<Original, Gap> {
-        let script = self.options.given.script.as_ref().and_then(|path| std::path::absolute(path).ok());
-        let disk = Disk::of(&self.source);
-        let has_file = |path: &Path| disk.has_file(path);
-        Original::of(attempt, script.as_deref(), self.options.files.is_empty().then_some(&has_file))
-    }
-
-    fn earlier_runs(&self, jobs: &[&Attempt]) -> EarlierRuns {
-        EarlierRuns::find(jobs, &self.source, self.cx).unwrap_or_else(|error| {
-            self.cx.console.hint(format_args!("the advice leaves out earlier runs: {error}"));
-            EarlierRuns::default()
-        })
+    /// The start of the period, for a question to a live scheduler that nothing else bounds.
+    pub fn default_period(&self) -> Option<Timestamp> {
+        let options = self.options;
+        let is_bounded = options.all || options.last.is_some() || self.cx.query.ids.is_some() || options.has_dates();
+        (options.is_live() && !is_bounded).then(|| self.render.now.minus(DEFAULT_PERIOD))
     }
 
     /// As `--sort` asks, if it does.
@@ -163,13 +122,6 @@ impl Session<'_> {
 
     pub fn shows_several_users(&self) -> bool {
         self.options.is_of_everyone() || (self.cx.query.user.is_none() && self.cx.query.ids.is_none())
-    }
-
-    /// Progress and output cannot share a terminal.
-    pub fn clear_progress(&self) {
-        if self.cx.environment.stdout_is_terminal {
-            self.cx.console.end_progress();
-        }
     }
 
     /// Says what the user might otherwise miss.

@@ -224,11 +224,11 @@ fn a_site_adds_causes_of_its_own() {
 }
 
 #[test]
-fn an_arrays_failures_go_by_cause_and_only_so_many_logs_are_read() {
+fn an_arrays_failures_go_by_cause() {
     let folder = Folder::new();
-    let mut text = "JobID|State|ExitCode\n".to_owned();
+    let mut text = "JobID|User|State|ExitCode\n".to_owned();
     for task in 1..=450 {
-        text += &format!("7_{task}|FAILED|{}:0\n", 1 + task % 2);
+        text += &format!("7_{task}|{}|FAILED|{}:0\n", me(), 1 + task % 2);
         folder.write(
             &format!("slurm-7_{task}.out"),
             if task > 440 {
@@ -243,12 +243,6 @@ fn an_arrays_failures_go_by_cause_and_only_so_many_logs_are_read() {
         |failure: &Value| (failure["cause"]["key"].clone(), failure["count"].clone(), failure["exit_status"].clone());
     assert_eq!(
         done.rows()[0]["failures"].as_array().unwrap().iter().map(brief).collect::<Vec<_>>(),
-        [
-            (json!("file_not_found"), json!(390), json!(null)),
-            (json!(null), json!(25), json!(1)),
-            (json!(null), json!(25), json!(2)),
-            (json!("program_error"), json!(10), json!(null))
-        ]
+        [(json!("file_not_found"), json!(440), json!(null)), (json!("program_error"), json!(10), json!(null))]
     );
-    assert_says(&done.err, &["not that of the others, of which 50 failed"]);
 }

@@ -121,7 +121,7 @@ fn bad_values_are_named() {
         ("--failed-tasks", "-j ID"),
         ("ticket.txt", "--file"),
         ("1 last", "either `last` or job ids"),
-        ("--rerun", "needs the job's id"),
+        ("--rerun", "needs a job's id or a filter"),
         ("1 -u abc123", "-u"),
     ] {
         assert_says(&jobstats(arguments).fails(2), &[cause]);

@@ -7,8 +7,8 @@ use regex::Regex;
 
 /// Each may import only those after it.
 #[rustfmt::skip]
-const LAYERS: [&str; 18] = [
-    "cli", "view", "output", "diagnosis", "analysis", "history", "scheduler", "input", "query", "selector", "config", "model",
+const LAYERS: [&str; 21] = [
+    "cli", "view", "output", "rerun", "requests", "script", "diagnosis", "analysis", "history", "scheduler", "input", "query", "selector", "config", "model",
     "environment", "console", "error", "sys", "clock", "text",
 ];
 
@@ -60,7 +60,7 @@ fn only_its_own_folder_names_a_scheduler() {
     let names = [
         ("slurm", "slurm|sacct|sbatch|squeue|scancel|scontrol|sstat|srun"),
         ("gridengine", r"grid.?engine|\bsge\b|qacct|qconf|qmod|h_vmem|h_rt"),
-        ("pbs", r"(^|[^-])pbs|torque|qselect"),
+        ("pbs", r"(^|[^-#])pbs|torque|qselect"),
         ("gridengine|pbs", "qstat|qsub|qdel|qalter|qrls"),
     ];
     let mut faults = Vec::new();

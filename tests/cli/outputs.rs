@@ -1,22 +1,11 @@
 //! Finding a job's output, and leaving alone what is not its own.
 
 use std::fs::File;
-use std::path::Path;
-use std::time::{Duration, SystemTime};
 
 use crate::sites::on;
 use crate::support::*;
 
 const ERROR: &str = "KeyError: 'a'\n";
-
-fn written_at(path: &Path, time: u64) {
-    File::options()
-        .write(true)
-        .open(path)
-        .unwrap()
-        .set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(time))
-        .unwrap();
-}
 
 /// The file that the cause was found in, less the folder.
 fn found(run: Run, folder: &Folder) -> String {
@@ -31,11 +20,12 @@ fn slurm(command: &str) -> Folder {
     site.write(
         "rows",
         format!(
-            "{header}\n5_3|8|abc123|fit|FAILED|1:0|{START}|{START}|{START}|n1|{}|{command}\n",
+            "{header}\n5_3|8|{}|fit|FAILED|1:0|{START}|{START}|{START}|n1|{}|{command}\n",
+            me(),
             site.path().display()
         ),
     );
-    site.script("sacct", &format!("[ $1 != -B ] || exec cat ${{0%/*}}/kept\n{}", read("scripted/sacct.sh")));
+    site.script("sacct", &read("scripted/sacct.sh"));
     site
 }
 
@@ -43,7 +33,7 @@ fn slurm(command: &str) -> Folder {
 fn every_pattern_of_slurm_is_filled_in() {
     for (pattern, name) in [
         ("%x_%j.out", "fit_8.out"),
-        ("logs/%u-%A-%3a.txt", "logs/abc123-5-003.txt"),
+        ("logs/%u-%A-%3a.txt", &format!("logs/{}-5-003.txt", me())),
         ("%J.%s.%N.%n.%t.100%%", "8.batch.n1.0.0.100%"),
         ("%j-%b-%r-%S.log", "8-3-0-s8G.log"),
     ] {
@@ -56,10 +46,11 @@ fn every_pattern_of_slurm_is_filled_in() {
 #[test]
 fn the_script_tells_where_the_output_went_and_both_streams_are_read() {
     let directives = "#!/bin/bash\n#SBATCH -o 'my runs/%j.out'\n#SBATCH --error=errors/%j\n";
-    for script in ["job.sh", "kept"] {
+    for script in ["job.sh", "kept-script"] {
         for (errors, output, expected) in [(ERROR, "", "errors/8"), ("a warning\n", ERROR, "my runs/8.out")] {
             let site = slurm("sbatch job.sh");
-            site.write(script, directives);
+            let heading = if script == "job.sh" { "" } else { "Batch Script for 5_3\n---\n" };
+            site.write(script, format!("{heading}{directives}"));
             site.write("errors/8", errors);
             site.write("my runs/8.out", output);
             assert_eq!(found(on(&site, "5.3"), &site), expected);
@@ -69,14 +60,15 @@ fn the_script_tells_where_the_output_went_and_both_streams_are_read() {
 
 #[test]
 fn the_default_names_are_looked_for_here_and_at_home() {
-    let grid_engine = Record { id: 12, task: 3, name: "fit", status: 1, ..RECORD }.line();
+    let grid_engine = Record { id: 12, task: 3, name: "fit", user: me(), status: 1, ..RECORD }.line();
     let pbs = |path: &str| {
         format!(
-            "Job Id: 12.head\n Job_Name = fit\n job_state = F\n exec_host = n1/0\n resources_used.walltime = 00:00:09\n Exit_status = 1\n{path}"
+            "Job Id: 12.head\n Job_Name = fit\n Job_Owner = {}@head\n job_state = F\n exec_host = n1/0\n resources_used.walltime = 00:00:09\n Exit_status = 1\n{path}",
+            me()
         )
     };
     for (record, id, name) in [
-        ("JobID|State\n12_3|FAILED\n".into(), "12.3", "slurm-12_3.out"),
+        (format!("JobID|User|State\n12_3|{}|FAILED\n", me()), "12.3", "slurm-12_3.out"),
         (grid_engine, "12.3", "fit.e12.3"),
         (pbs(""), "12", "fit.o12"),
         (pbs(" Error_Path = head:logs/\n"), "12", "logs/12.head.ER"),
@@ -124,11 +116,22 @@ fn another_jobs_file_is_not_taken_for_this_ones() {
 fn a_saved_file_cannot_show_a_file_of_its_choosing() {
     let folder = Folder::new();
     let report = |id: u32, name: &str| {
-        on_text(format!("JobID|State|StdOut\n{id}|FAILED|{}\n", folder.path().join(name).display()), &id.to_string())
-            .ok()
-            .out
+        on_text(
+            format!("JobID|User|State|StdOut\n{id}|{}|FAILED|{}\n", me(), folder.path().join(name).display()),
+            &id.to_string(),
+        )
+        .ok()
+        .out
     };
-    for (id, name) in [(25519, "id_ed25519"), (1, "auth.log.1"), (5, ".token-5"), (5, "notes.txt"), (5, "fit-15.log")] {
+    for (id, name) in [
+        (25519, "id_ed25519"),
+        (1, "auth.log.1"),
+        (5, ".token-5"),
+        (5, "notes.txt"),
+        (5, "fit-15.log"),
+        (2024, "salaries-2024.csv"),
+        (2024, "review-2024.txt"),
+    ] {
         folder.write(name, "secret\n");
         let report = report(id, name);
         assert!(!report.contains("secret"), "{report}");
@@ -161,5 +164,35 @@ fn only_the_start_and_the_end_of_a_huge_log_are_read() {
         .unwrap()
         .write_all_at(b"\nModuleNotFoundError: No module named 'x'\n", 10 * GIB)
         .unwrap();
-    assert_eq!(on_text("JobID|State\n5|FAILED\n", "5").inside(&folder).rows()[0]["cause"]["key"], "conda_activate");
+    assert_eq!(
+        on_text(format!("JobID|User|State\n5|{}|FAILED\n", me()), "5").inside(&folder).rows()[0]["cause"]["key"],
+        "conda_activate"
+    );
+}
+
+#[test]
+fn of_another_users_job_only_that_users_files_are_read() {
+    for option in ["", "-o secret"] {
+        let site = slurm(&format!("sbatch {option} job.sh"));
+        let rows = std::fs::read_to_string(site.path().join("rows")).unwrap();
+        site.write("rows", rows.replace(&format!("|{}|", me()), "|somebody-else|"));
+        written_at(&site.write("secret", ERROR), START);
+        site.write("job.sh", "#!/bin/sh\n#SBATCH -e told-by-the-script\n");
+        std::os::unix::fs::symlink("secret", site.path().join("slurm-5_3.out")).unwrap();
+        for view in ["5.3", "5", "5.3 --json", "-j 5 --columns +cause", "5.3 --html", "5 --rerun", "5.3 --log ."] {
+            let done = on(&site, view).inside(&site).done();
+            let screen = done.out + &done.err;
+            assert!(
+                !screen.contains("KeyError") && !screen.contains("told-by") && !screen.contains("| sh"),
+                "{screen}"
+            );
+        }
+        assert_says(&on(&site, "5.3").ok().out, &["it does not belong to the job's owner"]);
+        assert_says(&on(&site, "5.3 --log secret").inside(&site).ok().out, &["KeyError"]);
+    }
+    let folder = Folder::new();
+    folder.write("slurm-5.out", ERROR);
+    for ticket in ["JobID|User|State\n5|somebody-else|FAILED\n", "JobID|State\n5|FAILED\n"] {
+        assert_eq!(found(on_text(ticket, "5").inside(&folder), &folder), "-");
+    }
 }

@@ -43,7 +43,7 @@ fn of_a_jobs_output_a_page_holds_only_the_line_that_shows_the_cause() {
     folder.write("slurm-1.out", "private\nKeyError: 'a'\nprivate\n");
     folder.write("slurm-2.out", "private\n");
     for view in ["", "1 2"] {
-        let page = on_text("JobID|State\n1|FAILED\n2|FAILED\n", &format!("--html {view}"))
+        let page = on_text(format!("JobID|User|State\n1|{0}|FAILED\n2|{0}|FAILED\n", me()), &format!("--html {view}"))
             .inside(&folder)
             .ok()
             .out;

@@ -1,134 +1,427 @@
-//! `--rerun`, with its output run by a shell whose submit commands only say what they were given.
+//! `--rerun` repeats a job's folder, script, arguments, options, variables and shape, or submits nothing.
 
-use std::process::Command;
-
-use crate::sites::on;
+use crate::rerun_site::*;
+use crate::sites::{OPENPBS, TORQUE};
 use crate::support::*;
 
-const HEADER: &str = "JobID|User|JobName|State|ExitCode|Submit|Start|End|ElapsedRaw|Timelimit|NNodes|AllocCPUS|ReqMem|TotalCPU|WorkDir|SubmitLine\n";
+const TIMED_OUT: Record = Record { failed: 44, status: 137, wall: 3600, cpu: 3500, ..RECORD };
+const OUT_OF_MEMORY: Record = Record { failed: 46, status: 137, ..RECORD };
 
-/// Each of `jobs` is an id and a state.
-fn site(name: &str, command: &str, jobs: &[(String, &str)]) -> Folder {
-    let site = Folder::new();
-    let work = site.write("it's $work/job.sh", "#!/bin/sh\n#SBATCH --mem-per-cpu=1G\n");
-    let row = |(id, state): &(String, &str)| {
-        let (state, cpu) = if *state == "hung" { ("TIMEOUT", "00:01.000") } else { (*state, "01:00:00") };
-        let submitted = START + id.split('_').next().unwrap().parse::<u64>().unwrap();
-        format!(
-            "{id}|abc123|{name}|{state}|1:0|{submitted}|{submitted}|{submitted}|3600|01:00:00|1|2|2G|{cpu}|{}|{command}\n",
-            work.parent().unwrap().display()
-        )
-    };
-    site.write("rows", HEADER.to_owned() + &jobs.iter().map(row).collect::<String>());
-    site.script("sacct", &read("scripted/sacct.sh"));
+fn failed(script: &str, command: &str) -> Site {
+    let site = Site::slurm(script);
+    site.job("9", "FAILED", command);
     site
-}
-
-fn array(number: u32, states: &[&'static str]) -> Vec<(String, &'static str)> {
-    (1..).zip(states).map(|(task, &state)| (format!("{number}_{task}"), state)).collect()
-}
-
-/// A line for each submission: its folder's name, and its arguments.
-fn submitted(script: &str) -> String {
-    let stand_ins = r#"sbatch() { printf '%s' "${PWD##*/}"; printf ' <%s>' "$@"; echo; }; qsub() { sbatch "$@"; }"#;
-    let done = Command::new("/bin/sh")
-        .env_clear()
-        .arg("-c")
-        .arg(format!("{stand_ins}\n{script}"))
-        .output()
-        .unwrap();
-    assert_eq!(String::from_utf8_lossy(&done.stderr), "", "{script}");
-    String::from_utf8(done.stdout).unwrap()
 }
 
 #[test]
 fn each_kind_of_failure_gets_its_own_command_or_a_comment() {
-    let tasks = array(9, &["COMPLETED", "OUT_OF_MEMORY", "TIMEOUT", "FAILED", "FAILED", "hung", "OUT_OF_MEMORY"]);
-    let site = site("job.sh", "sbatch -a 1-7%2 -t 60 -d afterok:3 -A lab job.sh in.txt", &tasks);
-    site.write("it's $work/slurm-9_5.out", "ModuleNotFoundError: No module named 'scipy'\n");
-    let mut done = on(&site, "9 --rerun").ok();
-    assert_eq!(submitted(&done.out).lines().count(), 3);
-    done.out = done.out.replace(site.path().to_str().unwrap(), "");
-    assert_screen("rerun_slurm", &done);
+    let states = ["COMPLETED", "OUT_OF_MEMORY", "TIMEOUT", "FAILED", "FAILED", "hung", "OUT_OF_MEMORY"];
+    let site = Site::slurm("#SBATCH --mem-per-cpu=1G");
+    site.array(9, &states, "sbatch -a 1-7%2 -t 60 -d afterok:3 -A lab job.sh in.txt");
+    site.write_now("slurm-9_5.out", "ModuleNotFoundError: No module named 'scipy'\n");
+    assert_eq!(site.reruns("9").lines().count(), 3);
+    assert_screen("rerun_slurm", &site.screen("9 --rerun"));
 }
 
 #[test]
 fn every_word_arrives_as_it_was() {
     let name = "a $(b) `c`; 'd' \x1b[1m<newline>e";
-    let site = site(name, &format!("sbatch -J {name} job.sh *;x"), &[("9".into(), "FAILED")]);
-    let script = on(&site, "9 --rerun").ok().out;
-    assert!(!script.contains('\x1b'));
-    assert_eq!(submitted(&script), "it's $work <-J> <a $(b) `c`; 'd' \x1b[1m\ne> <job.sh> <*;x>\n");
+    let site = Site::slurm("");
+    site.job_in("", name, "9", "FAILED", &format!("sbatch -J {name} job.sh *;x"));
+    assert!(!site.ask("9 --rerun").ok().out.contains('\x1b'));
+    assert_eq!(site.reruns("9"), "<-J> <a $(b) `c`; 'd' \x1b[1m\ne> <job.sh> <*;x>");
 }
 
 #[test]
-fn a_command_line_that_cannot_be_rebuilt_is_an_error_until_the_script_is_named() {
-    for (command, cause, options) in [
-        ("sbatch -p big --wrap ./fit -n 2", "does not name the job's script", "<-p> <big>"),
-        ("sbatch --comment two words job.sh", "words, which is not there", "<--time=01:00:00>"),
-        ("sbatch job.sh a  b", "cannot be rebuilt exactly", "<--time=01:00:00>"),
-        ("sbatch job.sh my data.txt", "cannot be rebuilt exactly", "<--time=01:00:00>"),
-        ("rm -rf job.sh", "does not name the job's script", "<--time=01:00:00>"),
+fn arguments_are_ready_only_where_their_split_is_borne_out() {
+    for (script, words, is_ready) in [
+        ("align $1 $2", "sample A hg38", false),
+        ("align $1 $2 ${3}", "sample A hg38", true),
+        ("align \"$1\" ${2:-hg38}", "sample A", false),
+        ("ref=$2; [ -z \"$ref\" ] && ref=hg38; align \"$1\"", "sample A", false),
+        ("[ $# -gt 1 ] && ref=$2; align \"$1\"", "sample A", false),
+        ("if [ $# -ne 2 ]; then exit 1; fi; align \"$@\"", "liver hg38", true),
+        ("a=$1; shift; b=$1", "liver hg38", true),
+        ("f() { echo $1 $2; }; awk '{ print $2 }' \"$1\"", "sample A", false),
+        ("fit \"$@\"", "sample A", false),
+        ("fit \"$@\"", "--rate 3 -v data.txt model=big", true),
+        ("fit \"$@\"", "--title my run", false),
+        ("fit $1", "--rate 3", false),
+        ("fit $@", "sample A", true),
+        ("for word; do fit $word; done", "sample A", false),
+        ("fit", "sample A", true),
+        ("fit $1 $2", "a  b", false),
     ] {
-        let site = site("fit", command, &[("9".into(), "FAILED")]);
-        site.write("it's $work/my data.txt", "");
-        assert_says(&on(&site, "9 --rerun").fails(1), &[cause, "--script PATH"]);
-        assert_eq!(
-            submitted(&on(&site, "9 --rerun --script /new.sh").ok().out),
-            format!("it's $work {options} </new.sh>\n")
-        );
+        let site = failed(script, &format!("sbatch job.sh {words}"));
+        site.write("data.txt", "");
+        let expected = format!("<job.sh> <{}>", words.replace(' ', "> <"));
+        assert_eq!(site.reruns("9"), if is_ready { &expected } else { "" }, "{script}");
+    }
+    let site = failed("fit \"$1\"", "sbatch job.sh my data.txt");
+    site.write("my data.txt", "").write("new.sh", "#!/bin/sh\nfit \"$1\"");
+    assert_eq!(site.reruns("9"), "<job.sh> <my data.txt>");
+    let with_new = format!("<--job-name=job.sh> <{}/new.sh> <my data.txt>", site.folder().display());
+    assert_eq!(run_in_a_shell(&site.ask("9 --rerun --script new.sh").ok().out.replace("sbatch", "say")), with_new);
+}
+
+#[test]
+fn a_variable_that_nothing_sets_must_be_given() {
+    for (script, is_open) in [
+        ("align $SAMPLE", true),
+        ("SAMPLE=${SAMPLE:-all}", true),
+        ("cat <<END\n${SAMPLE}\nEND", true),
+        ("echo $((SAMPLE + 1))", true),
+        ("f() { echo $SAMPLE; }; f", true),
+        ("srun bash -c 'align $SAMPLE'", true),
+        ("bash helper.sh", true),
+        ("dir=.; python $dir/fit.py", true),
+        ("python -m fit", true),
+        ("SAMPLE=a; bash helper.sh; python fit.py", false),
+        ("for SAMPLE in a b; do echo $SAMPLE; done", false),
+        ("while read -r SAMPLE; do echo $SAMPLE; done", false),
+        ("for ((SAMPLE = 0; SAMPLE < 3; SAMPLE++)); do :; done", false),
+        ("f() { echo $SAMPLE; }; SAMPLE=a; f", false),
+        ("source settings; echo $SAMPLE", false),
+        ("# $SAMPLE\necho '$SAMPLE' \\$SAMPLE; cat <<'END'\n$SAMPLE\nEND", false),
+        (
+            "module load picard/3; cd $SLURM_SUBMIT_DIR; PATH=$PATH:$HOME java $PICARD_JAR $TMPDIR $SGE_TASK_ID",
+            false,
+        ),
+        ("#SBATCH --export=ALL,SAMPLE=liver\nalign $SAMPLE", false),
+        ("#SBATCH --export=ALL,SAMPLE\nalign", true),
+    ] {
+        let site = failed(script, "sbatch job.sh");
+        site.write("helper.sh", "echo $SAMPLE")
+            .write("fit.py", "os.getenv('SAMPLE')")
+            .write("settings", "SAMPLE=a");
+        // What this shell has is no evidence of what the job had.
+        let done = site.ask("9 --rerun").env("SAMPLE", "brain").ok();
+        assert_eq!(run_in_a_shell(&done.out), if is_open { "" } else { "<job.sh>" }, "{script}");
+        assert_eq!(done.err.contains("it reads SAMPLE,"), is_open, "{script}: {}", done.err);
+    }
+    assert_screen("rerun_variable", &failed("align $SAMPLE", "sbatch job.sh").screen("9 --rerun"));
+
+    let site = failed("cd $SCRATCH/$GENOMES", "sbatch job.sh");
+    site.holds_back("9", "it reads GENOMES, SCRATCH");
+    site.0.write(".bashrc", "export GENOMES=genomes");
+    let at_login = site
+        .ask("9 --rerun")
+        .env("HOME", site.0.path())
+        .env("SCRATCH", "/s")
+        .env("GENOMES", "genomes");
+    assert_eq!(run_in_a_shell(&at_login.ok().out), "<job.sh>");
+}
+
+#[test]
+fn what_slurm_kept_is_used() {
+    let site = failed("align $SAMPLE ${REF:-hg38} $API_TOKEN", "sbatch job.sh");
+    let kept = format!("SAMPLE=liver A\nAPI_TOKEN=hunter2\nSBATCH_QOS=long\nPATH={}\n", site.0.path().display());
+    site.0
+        .write("kept-variables", format!("Environment used for 9 (must be batch to display)\n---\n{kept}"));
+    site.holds_back("9", "it reads API_TOKEN,");
+    let script = site.ask("9 --rerun").env("API_TOKEN", "hunter3").env("PYTHONPATH", "/other").ok().out;
+    assert_says(
+        &script,
+        &[
+            r#"unset REF && unset PYTHONPATH && API_TOKEN="${API_TOKEN:?}" SAMPLE='liver A' SBATCH_QOS=long sbatch job.sh)"#,
+        ],
+    );
+    assert!(!site.ask("9 --html").ok().out.contains("liver"));
+
+    let script = "#!/bin/sh\necho 'it is' \"$1\"\n\n\tEND";
+    for (command, name, words) in [
+        ("sbatch -t 5", "sbatch", "<-t> <5>"),
+        ("sbatch gone.sh a", "gone.sh", "<--job-name=gone.sh> </dev/stdin> <a>"),
+    ] {
+        let site = Site::slurm("");
+        site.job_in("", name, "9", "FAILED", command);
+        assert_says(&site.screen("9 --rerun").err, &["--script PATH"]);
+        site.0.write("kept-script", format!("Batch Script for 9\n---\n{script}\n\n"));
+        assert_eq!(site.reruns("9"), format!("{words}\n{script}"));
     }
 }
 
 #[test]
+fn a_wrapped_command_is_ready_where_its_end_is_known() {
+    assert_eq!(
+        failed("", "sbatch -p big --wrap fit 'a  b' --rate 2").reruns("9"),
+        "<-p> <big> <--wrap=fit 'a  b' --rate 2>"
+    );
+    let site = failed("", "sbatch --wrap=./fit -n 2");
+    site.holds_back("9", "lost the quotes");
+    site.0.write("kept-script", "Batch Script for 9\n---\n#!/bin/sh\n# By --wrap.\n\n./fit\n");
+    assert_eq!(site.reruns("9"), "<-n> <2> <--wrap=./fit>");
+}
+
+#[test]
+fn the_shape_is_kept_for_a_script_or_a_program_that_reads_it() {
+    let states = ["COMPLETED", "COMPLETED", "FAILED", "COMPLETED", "COMPLETED", "COMPLETED", "FAILED", "COMPLETED"];
+    let whole = "<--parsable> <--array=1-8> <--hold> <job.sh>\nscancel 100_[1-2,4-6,8]\nscontrol release 100";
+    for (script, expected) in [
+        ("shard $SLURM_ARRAY_TASK_COUNT", whole),
+        ("echo $SLURM_ARRAY_TASK_MIN", whole),
+        ("cd code; Rscript shard.R", whole),
+        ("python main.py", whole),
+        ("python $(dirname $0)/elsewhere.py", whole),
+        ("# SLURM_ARRAY_TASK_COUNT\npython plain.py", "<--array=3,7> <job.sh>"),
+    ] {
+        let site = Site::slurm(script);
+        site.array(9, &states, "sbatch -a 1-8 job.sh");
+        site.write("code/shard.R", "Sys.getenv('SLURM_ARRAY_TASK_MAX')")
+            .write("plain.py", "import os");
+        site.write("main.py", "from parts import share")
+            .write("parts.py", "os.environ['SLURM_ARRAY_TASK_STEP']");
+        assert_eq!(site.reruns("9"), expected, "{script}");
+    }
+
+    let records = |command| {
+        [1, 11, 21, 31]
+            .map(|task| gridengine_record(Record { task, status: u32::from(task % 20 == 11), ..RECORD }, command))
+            .concat()
+    };
+    assert_eq!(
+        Site::gridengine("fit $SGE_TASK_STEPSIZE", &records(Some("qsub -cwd -t 1-40\u{fffd}10 job.sh"))).reruns("1"),
+        "<-terse> <-cwd> <-t> <1-40:10> <-h> <job.sh>\nqdel 100.1 100.21\nqrls 100"
+    );
+    let site = Site::gridengine("fit $SGE_TASK_LAST", &records(None));
+    site.write_now("job.sh.o1.11", "");
+    site.holds_back("1 --script job.sh", "the bounds of its array, which are not on record");
+}
+
+#[test]
+fn options_are_read_as_sbatch_reads_them() {
+    for (command, expected) in [
+        ("--depend=afterok:4 job.sh", "<job.sh>"),
+        ("--pars job.sh other.sh", "<--parsable> <job.sh> <other.sh>"),
+        ("-Hvt5 -QW -- job.sh", "<-v> <-t> <5> <-Q> <job.sh>"),
+        ("--exclus -N1 --external --nice job.sh", "<--exclusive> <-N> <1> <--external> <--nice> <job.sh>"),
+        ("--of-a-plugin=x job.sh", "<--of-a-plugin=x> <job.sh>"),
+        ("-d afterok:4,singleton --deadline=2020-01-01 -b 10:00 job.sh", "<--dependency=singleton> <job.sh>"),
+    ] {
+        assert_eq!(failed("", &format!("sbatch {command}")).reruns("9"), expected);
+    }
+    failed("", "sbatch --exclu -N1 job.sh").holds_back("9", "does not know its option --exclu");
+    let site = failed("", "sbatch --comment two words job.sh");
+    site.holds_back("9", "its script was not found");
+    site.holds_back("9 --script job.sh", "lost the quotes");
+
+    for (script, command) in [("", "--mem-per-c=1G "), ("#SBATCH --mem-per-cpu=1G#don't raise", "")] {
+        let site = Site::slurm(script);
+        site.array(9, &["OUT_OF_MEMORY"], &format!("sbatch --arr=1%2 {command}job.sh"));
+        assert_eq!(site.reruns("9"), "<--mem-per-cpu=2G> <--array=1%2> <job.sh>");
+    }
+    let site = failed("#PBS -o logs/my.log", "sbatch job.sh");
+    site.write("logs/my.log", "ModuleNotFoundError: No module named 'x'\n");
+    written_at(&site.folder().join("logs/my.log"), START + 9);
+    site.holds_back("9", "needs a fix");
+}
+
+#[test]
+fn what_held_only_for_the_first_run_is_overridden_or_holds_the_command_back() {
+    let overridden = failed("#SBATCH --dependency=afterok:4 --begin=16:00", "sbatch job.sh");
+    assert_eq!(overridden.reruns("9"), "<--dependency=> <--begin=now> <job.sh>");
+    failed("#SBATCH --hold", "sbatch job.sh").holds_back("9", "its script has --hold");
+    failed("#SBATCH --deadline=2020-01-01", "sbatch job.sh").holds_back("9", "its script has --deadline");
+    Site::gridengine("#$ -h", &gridengine_record(TIMED_OUT, Some("qsub -cwd job.sh")))
+        .holds_back("1", "its script has -h");
+    for directive in ["-h", "-W depend=afterok:4"] {
+        let job = (
+            "7",
+            "job_state = F\n Exit_status = 1\n resources_used.walltime = 00:01:00\n Submit_arguments = job.sh".into(),
+        );
+        Site::pbs(OPENPBS, &format!("#PBS {directive}"), &[job])
+            .holds_back("7", &format!("its script has {directive}"));
+    }
+}
+
+#[test]
+fn a_job_that_moved_is_submitted_from_where_it_was() {
+    for (script, command, expected) in [
+        ("#SBATCH --chdir=run1", "sbatch job.sh", "<job.sh>"),
+        ("", "sbatch -D run1 ./job.sh", "<-D> <run1> <./job.sh>"),
+    ] {
+        let site = Site::slurm(script);
+        site.job_in("/run1", "job.sh", "9", "FAILED", command)
+            .write("run1/job.sh", &format!("#!/bin/sh\n{script}\nother"));
+        assert_eq!(site.reruns("9"), expected);
+    }
+    let site = Site::slurm("cd $SLURM_SUBMIT_DIR");
+    site.job("9", "FAILED", &format!("sbatch --chdir=/tmp {}/job.sh", site.folder().display()));
+    site.holds_back("9", "does not show the folder");
+}
+
+#[test]
+fn a_heterogeneous_job_has_one_command() {
+    let site = Site::slurm("");
+    site.job("5+0", "FAILED", "sbatch -c1 : -c8 job.sh")
+        .job("5+1", "FAILED", "sbatch -c1 : -c8 job.sh");
+    assert_eq!(["5", "5+1"].map(|id| site.reruns(id)), ["<-c> <1> <:> <-c> <8> <job.sh>"; 2]);
+    let site = Site::slurm("#SBATCH --mem=1G\n#SBATCH hetjob\n#SBATCH --mem-per-cpu=1G");
+    site.job("5+0", "FAILED", "sbatch job.sh").job("5+1", "OUT_OF_MEMORY", "sbatch job.sh");
+    site.holds_back("5", "1 held back: an option cannot be changed for one part");
+    assert_says(&site.ask("5+1").ok().out, &["#SBATCH --mem-per-cpu=2G"]);
+}
+
+#[test]
+fn an_edited_script_is_used_as_it_is_and_never_lowered() {
+    let site = Site::slurm("");
+    site.job("9", "TIMEOUT", "sbatch -t 60 -c 2 --mem=2G job.sh");
+    site.write_now("job.sh", "#!/bin/sh\n#SBATCH -t 1-0 -c 8 --mem=1G");
+    assert_eq!(site.reruns("9"), "<--mem=2G> <job.sh>");
+    assert_says(&site.ask("9 --rerun --quiet").ok().err, &["job.sh has changed since the job was submitted"]);
+    site.write_now("job.sh", "#!/bin/sh\n#SBATCH --mem-per-cpu=4G");
+    site.holds_back("9", "refuses --mem-per-cpu=4G beside --mem=2G");
+
+    let site = Site::gridengine("", &gridengine_record(TIMED_OUT, None));
+    site.write_now("job.sh.o1", "").write_now("job.sh", "#$ -l h_vmem=64G");
+    assert_eq!(
+        site.reruns("1 --script job.sh"),
+        format!("<-cwd> <-l> <h_rt=02:00:00> <{}/job.sh>", site.folder().display())
+    );
+}
+
+#[test]
+fn a_job_with_no_script_of_its_own_is_never_rerun_or_asked_for_one() {
+    let session = |name| Site::gridengine("", &Record { name, user: me(), id: 9, ..TIMED_OUT }.line());
+    for (site, reason) in [
+        (failed("", "srun --pty bash"), "interactive"),
+        (failed("", "/usr/bin/salloc -N 2"), "interactive"),
+        (session("QLOGIN"), "interactive"),
+        (failed("srun python -u -m submitit.core._submit logs", "sbatch job.sh"), "submitit"),
+    ] {
+        site.holds_back("9", reason);
+        for view in ["9", "9 --rerun"] {
+            let done = site.ask(view).ok();
+            assert!(!(done.out + &done.err).contains("--script"));
+        }
+    }
+}
+
+#[test]
+fn a_saved_record_or_another_users_job_is_never_ready() {
+    let site = failed("", "sbatch job.sh");
+    site.holds_back("--file ../rows 9", "a saved file is no proof");
+    assert!(!site.ask("--file ../rows 9").ok().out.contains("| sh"));
+    let rows = std::fs::read_to_string(site.0.path().join("rows")).unwrap();
+    site.0.write("rows", rows.replace(&format!("|{}|", me()), "|somebody-else|"));
+    site.holds_back("9 --script job.sh", "it belongs to somebody-else");
+}
+
+#[test]
 fn a_long_list_is_split_and_loses_no_task() {
-    let states: Vec<_> = (0..4000).map(|task| if task % 2 == 0 { "FAILED" } else { "COMPLETED" }).collect();
-    let site = site("fit", "sbatch job.sh", &array(9, &states));
-    let list = on(&site, "9 --failed-tasks").ok();
+    let site = Site::slurm("");
+    let rows: String = (1..=4000)
+        .map(|task| {
+            format!(
+                "9_{task}|{}|{}|{START}|{START}|{}|sbatch job.sh\n",
+                me(),
+                ["COMPLETED", "FAILED"][task % 2],
+                site.folder().display()
+            )
+        })
+        .collect();
+    site.0.write("rows", format!("JobID|User|State|Start|End|WorkDir|SubmitLine\n{rows}"));
+    let list = site.ask("9 --failed-tasks").ok();
     assert_says(&list.err, &["4096 characters"]);
-    let commands = submitted(&on(&site, "9 --rerun").ok().out);
+    let commands = site.reruns("9");
     let pieces: Vec<_> = commands.lines().map(|line| line.split(['=', '>']).nth(1).unwrap()).collect();
     assert!(pieces.len() == 3 && pieces.iter().all(|piece| piece.len() <= 4096));
     assert_eq!(pieces.join(","), list.out.trim());
 }
 
 #[test]
-fn several_arrays_are_one_sweep() {
-    let runs = [
-        array(17, &["FAILED", "OUT_OF_MEMORY", "COMPLETED", "FAILED"]),
-        array(60, &["COMPLETED", "FAILED"]),
-        vec![("75_2".into(), "COMPLETED"), ("75_4".into(), "COMPLETED")],
-    ];
-    let site = site("fit", "sbatch job.sh", &runs.concat());
-    let failed = |ids: &str| on(&site, &format!("{ids} --failed-tasks")).ok().out;
-    assert_eq!(["17", "60 17", "17 60 75"].map(failed), ["1-2,4\n", "2,4\n", "none\n"]);
-    assert_eq!(
-        submitted(&on(&site, "17 60 --rerun").ok().out),
-        "it's $work <--array=4> <job.sh>\nit's $work <--array=2> <job.sh>\n"
-    );
-    assert_eq!(submitted(&on(&site, "17 60 75 --rerun").ok().out), "");
-    assert_says(&on(&site, "17 99 --rerun").fails(1), &["no such job: 99"]);
+fn grid_engine_raises_every_limit_of_a_kind_in_the_right_place() {
+    for (record, requests, script, command, expected) in [
+        (TIMED_OUT, "h_rt=3600,s_rt=3590", "", "-l s_rt=3590", "<-l> <h_rt=02:00:00> <-l> <s_rt=01:59:40>"),
+        (OUT_OF_MEMORY, "h_vmem=4G,s_vmem=3900M", "", "-cwd", "<-cwd> <-l> <h_vmem=8G> <-l> <s_vmem=7800M>"),
+        (OUT_OF_MEMORY, "mem_free=4G", "#$ -l h_rss=4G", "-cwd", "<-cwd> <-l> <mem_free=8G> <-l> <h_rss=8G>"),
+        (
+            TIMED_OUT,
+            "h_rt=3600",
+            "",
+            "-l h_rt=3600 -scope slave -l h_vmem=1G",
+            "<-l> <h_rt=02:00:00> <-scope> <slave> <-l> <h_vmem=1G>",
+        ),
+        (
+            TIMED_OUT,
+            "h_rt=3600",
+            "",
+            "-binding pe linear -soft -l a",
+            "<-binding> <pe> <linear> <-l> <h_rt=02:00:00> <-soft> <-l> <a>",
+        ),
+    ] {
+        let site = Site::gridengine(
+            script,
+            &gridengine_record(Record { requests, ..record }, Some(&format!("qsub {command} job.sh"))),
+        );
+        assert_eq!(site.reruns("1"), format!("{expected} <job.sh>"));
+    }
+    let task = |task| {
+        let (host, status) = if task <= 12 { ("gpu1", 1) } else { ("gpu2", 0) };
+        gridengine_record(Record { task, host, status, ..RECORD }, Some("qsub -t 1-40 job.sh"))
+    };
+    let site = Site::gridengine("#$ -l h=gpu1|gpu2", &(1..=40).map(task).collect::<String>());
+    assert_eq!(site.reruns("1"), "<-l> <h=(gpu1|gpu2)&!gpu1> <-t> <1-12> <job.sh>");
 }
 
 #[test]
-fn grid_engine_and_pbs_have_their_own_options() {
-    let killed = Record {
-        task: 4,
-        failed: 46,
-        status: 137,
-        slots: 2,
-        environment: "smp",
-        requests: "h_rt=3600,h_vmem=4G -pe smp 2",
-        ..RECORD
+fn cluster_schedulers_quotes_are_taken_off() {
+    let site = |command: &str| {
+        let record = serde_json::json!({
+            "job_number": 1, "task_number": 0, "job_name": "job.sh", "owner": me(), "failed": 44, "exit_status": 137, "slots": 1,
+            "submission_time": START * 1_000_000, "start_time": START * 1_000_000, "end_time": (START + 3600) * 1_000_000,
+            "category": "-l h_rt=3600", "submit_cmd_line": command, "usage": { "rusage": { "ru_wallclock": 3600 } },
+        });
+        let site = Site::gridengine("fit \"$@\"", &format!("{record}\n"));
+        site.write_now("job.sh.o1", "");
+        site
     };
     assert_eq!(
-        submitted(&on_text(killed.line(), "1 --rerun --script /tmp/job.sh").ok().out),
-        "tmp <-cwd> <-l> <h_rt=3600> <-pe> <smp> <2> <-l> <h_vmem=8G> <-t> <4> </tmp/job.sh>\n"
+        site("qsub -cwd -q '*.q' -l 'h_rt=3600,arch=lx*' job.sh 'my file' b").reruns("1"),
+        "<-cwd> <-q> <*.q> <-l> <arch=lx*> <-l> <h_rt=02:00:00> <job.sh> <my file> <b>"
     );
-    let pbs = "Job Id: 7[3].head\n job_state = X\n exec_host = n1/0\n Exit_status = -27\n Resource_List.mem = 1gb\n Resource_List.select = 1:ncpus=2:mem=1gb\n \
-               Variable_List = PBS_O_WORKDIR=/tmp,A=b\n Submit_arguments = -J 1-9 -l mem=1gb,walltime=1:00:00 -W depend=afterok:3 job.sh\n";
+    site("qsub -cwd job.sh 'it's mine'").holds_back("1", "lost the quotes");
+}
+
+#[test]
+fn son_of_grid_engine_needs_the_script_named_and_its_folder_shown() {
+    let record = gridengine_record(
+        Record { slots: 2, environment: "smp", requests: "h_vmem=4G -pe smp 2", ..OUT_OF_MEMORY },
+        None,
+    );
+    let site = Site::gridengine("", &record);
+    site.holds_back("1 --script job.sh", "does not show the folder");
+    site.write_now("job.sh.o1", "");
+    assert_screen("rerun_without_script", &site.screen("1 --rerun"));
+    let expected = format!("<-cwd> <-pe> <smp> <2> <-l> <h_vmem=8G> <{}/job.sh>", site.folder().display());
+    assert_eq!(site.reruns("1 --script job.sh"), expected);
+    site.write("job.sh", "fit $1")
+        .holds_back("1 --script job.sh", "its script takes arguments");
+}
+
+#[test]
+fn each_family_of_pbs_has_its_own_ways() {
+    let timed_out = |arguments| {
+        format!(
+            "job_state = C\n exit_status = -11\n Resource_List.walltime = 01:00:00\n resources_used.walltime = 01:00:00\n submit_args = {arguments}"
+        )
+    };
+    let torque = |arguments| Site::pbs(TORQUE, "", &[("7[3]", timed_out(arguments)), ("7[7]", timed_out(arguments))]);
     assert_eq!(
-        submitted(&on_text(pbs, "7 --rerun").ok().out),
-        "tmp <-l> <walltime=1:00:00> <-l> <select=1:ncpus=2:mem=2gb> <-J> <3-4:2> <job.sh>\n"
+        torque("-E job.sh -t 1-8 -l walltime=1:00:00").reruns("7"),
+        "<-E> <-l> <walltime=02:00:00> <-t> <3,7> <job.sh>"
     );
+    torque("job.sh -F sample A").holds_back("7", "lost the quotes");
+
+    let killed = |arguments| {
+        format!(
+            "job_state = X\n Exit_status = -27\n resources_used.walltime = 00:05:00\n Resource_List.mem = 1gb\n Resource_List.select = 1:ncpus=2:mem=1gb\n Submit_arguments = {arguments}"
+        )
+    };
+    let openpbs = |script, arguments| Site::pbs(OPENPBS, script, &[("7[3]", killed(arguments))]).reruns("7");
+    assert_eq!(
+        openpbs("#PBS -l select=1:ncpus=2:mem=1gb", "-J 3-3 -W depend=afterok:3,afterany:4 job.sh"),
+        "<-l> <select=1:ncpus=2:mem=2gb> <-J> <3-4:2> <job.sh>"
+    );
+    assert_eq!(openpbs("#PBS -l nodes=1:ppn=2,mem=1gb", "job.sh"), "<-l> <mem=2gb> <-J> <3-4:2> <job.sh>");
 }

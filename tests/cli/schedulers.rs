@@ -111,7 +111,7 @@ fn openpbs_that_keeps_no_history_gives_no_list_of_tasks() {
         ),
     );
     let done = on(&site, "-j 113 --failed-tasks").done();
-    assert_eq!((done.status, done.out.as_str()), (1, "none\n"));
+    assert_eq!((done.status, done.out.as_str()), (1, "unknown\n"));
 }
 
 #[test]

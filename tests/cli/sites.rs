@@ -1,7 +1,5 @@
 //! Clusters made of scripts that replay what real schedulers printed.
 
-use std::process::Command;
-
 use crate::support::*;
 use crate::time_shift::Shift;
 
@@ -24,21 +22,12 @@ pub fn pbs(version: &str, answer: &str) -> Folder {
 }
 
 /// Slurm gives live usage only to a job's owner, so the jobs must be those of whoever runs the tests.
-fn me() -> String {
-    let answer = Command::new("id").arg("-un").output().unwrap();
-    if answer.status.success() {
-        String::from_utf8(answer.stdout).unwrap().trim().into()
-    } else {
-        "abc123".into()
-    }
-}
-
 pub fn busy_slurm(arguments: &str) -> Done {
     let me = me();
     let mut done = Shift::run(1_798_276_500, |shift| {
         let site = Folder::new();
-        site.write("queue", shift.forward(&read("slurm/queue/squeue.txt")).replace("abc123", &me));
-        site.write("rows", shift.forward(&read("slurm/queue/sacct.txt")).replace("abc123", &me));
+        site.write("queue", shift.forward(&read("slurm/queue/squeue.txt")).replace("abc123", me));
+        site.write("rows", shift.forward(&read("slurm/queue/sacct.txt")).replace("abc123", me));
         site.script("squeue", &read("scripted/squeue.sh"));
         site.script("sacct", &read("scripted/sacct.sh"));
         site.script("sstat", &format!("cat {}", fixture("slurm/queue/sstat.txt")));

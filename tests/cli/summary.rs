@@ -98,7 +98,7 @@ fn the_list_is_in_each_schedulers_form_and_never_empty() {
     assert_eq!(on_fixture("cases/openpbs.log", "-j 313 --failed-tasks").ok().out, "4-5:2\n");
     for id in ["2", "999"] {
         let done = on_fixture("slurm/parsable.txt", "--failed-tasks -j").arg(id).done();
-        assert_eq!((done.status, done.out.as_str()), (1, "none\n"));
+        assert_eq!((done.status, done.out.as_str()), (1, "unknown\n"));
     }
 }
 
@@ -147,7 +147,6 @@ fn without_an_id_the_most_wasteful_group_comes_first() {
 fn filters_on_an_array_go_by_each_tasks_last_attempt() {
     let text = "JobID|State\n7_1|REQUEUED\n7_2|FAILED\n7_1|COMPLETED\n";
     assert_eq!(on_text(text, "-j 7 -f --failed-tasks").ok().out, "2\n");
-    assert_says(&on_text("JobID|State\n7_1|RUNNING\n", "-j 7 --failed-tasks").ok().err, &["no task has finished"]);
 }
 
 #[test]

@@ -2,12 +2,29 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
 pub const GIB: u64 = 1 << 30;
 pub const START: u64 = 1_741_000_000;
+
+/// Whoever runs the tests, to whom the files that they write belong.
+pub fn me() -> &'static str {
+    static NAME: LazyLock<String> = LazyLock::new(|| {
+        let answer = Command::new("id").arg("-un").output().unwrap();
+        assert!(answer.status.success(), "the tests need a user who has a name");
+        String::from_utf8(answer.stdout).unwrap().trim().into()
+    });
+    &NAME
+}
+
+pub fn written_at(path: &Path, time: u64) {
+    let file = fs::File::options().write(true).open(path).unwrap();
+    file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(time)).unwrap();
+}
 
 pub fn fixture(name: &str) -> String {
     format!("{}/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))

@@ -6,5 +6,6 @@ mod causes;
 mod closed_loop;
 mod gridengine;
 mod lab;
+mod reruns;
 mod shells;
 mod slurm;

@@ -88,6 +88,7 @@ pub fn parse(line: &str, is_ended: bool, settings: &Settings, cx: Context) -> Re
         records_deletions: !later(6).is_empty(),
         cwd: Some(later(10)).filter(|cwd| cwd.starts_with('/')),
         command: Some(later(11)).filter(|line| !line.is_empty()),
+        command_keeps_quotes: false,
     };
     Ok(record.into_entry(settings, cx))
 }

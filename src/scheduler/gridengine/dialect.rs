@@ -3,7 +3,9 @@
 use super::codes::{self, AT_A_LIMIT, Failed};
 use super::qsub;
 use super::qsub::Qsub;
+use super::rerun::Rerun;
 use crate::model::dialect::{CodeTable, Meaning, MemoryMeasure, Reading, Stuck, Terms};
+use crate::model::resubmitter::Resubmitter;
 use crate::model::submitter::Submitter;
 use crate::model::{Dialect, Ending, JobId, Nuance, Outcome, Reason, RequestSyntax, Resource, SchedulerCode};
 use crate::scheduler::shell::ASK_SUPPORT;
@@ -78,6 +80,10 @@ impl Dialect for GridEngine {
 
     fn submitter(&self) -> &'static dyn Submitter {
         &Qsub
+    }
+
+    fn resubmitter(&self) -> &'static dyn Resubmitter {
+        &Rerun
     }
 
     fn fix(&self, stuck: &Stuck) -> Option<String> {

@@ -93,6 +93,7 @@ pub fn parse(text: &str, settings: &Settings, cx: Context) -> Result<Entry, Misr
         deleted_by: line.deleted_by.and_then(word),
         cwd: None,
         command: line.submit_cmd_line.as_deref(),
+        command_keeps_quotes: true,
     };
     Ok(record.into_entry(settings, cx))
 }

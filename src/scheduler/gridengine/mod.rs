@@ -16,6 +16,7 @@ mod qstat;
 mod qsub;
 mod record;
 mod requests;
+mod rerun;
 mod settings;
 mod xml;
 

@@ -289,6 +289,7 @@ impl<'a> Qacct<'a> {
             records_deletions: self.get("deleted_by").is_some(),
             cwd: self.get("cwd").filter(|cwd| cwd.starts_with('/')),
             command: self.get("submit_cmd").or(self.get("submit_cmd_line")),
+            command_keeps_quotes: self.get("submit_cmd").is_none(),
         };
         let wall = record.wall.map(Seconds::from);
         clock::settle_repeated_hour(record.submitted, &mut record.started, &mut record.ended, wall);

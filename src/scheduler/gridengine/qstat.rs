@@ -15,7 +15,7 @@ use super::{capacity, xml};
 use crate::error::Result;
 use crate::input::dates::{DateOrder, Zone, date_time};
 use crate::input::{Context, command};
-use crate::model::{Attempt, Dependency, Ending, JobId, Needs, Outcome, Part, Reason, TaskSet, Waiting};
+use crate::model::{Attempt, Dependency, Ending, JobId, Launch, Outcome, Part, Reason, RecordedLine, TaskSet, Waiting};
 use crate::text::contains_any;
 use crate::units::Bytes;
 use crate::values::whole;
@@ -80,6 +80,7 @@ fn read(
         job.usage.wall = job.started.and_then(|started| cx.environment.now.since(started));
         job.account = account(details.get(number, "project"), details.get(number, "account"));
         add_usage(job, number, details);
+        job.set_launch(launch(number, details));
         if let Some(waiting) = waiting(*node, number, details, running_tasks[&job.number()]) {
             job.set_waiting(waiting);
             job.detail_mut().dependencies.jobs = predecessors(*node);
@@ -122,6 +123,22 @@ fn part_of(tasks: &str) -> Part {
     }
 }
 
+/// The command has only what tells this job from other runs of its script.
+fn launch(number: u64, details: &Details) -> Launch {
+    let command = |script| {
+        let variables = details
+            .get(number, "env_list")
+            .map_or(String::new(), |list| format!(" -v {}", list.replace(' ', "_")));
+        let arguments = details.get(number, "job_args").map_or(String::new(), |list| format!(" {list}"));
+        RecordedLine::without_quotes(format!("qsub{variables} {script}{arguments}"))
+    };
+    Launch {
+        folder: details.get(number, "cwd").or(details.get(number, "sge_o_home")).map(String::from),
+        command: details.get(number, "script_file").filter(|&script| script != "STDIN").map(command),
+        ..Launch::default()
+    }
+}
+
 fn add_usage(job: &mut Attempt, number: u64, details: &Details) {
     let key = format!("usage {}", job.task().unwrap_or(1));
     let (Some(_), Some(usage)) = (job.started, details.get(number, &key)) else { return };
@@ -158,7 +175,7 @@ fn predecessors<'a>(node: Node<'a, 'a>) -> Vec<Dependency> {
     let listed = xml::children(node, "predecessor_jobs").chain(xml::children(node, "ad_predecessor_jobs"));
     let numbers = listed.filter_map(|job| whole(job.text()?));
     numbers
-        .map(|number| Dependency { job: JobId::new(number, None), needs: Needs::Progress, is_broken: false })
+        .map(|number| Dependency { job: JobId::new(number, None), kind: "afterany".into(), is_broken: false })
         .collect()
 }
 

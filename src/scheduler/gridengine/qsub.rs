@@ -2,26 +2,43 @@
 
 use std::path::Path;
 
-use crate::model::submitter::{Directive, Placeholders, Resubmission, Submitter};
+use super::requests;
+use crate::model::grammar::{Grammar, Takes};
+use crate::model::submitter::{Placeholders, Submitter};
 use crate::model::{
-    ANY, CommandLine, Grammar, Launch, NewRequest, Request, RequestSyntax, Setting, Stream, TaskRange, TaskSet,
+    ANY, CommandLine, Launch, NewRequest, OtherLimit, Request, RequestSyntax, Setting, Stream, TaskRange, TaskSet,
 };
-use crate::text::{Text, is_plain_word};
+use crate::text::is_plain_word;
 use crate::units::{Bytes, Seconds};
 
-const SWITCHES: [&str; 10] =
-    ["-clear", "-cwd", "-h", "-hard", "-noshell", "-notify", "-soft", "-terse", "-V", "-verify"];
-/// What held only for the first run.
-const SPENT: [&str; 6] = ["-t", "-hold_jid", "-hold_jid_ad", "-h", "-a", "-sync"];
-/// The options in a record's category that a user gives.
-const REQUESTS: [&str; 6] = ["-l", "-q", "-pe", "-P", "-soft", "-hard"];
+/// The two names of the resource that chooses hosts.
+pub const HOST: [&str; 2] = ["h", "hostname"];
 
+#[rustfmt::skip]
 pub const GRAMMAR: Grammar = Grammar {
     program: "qsub",
     marker: "#$",
-    values: |option| if option == "-pe" { 2 } else { usize::from(!SWITCHES.contains(&option)) },
-    joins_values: false,
+    options: &[
+        (Takes::List, &["-l"]),
+        (Takes::Words(1), &[
+            "-@", "-A", "-a", "-ac", "-ar", "-b", "-bamount", "-bfilter", "-bgio", "-binstance", "-bsort", "-bstart",
+            "-bstop", "-bstrategy", "-btype", "-bunit", "-C", "-c", "-ckpt", "-clearp", "-dc", "-dept", "-dl", "-e",
+            "-he", "-hold_jid", "-hold_jid_ad", "-i", "-j", "-jc", "-js", "-jsv", "-M", "-m", "-masterl", "-masterq",
+            "-mbind", "-N", "-now", "-o", "-ot", "-P", "-p", "-par", "-petask", "-pty", "-q", "-R", "-r", "-rdi",
+            "-rou", "-S", "-sc", "-scope", "-shell", "-si", "-sync", "-t", "-tc", "-tcon", "-umask", "-v", "-w", "-wd",
+            "-xd", "-xdv",
+        ]),
+        (Takes::Words(0), &["-clear", "-cwd", "-h", "-hard", "-noshell", "-notify", "-soft", "-terse", "-V", "-verify"]),
+        (Takes::Words(2), &["-pe", "-clears"]),
+        (Takes::Words(3), &["-adds", "-mods"]),
+        (Takes::MoreAfter(&["env", "pe", "set"]), &["-binding"]),
+    ],
+    short_names: &[],
+    is_like_getopt: false,
+    reads_options_after_script: false,
     reads_only_the_top: false,
+    component_markers: &[],
+    translate: |_| Vec::new(),
 };
 
 pub struct Qsub;
@@ -31,15 +48,14 @@ impl Submitter for Qsub {
         &GRAMMAR
     }
 
-    fn streams(&self, launch: &Launch, job: &Placeholders) -> [Stream; 2] {
-        let options = launch.all_options(&GRAMMAR);
-        let in_folder = |path: String| match options.value(&["-wd"]) {
+    fn streams(&self, launch: &Launch, options: &CommandLine, job: &Placeholders) -> [Stream; 2] {
+        let in_folder = |path: String| match options.value("-wd") {
             Some(folder) if launch.folder.is_none() => Path::new(folder).join(path).to_string_lossy().into_owned(),
             _ => path,
         };
         [("-e", 'e'), ("-o", 'o')].map(|(option, letter)| {
             let usual = format!("{}.{letter}{}", job.name.map_or(ANY.into(), String::from), job.id);
-            let given = options.value(&[option]).map(|path| expand(path, job));
+            let given = options.value(option).map(|path| expand(path, job));
             // The path can be that of a folder.
             let chosen = given
                 .into_iter()
@@ -59,57 +75,98 @@ impl Submitter for Qsub {
         true
     }
 
-    fn array_size_variables(&self) -> &'static [&'static str] {
-        &["SGE_TASK_LAST", "SGE_TASK_STEPSIZE"]
+    fn refine(&self, request: &mut Request, _: &Launch, options: &CommandLine) {
+        let syntax = &request.syntax;
+        let hard = options
+            .options
+            .iter()
+            .zip(are_hard_and_global(&options.options))
+            .filter(|(_, is_hard)| *is_hard);
+        let asked = hard.filter_map(|(option, _)| Some((option.resource.as_deref()?, option.value())));
+        let mut limits = syntax.other_limits.to_vec();
+        for (resource, limit) in requests::other_limits(asked, [time_resource(syntax), memory_resource(syntax)]) {
+            if limits.iter().all(|(recorded, _)| *recorded != resource) {
+                limits.push((resource, limit));
+            }
+        }
+        request.syntax.other_limits = limits.into();
     }
 
-    fn directives(&self, request: &NewRequest) -> Vec<Directive> {
+    fn settings(&self, request: &NewRequest) -> Vec<Setting> {
         let syntax = &request.old.syntax;
         let environment = syntax.layout.as_deref().filter(|name| is_plain_word(name)).unwrap_or("smp");
-        let memory = request.changed_memory_share().filter(|_| !syntax.is_uneven);
-        let changes = [
-            ("-q ".into(), request.queue.as_ref().map(Text::to_string)),
-            (format!("-l {}=", time_resource(syntax)), request.changed_time().map(Seconds::as_request)),
-            (format!("-l {}=", memory_resource(syntax)), memory.map(Bytes::as_request)),
-            (format!("-pe {environment} "), request.changed_cores().map(|cores| cores.to_string())),
-        ];
-        changes
-            .into_iter()
-            .filter_map(|(option, value)| Some(directive(option, value?)))
-            .collect()
+        let time = request.changed_time().map(|time| resource(time_resource(syntax), time.as_request()));
+        let memory = request
+            .changed_memory_share()
+            .map(|share| resource(memory_resource(syntax), share.as_request()));
+        let others = syntax
+            .other_limits
+            .iter()
+            .filter_map(|(name, limit)| Some(resource(name, in_step(*limit, request)?)));
+        let slots = |cores: u32| Setting {
+            values: vec![environment.into(), cores.to_string().into()],
+            ..Setting::switch("-pe")
+        };
+
+        let mut settings = Vec::from_iter(request.queue.clone().map(|queue| Setting::new("-q", queue)));
+        settings.extend(time);
+        if !syntax.is_uneven {
+            settings.extend(memory);
+        }
+        settings.extend(others);
+        settings.extend(request.changed_cores().map(slots));
+        settings
     }
 
-    fn avoid(&self, host: &str) -> Option<Directive> {
-        Some(directive("-l h=".into(), format!("!{host}")))
+    fn avoid(&self, host: &str, options: &CommandLine) -> Option<Setting> {
+        let hard = options
+            .options
+            .iter()
+            .zip(are_hard_and_global(&options.options))
+            .filter(|(_, is_hard)| *is_hard);
+        let wanted = hard.map(|(option, _)| option).rfind(|option| option.is_for("-l", &HOST));
+        Some(match wanted {
+            Some(wanted) => resource(wanted.resource.as_deref()?, format!("({})&!{host}", wanted.value())),
+            None => resource(HOST[0], format!("!{host}")),
+        })
     }
 
     fn array_arguments(&self, tasks: &TaskSet) -> Vec<String> {
         tasks.ranges().iter().map(TaskRange::to_string).collect()
     }
+}
 
-    fn restate(&self, launch: &Launch, _: &Request, _: Option<&str>) -> Vec<Setting> {
-        let mut options = GRAMMAR
-            .parse(launch.requests.iter().flat_map(|category| category.split_whitespace()))
-            .options;
-        options.retain(|option| REQUESTS.contains(&option.name.as_str()));
-        options.insert(0, Setting { name: "-cwd".into(), values: Vec::new() });
-        options
-    }
+/// For each option, whether it binds the whole job: after `-soft` or `-scope slave`, a request does not.
+pub fn are_hard_and_global(options: &[Setting]) -> Vec<bool> {
+    let (mut is_hard, mut is_global) = (true, true);
+    let judge = |option: &Setting| {
+        match option.name.as_str() {
+            "-soft" => is_hard = false,
+            "-hard" => is_hard = true,
+            "-scope" => (is_hard, is_global) = (true, option.value() == "global"),
+            _ => {}
+        }
+        is_hard && is_global
+    };
+    options.iter().map(judge).collect()
+}
 
-    fn resubmission(&self, mut line: CommandLine, changes: &Resubmission) -> CommandLine {
-        line.remove(&SPENT);
-        if line.has(&["-soft"]) {
-            line.options.push(Setting { name: "-hard".into(), values: Vec::new() });
+/// A limit that stays behind would still end the job, so each rises in proportion. None is cut below the new request.
+fn in_step(limit: OtherLimit, request: &NewRequest) -> Option<String> {
+    let follow = |amount: u64, old: u64, new: u64| {
+        let raised = u128::from(amount) * u128::from(new) / u128::from(old.max(1));
+        let followed = if new > old { u64::try_from(raised).ok()? } else { amount.min(new) };
+        (followed != amount).then_some(followed)
+    };
+    match limit {
+        OtherLimit::Time(time) => {
+            Some(Seconds(follow(time.0, request.old.time?.0, request.changed_time()?.0)?).as_request())
         }
-        for setting in changes.settings {
-            match setting.values.first().and_then(|value| value.split_once('=')) {
-                Some((resource, _)) => line.remove_from_lists(&setting.name, &[resource]),
-                None => line.remove(&[&setting.name]),
-            }
-            line.options.push(setting.clone());
+        OtherLimit::Memory(_) if request.old.syntax.is_uneven => None,
+        OtherLimit::Memory(memory) => {
+            let old_share = request.old.memory?.split(NewRequest::unchanged(&request.old).memory_shares());
+            Some(Bytes(follow(memory.0, old_share.0, request.changed_memory_share()?.0)?).as_request())
         }
-        changes.tasks.into_iter().for_each(|tasks| line.add("-t", tasks));
-        line
     }
 }
 
@@ -125,7 +182,7 @@ pub fn time_resource(syntax: &RequestSyntax) -> &str {
 fn expand(path: &str, job: &Placeholders) -> String {
     let variables = [
         ("$JOB_ID", Some(job.id.number.to_string())),
-        ("$TASK_ID", Some(job.id.task().map_or("undefined".into(), |task| task.to_string()))),
+        ("$TASK_ID", Some(job.id.task().unwrap_or(0).to_string())),
         ("$USER", job.user.map(String::from)),
         ("$HOSTNAME", job.host.map(|host| format!("{host}{ANY}"))),
         ("$HOME", Some("~".into())),
@@ -137,6 +194,6 @@ fn expand(path: &str, job: &Placeholders) -> String {
         .fold(path.into(), |path, (variable, value)| path.replace(variable, &value.unwrap_or(ANY.into())))
 }
 
-fn directive(option: String, value: String) -> Directive {
-    Directive { marker: GRAMMAR.marker, option, value }
+fn resource(name: &str, value: String) -> Setting {
+    Setting::in_list("-l", &format!("{name}={value}"))
 }

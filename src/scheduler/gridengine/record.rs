@@ -1,6 +1,5 @@
 //! What every dialect records about a job, and what it means.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use super::codes::{self, AT_A_LIMIT};
@@ -10,7 +9,7 @@ use super::settings::Settings;
 use crate::clock::Timestamp;
 use crate::input::Context;
 use crate::input::log::{Entry, Fragment};
-use crate::model::{Attempt, Ending, JobId, Launch, Nuance, Outcome, SIGKILL, SchedulerCode, Usage};
+use crate::model::{Attempt, Ending, JobId, Launch, Nuance, Outcome, RecordedLine, SIGKILL, SchedulerCode, Usage};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
 
@@ -48,6 +47,8 @@ pub struct Record<'a> {
     pub records_deletions: bool,
     pub cwd: Option<&'a str>,
     pub command: Option<&'a str>,
+    /// Cluster Scheduler puts quotes back in the command, and Univa does not.
+    pub command_keeps_quotes: bool,
 }
 
 /// Grid Engine's words for nothing.
@@ -90,16 +91,17 @@ impl Record<'_> {
             explain_failure(&mut attempt, self.deleted_by);
         }
         if cx.query.in_depth {
-            attempt.detail_mut().launch = Some(Arc::new(Launch {
-                folder: self.cwd.map(String::from),
+            let recorded = |line: &str| RecordedLine {
                 // Univa writes a colon as a byte that is no text.
-                command: self
-                    .command
-                    .filter(|&line| line != "NONE")
-                    .map(|line| line.replace(char::REPLACEMENT_CHARACTER, ":")),
+                text: line.replace(char::REPLACEMENT_CHARACTER, ":"),
+                keeps_quotes: self.command_keeps_quotes,
+            };
+            attempt.set_launch(Launch {
+                folder: self.cwd.map(String::from),
+                command: self.command.filter(|&line| line != "NONE").map(recorded),
                 requests: self.category.map(String::from),
                 ..Launch::default()
-            }));
+            });
         }
         match self.parallel_task {
             Some(label) => Entry::Fragment(Fragment { attempt, label, written: None }),

@@ -2,10 +2,16 @@
 
 use super::settings::Settings;
 use crate::config::Config;
-use crate::model::{MemoryPer, Request, RequestSyntax, Workers};
+use crate::model::{MemoryPer, OtherLimit, Request, RequestSyntax, Workers};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
 use crate::values::{decimal, scaled, unit_letter};
+
+const TIME_LIMITS: [&str; 2] = ["h_rt", "s_rt"];
+#[rustfmt::skip]
+const MEMORY_LIMITS: [&str; 11] = [
+    "h_vmem", "s_vmem", "h_rss", "s_rss", "h_data", "s_data", "m_mem_free", "mem_free", "virtual_free", "mem", "tmem",
+];
 
 /// Cluster Scheduler lets the master of a parallel job ask for one thing, and its other tasks for another.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,6 +70,8 @@ impl<'a> Requests<'a> {
         let uneven = memory_resource.and_then(|name| self.uneven_total(name, slots));
         let (time_resource, time) = self.first(&site.time_resources, time).unzip();
         let is_set = |names| self.first(names, count).is_some_and(|(_, count)| count > 0);
+        let global = self.0.iter().flatten().filter(|(scope, ..)| *scope == Scope::Global);
+        let shown = [time_resource, memory_resource].map(|name| name.map_or("", Text::as_str));
         Request {
             time,
             memory: uneven.or(memory.and_then(|memory| {
@@ -85,6 +93,7 @@ impl<'a> Requests<'a> {
                     .is_some_and(|name| name.ends_with("vmem") || name.ends_with("_data")),
                 memory_resource: memory_resource.cloned(),
                 time_resource: time_resource.cloned(),
+                other_limits: other_limits(global.map(|&(_, name, value)| (name, value)), shown).collect(),
                 layout: environment,
                 is_uneven: uneven.is_some(),
                 workers: Some(if parallel { Workers::Ranks } else { Workers::Threads }),
@@ -114,6 +123,23 @@ impl<'a> Requests<'a> {
             Some((name, read(value)?))
         })
     }
+}
+
+/// The limits on time and memory among these requests, besides the two that stand for the job's request.
+pub fn other_limits<'a>(
+    requests: impl Iterator<Item = (&'a str, &'a str)>,
+    shown: [&str; 2],
+) -> impl Iterator<Item = (Text, OtherLimit)> {
+    requests.filter(move |(name, _)| !shown.contains(name)).filter_map(|(name, value)| {
+        let limit = if TIME_LIMITS.contains(&name) {
+            OtherLimit::Time(time(value)?)
+        } else if MEMORY_LIMITS.contains(&name) {
+            OtherLimit::Memory(size(value)?)
+        } else {
+            return None;
+        };
+        Some((name.into(), limit))
+    })
 }
 
 /// `1G` is a power of 1024, and `1g` a power of 1000.

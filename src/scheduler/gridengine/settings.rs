@@ -23,7 +23,7 @@ impl Default for Settings {
         let names = |names: &[&str]| names.iter().map(Text::new).collect();
         Self {
             accounting: None,
-            memory_resources: names(&["h_vmem", "m_mem_free", "mem_free", "h_data", "mem", "tmem"]),
+            memory_resources: names(&["h_vmem", "m_mem_free", "mem_free", "h_data", "mem", "tmem", "h_rss", "s_vmem"]),
             time_resources: names(&["h_rt", "s_rt"]),
             gpu_resources: names(&["gpu", "gpus", "ngpus"]),
             exclusive_resources: names(&["exclusive", "excl"]),

@@ -3,6 +3,7 @@
 use super::codes::{Code, Family};
 use super::qsub::{memory_resource, with_changes};
 use crate::model::dialect::{CodeTable, Meaning, MemoryMeasure, Reading, Stuck, Terms};
+use crate::model::resubmitter::Resubmitter;
 use crate::model::submitter::Submitter;
 use crate::model::{Dialect, Ending, JobId, Nuance, Outcome, Reason, RequestSyntax, Resource};
 use crate::scheduler::shell::SEE_NEXT_ATTEMPT;
@@ -112,11 +113,18 @@ impl Dialect for Family {
         }
     }
 
+    fn resubmitter(&self) -> &'static dyn Resubmitter {
+        if *self == Self::Torque { &Self::Torque } else { &Self::OpenPbs }
+    }
+
     fn fix(&self, stuck: &Stuck) -> Option<String> {
         let written = |id: &&JobId| if id.is_array() { format!("'{}[]'", id.number) } else { id.number.to_string() };
         let ids = stuck.ids.iter().map(written).collect::<Vec<_>>().join(" ");
         Some(match stuck.reason {
             Reason::UserHold => format!("qrls {ids}"),
+            Reason::DeadDependency if stuck.can_follow_a_rerun => {
+                format!("qalter -W depend=afterok:NEW_ID {ids}  # or: qdel {ids}")
+            }
             Reason::DeadDependency | Reason::NotPermitted | Reason::FailedStageIn => format!("qdel {ids}"),
             Reason::Impossible(resource) => {
                 format!("qalter -l {} {ids}  # or: qdel {ids}", self.amended(resource, stuck.syntax))

@@ -10,6 +10,7 @@ mod open_record;
 mod qstat;
 mod qsub;
 mod record;
+mod rerun;
 mod resources;
 mod server;
 mod stories;

@@ -2,41 +2,58 @@
 
 use super::codes::Family;
 use super::resources;
-use crate::model::submitter::{Directive, Placeholders, Resubmission, Submitter};
+use crate::model::grammar::{Grammar, Takes};
+use crate::model::submitter::{Placeholders, Submitter};
 use crate::model::{
-    ANY, CommandLine, Grammar, Launch, NewRequest, Request, RequestSyntax, Setting, Stream, TaskRange, TaskSet,
+    ANY, CommandLine, END_OF_OPTIONS, Launch, NewRequest, RequestSyntax, Setting, Stream, TaskRange, TaskSet,
 };
 use crate::text::is_plain_word;
 use crate::units::Bytes;
 use crate::values::whole;
 
-const SWITCHES: [&str; 8] = ["-f", "-h", "-I", "-n", "-V", "-x", "-X", "-z"];
-/// What held only for the first run.
-const SPENT: [&str; 4] = ["-J", "-t", "-h", "-a"];
-/// OpenPBS refuses these beside `select`.
-const OF_CHUNKS: [&str; 6] = ["select", "nodes", "ncpus", "mem", "vmem", "ngpus"];
+/// OpenPBS refuses these beside `select`, which says the same for each chunk.
+pub const OF_CHUNKS: [&str; 5] = ["nodes", "ncpus", "mem", "vmem", "ngpus"];
 
-pub const GRAMMAR: Grammar = Grammar {
+#[rustfmt::skip]
+const OPENPBS: Grammar = Grammar {
     program: "qsub",
     marker: "#PBS",
-    values: |option| {
-        if option == "--" {
-            usize::MAX
-        } else {
-            usize::from(!SWITCHES.contains(&option))
-        }
-    },
-    joins_values: true,
+    options: &[
+        (Takes::List, &["-l", "-W"]),
+        (Takes::Words(1), &[
+            "-A", "-a", "-C", "-c", "-e", "-J", "-j", "-k", "-M", "-m", "-N", "-o", "-P", "-p", "-q", "-R", "-r", "-S",
+            "-u", "-v",
+        ]),
+        (Takes::Words(0), &["-f", "-G", "-h", "-I", "-V", "-X", "-z", END_OF_OPTIONS]),
+    ],
+    short_names: &[],
+    is_like_getopt: true,
+    reads_options_after_script: false,
     reads_only_the_top: true,
+    component_markers: &[],
+    translate: |_| Vec::new(),
+};
+
+#[rustfmt::skip]
+const TORQUE: Grammar = Grammar {
+    options: &[
+        (Takes::List, &["-l", "-W"]),
+        (Takes::Words(1), &[
+            "-A", "-a", "-b", "-C", "-c", "-D", "-d", "-e", "-F", "-i", "-J", "-j", "-K", "-k", "-L", "-M", "-m", "-N",
+            "-o", "-P", "-p", "-q", "-r", "-S", "-T", "-t", "-u", "-v", "-w",
+        ]),
+        (Takes::Words(0), &["-E", "-f", "-h", "-I", "-n", "-V", "-X", "-x", "-z"]),
+    ],
+    reads_options_after_script: true,
+    ..OPENPBS
 };
 
 impl Submitter for Family {
     fn grammar(&self) -> &'static Grammar {
-        &GRAMMAR
+        if *self == Self::Torque { &TORQUE } else { &OPENPBS }
     }
 
-    fn streams(&self, launch: &Launch, job: &Placeholders) -> [Stream; 2] {
-        let options = launch.all_options(&GRAMMAR);
+    fn streams(&self, launch: &Launch, options: &CommandLine, job: &Placeholders) -> [Stream; 2] {
         let number = job.id.number;
         let (suffix, index) = match job.id.task() {
             Some(task) => (format!("{}{task}", if *self == Self::Torque { '-' } else { '.' }), format!("[{task}]")),
@@ -54,7 +71,7 @@ impl Submitter for Family {
                     let in_folder = [format!("{folder}/{number}{index}.{ANY}{extension}"), format!("{folder}/{usual}")];
                     files.chain(in_folder).collect::<Vec<_>>()
                 };
-                let chosen = recorded.as_deref().or(options.value(&[option])).map(places).unwrap_or_default();
+                let chosen = recorded.as_deref().or(options.value(option)).map(places).unwrap_or_default();
                 Stream { chosen, by_default: Some(usual) }
             },
         )
@@ -67,25 +84,25 @@ impl Submitter for Family {
         }
     }
 
-    fn directives(&self, request: &NewRequest) -> Vec<Directive> {
+    fn settings(&self, request: &NewRequest) -> Vec<Setting> {
         let syntax = &request.old.syntax;
-        let queue = request.queue.as_ref().map(|queue| directive("-q ".into(), queue.to_string()));
-        let mut directives = Vec::from_iter(queue);
-        directives.extend(request.changed_time().map(|time| resource("walltime", time.as_request())));
+        let queue = request.queue.as_ref().map(|queue| Setting::new("-q", queue.clone()));
+        let mut settings = Vec::from_iter(queue);
+        settings.extend(request.changed_time().map(|time| resource("walltime", time.as_request())));
         let memory = request.changed_memory_share().map(|share| resource(memory_resource(syntax), size(share)));
         if let Some(chunks) = self.chunks(syntax) {
-            directives.extend(select(chunks, request));
-            directives.extend(memory.filter(|_| !OF_CHUNKS.contains(&memory_resource(syntax))));
-            return directives;
+            settings.extend(select(chunks, request));
+            settings.extend(memory.filter(|_| !OF_CHUNKS.contains(&memory_resource(syntax))));
+            return settings;
         }
-        directives.extend(memory);
-        directives.extend(request.changed_cores().map(|cores| match self {
+        settings.extend(memory);
+        settings.extend(request.changed_cores().map(|cores| match self {
             Self::Torque => {
                 resource("nodes", with_changes(plain_layout(syntax).unwrap_or("1"), &[("ppn", cores.to_string())]))
             }
             Self::OpenPbs => resource("ncpus", cores.to_string()),
         }));
-        directives
+        settings
     }
 
     fn lines_to_replace(&self, request: &NewRequest) -> Option<&'static str> {
@@ -103,35 +120,6 @@ impl Submitter for Family {
             Self::Torque => vec![tasks.to_string()],
             Self::OpenPbs => tasks.ranges().iter().map(as_range).collect(),
         }
-    }
-
-    fn restate(&self, _: &Launch, request: &Request, _: Option<&str>) -> Vec<Setting> {
-        let mut line = CommandLine::default();
-        request
-            .time
-            .into_iter()
-            .for_each(|time| line.add("-l", format!("walltime={}", time.as_request())));
-        line.options
-    }
-
-    fn resubmission(&self, mut line: CommandLine, changes: &Resubmission) -> CommandLine {
-        let array = if *self == Self::Torque { "-t" } else { "-J" };
-        line.remove(&SPENT);
-        line.remove_from_lists("-W", &["depend", "block"]);
-        for setting in changes.settings {
-            match setting.values.first().and_then(|value| value.split_once('=')) {
-                Some(("select", _)) => line.remove_from_lists("-l", &OF_CHUNKS),
-                Some((resource, _)) => line.remove_from_lists("-l", &[resource]),
-                None => line.remove(&[&setting.name]),
-            }
-            line.options.push(setting.clone());
-        }
-        if let Some(tasks) = changes.tasks {
-            let before = changes.launch.all_options(&GRAMMAR);
-            let throttle = before.value(&[array]).and_then(|list| Some(&list[list.find('%')?..]));
-            line.add(array, format!("{tasks}{}", throttle.unwrap_or_default()));
-        }
-        line
     }
 }
 
@@ -165,7 +153,7 @@ fn plain_layout(syntax: &RequestSyntax) -> Option<&str> {
 }
 
 /// Each chunk of such as `2:ncpus=4:mem=8gb+1:mem=1gb` keeps its share of the memory. `None` if nothing changes.
-fn select(chunks: &str, request: &NewRequest) -> Option<Directive> {
+fn select(chunks: &str, request: &NewRequest) -> Option<Setting> {
     let name = memory_resource(&request.old.syntax);
     let memory = request.changed_memory().filter(|_| OF_CHUNKS.contains(&name));
     let copies = |chunk: &str| chunk.split(':').next().and_then(whole::<u32>).unwrap_or(1);
@@ -193,12 +181,8 @@ fn local_path(path: &str, task: Option<u32>) -> String {
     task.map_or(path.into(), |task| path.replace("^array_index^", &task.to_string()))
 }
 
-fn resource(name: &str, value: String) -> Directive {
-    directive(format!("-l {name}="), value)
-}
-
-fn directive(option: String, value: String) -> Directive {
-    Directive { marker: GRAMMAR.marker, option, value }
+fn resource(name: &str, value: String) -> Setting {
+    Setting::in_list("-l", &format!("{name}={value}"))
 }
 
 fn size(bytes: Bytes) -> String {

@@ -4,7 +4,7 @@ use super::attributes::Attributes;
 use super::{resources, waiting};
 use crate::input::Context;
 use crate::input::dates::Zone;
-use crate::model::{Attempt, Ending, JobId, Launch, Nuance, Outcome, Part, TaskSet, Usage};
+use crate::model::{Attempt, Ending, JobId, Launch, Nuance, Outcome, Part, RecordedLine, TaskSet, Usage};
 use crate::query::Fact;
 use crate::text::Text;
 use crate::units::Seconds;
@@ -82,7 +82,7 @@ fn launch(attributes: &Attributes) -> Launch {
         folder: folder.or(attributes.get("init_work_dir")).map(String::from),
         command: attributes
             .first(&["Submit_arguments", "submit_args"])
-            .map(|arguments| format!("qsub {arguments}")),
+            .map(|arguments| RecordedLine::without_quotes(format!("qsub {arguments}"))),
         stdout: attributes.get("Output_Path").map(String::from),
         stderr: attributes.get("Error_Path").map(String::from),
         ..Launch::default()

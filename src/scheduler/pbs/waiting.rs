@@ -2,7 +2,7 @@
 
 use super::attributes::{Attributes, parse_id};
 use crate::input::dates::Zone;
-use crate::model::{Attempt, Dependency, Ending, JobId, Needs, Outcome, Part, Reason, Resource, Waiting};
+use crate::model::{Attempt, Dependency, Ending, JobId, Outcome, Part, Reason, Resource, Waiting};
 use crate::text::contains_any;
 use crate::values::whole;
 
@@ -55,7 +55,7 @@ pub fn dependencies(list: &str) -> Vec<Dependency> {
         let ids = ids.split(':').filter(|id| id.contains('.') || !ids.contains('.')).filter_map(parse_id);
         found.extend(ids.map(|id| Dependency {
             job: JobId::new(id.number, id.task()),
-            needs: Needs::of_kind(kind),
+            kind: kind.into(),
             is_broken: false,
         }));
     }

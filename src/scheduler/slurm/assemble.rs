@@ -109,7 +109,12 @@ impl<'a> Assembler<'a> {
         }
         // What is left of them goes on in a record that was not asked for.
         self.resized.iter().for_each(|&index| attempts[index] = None);
-        attempts.iter_mut().flatten().for_each(usage::add_steps);
+        for attempt in attempts.iter_mut().flatten() {
+            usage::add_steps(attempt);
+            let steps = &attempt.detail().steps;
+            let has_run_steps = steps.iter().any(|step| step.id == "interactive" || step.id == "0");
+            attempt.detail_mut().had_no_script = has_run_steps && steps.iter().all(|step| step.id != "batch");
+        }
         (attempts, self.early.len())
     }
 

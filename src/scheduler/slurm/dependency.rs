@@ -1,6 +1,6 @@
 //! Lists such as `afterok:7_*(unfulfilled),afterany:8:9+10(failed)`.
 
-use crate::model::{Dependencies, Dependency, JobId, Needs};
+use crate::model::{Dependencies, Dependency, JobId};
 use crate::values::whole;
 
 /// `task` is that of the job that waits: with `aftercorr`, it waits for the task of the same number.
@@ -15,10 +15,14 @@ pub fn parse(list: &str, task: Option<u32>) -> Dependencies {
             let task = if kind == "aftercorr" { task } else { whole(named_task) };
             jobs.extend(whole(number).map(|number| Dependency {
                 job: JobId::new(number, task),
-                needs: Needs::of_kind(kind),
+                kind: kind.into(),
                 is_broken: entry.ends_with("(failed)"),
             }));
         }
     }
-    Dependencies { jobs, are_alternatives: list.contains('?') }
+    Dependencies {
+        jobs,
+        are_alternatives: list.contains('?'),
+        is_singleton: list.contains("singleton"),
+    }
 }

@@ -1,14 +1,15 @@
 //! Slurm's words and commands.
 
+use super::rerun::{Rerun, on_cluster};
 use super::sbatch::Sbatch;
 use super::states::{STATES, State};
 use super::value::ExitCode;
 use super::{sbatch, states};
 use crate::model::dialect::{CodeTable, Meaning, MemoryMeasure, Reading, Stuck, Terms};
+use crate::model::resubmitter::Resubmitter;
 use crate::model::submitter::Submitter;
 use crate::model::{Dialect, Ending, JobId, Outcome, Part, Reason, RequestSyntax, Resource};
 use crate::scheduler::shell::{self, READ_THE_OUTPUT};
-use crate::text::shell_word;
 
 /// Signals common enough that sacct's `9:0` more likely means one of them than an exit status of 9.
 const USUAL_SIGNALS: [i32; 10] = [4, 6, 7, 8, 9, 11, 13, 15, 24, 25];
@@ -108,6 +109,10 @@ impl Dialect for Statuses {
         true
     }
 
+    fn resubmitter(&self) -> &'static dyn Resubmitter {
+        &Rerun
+    }
+
     fn fix(&self, stuck: &Stuck) -> Option<String> {
         let ids = stuck.ids.iter().copied().map(written).collect::<Vec<_>>().join(",");
         // Other tasks of an array may be running.
@@ -116,6 +121,9 @@ impl Dialect for Statuses {
         let scontrol = on_cluster("scontrol", stuck.cluster);
         Some(match stuck.reason {
             Reason::UserHold | Reason::FailedLaunch => format!("{scontrol} release {ids}"),
+            Reason::DeadDependency if stuck.can_follow_a_rerun => {
+                format!("{scontrol} update JobId={ids} Dependency=afterok:NEW_ID  # or: {delete}")
+            }
             Reason::DeadDependency | Reason::NotPermitted => delete,
             Reason::Impossible(resource) => {
                 format!("{scontrol} update JobId={ids} {}  # or: {delete}", setting(resource))
@@ -123,10 +131,6 @@ impl Dialect for Statuses {
             _ => return None,
         })
     }
-}
-
-fn on_cluster(program: &str, cluster: Option<&str>) -> String {
-    cluster.map_or(program.into(), |name| format!("{program} -M {}", shell_word(name)))
 }
 
 /// One task by itself, since the others may wait for another reason, or not at all.

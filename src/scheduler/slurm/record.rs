@@ -126,7 +126,7 @@ fn statuses(row: &Row) -> Statuses {
 fn dependencies(row: &Row, id: Option<&JobId>) -> Dependencies {
     let is_cancelled = row.is_in_state(&["CANCELLED"]);
     let submitted = if is_cancelled { submit_line::options(row) } else { CommandLine::default() };
-    let list = row.whole_text(Field::Dependency).or(submitted.value(&["-d", "--dependency"]));
+    let list = row.whole_text(Field::Dependency).or(submitted.value("--dependency"));
     list.map(|list| dependency::parse(list, id.and_then(JobId::task))).unwrap_or_default()
 }
 

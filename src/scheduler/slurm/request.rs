@@ -93,11 +93,11 @@ fn gpus_in_submit_line(row: &Row, nodes: u32) -> Option<u32> {
     // Most lines ask for none, and need not be parsed.
     row.whole_text(Field::SubmitLine).filter(|line| contains_any(line, &["-G", "--g"]))?;
     let line = submit_line::options(row);
-    let counted = |names: &[&str]| whole::<u32>(line.value(names)?.rsplit(':').next()?);
-    let tasks = counted(&["-n", "--ntasks"]).unwrap_or(1);
-    let on_each_node = counted(&["--gpus-per-node"]).or(line.value(&["--gres"]).map(gpus_in_list));
-    let total = counted(&["-G", "--gpus"])
-        .or(counted(&["--gpus-per-task"]).map(|each| each.saturating_mul(tasks)))
+    let counted = |option| whole::<u32>(line.value(option)?.rsplit(':').next()?);
+    let tasks = counted("--ntasks").unwrap_or(1);
+    let on_each_node = counted("--gpus-per-node").or(line.value("--gres").map(gpus_in_list));
+    let total = counted("--gpus")
+        .or(counted("--gpus-per-task").map(|each| each.saturating_mul(tasks)))
         .or(on_each_node.map(|each| each.saturating_mul(nodes)));
     total.filter(|&total| total > 0)
 }

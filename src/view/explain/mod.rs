@@ -5,6 +5,7 @@ use std::io::Write;
 use crate::analysis::explanation::Explanation;
 use crate::error::{Error, Result};
 use crate::query::{Phase, Query};
+use crate::requests;
 use crate::view::reports::Report;
 use crate::view::session::Session;
 use crate::view::{Format, reports};
@@ -28,8 +29,7 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     session.investigate(&mut jobs)?;
     session.sort(&mut jobs, |job| &job.last);
     let is_alone = jobs.len() == 1;
-    let reports = session
-        .explain(jobs)
+    let reports = requests::explain(jobs, &session.source, session.cx)
         .into_iter()
         .map(|explanation| report(&explanation, is_alone, session));
     reports::write(reports, session, out).map_err(Error::Output)

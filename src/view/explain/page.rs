@@ -37,7 +37,7 @@ pub fn sections(explanation: &Explanation, offers_rerun: bool, session: &Session
     };
     let mut advice_section = advice
         .as_ref()
-        .filter(|advice| !advice.directives().is_empty())
+        .filter(|advice| !advice.settings().is_empty())
         .map(|advice| advice::section(heading, advice));
     if went_wrong(job) {
         sections.extend(advice_section.take());
@@ -46,7 +46,7 @@ pub fn sections(explanation: &Explanation, offers_rerun: bool, session: &Session
         && is_worth_rerunning(job)
         && let Some(id) = &job.id
     {
-        sections.push(rerun::offer(id, &[Failure::of_one(job, advice.clone())], None, session));
+        sections.extend(rerun::offer(&id.to_string(), &[&Failure::of_one(job, advice.clone())], None, session));
     }
 
     let notes: Vec<_> = findings.iter().map(|&finding| findings::sentence(finding, job)).collect();

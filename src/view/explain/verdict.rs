@@ -71,7 +71,7 @@ pub fn action(job: &Attempt, advice: Option<&Advice>, config: &Config) -> Option
              to help"
                 .into()
         }
-        _ if let Some(advice) = advice.filter(|advice| advice.ceiling.is_some() && advice.directives().is_empty()) => {
+        _ if let Some(advice) = advice.filter(|advice| advice.ceiling.is_some() && advice.settings().is_empty()) => {
             advice::ceiling(advice)?
         }
         Outcome::Success if job.has(Warning::ErrorInLog) => format!("{} Also {set_e}", text::sentence(&meaning.action)),
@@ -80,7 +80,7 @@ pub fn action(job: &Attempt, advice: Option<&Advice>, config: &Config) -> Option
             "if nobody deleted it, read its output, or ask support what happened on its node".into()
         }
         outcome if outcome.is_failure() || outcome == Outcome::Unknown => meaning.action,
-        _ => return waiting::action(job).map(Into::into),
+        _ => return waiting::action(job),
     };
     Some(text::sentence(&action))
 }

@@ -59,7 +59,6 @@ pub fn show(session: &Session, query: &Query, columns: &[Column], out: &mut dyn 
         count(row, is_latest || !row.outcome().may_be_retried());
     }
     session.sort(&mut rows, |row| row);
-    session.cx.console.end_progress();
 
     let group = tally.map(Tally::finish).unwrap_or_default();
     let sections = vec![

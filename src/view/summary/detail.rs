@@ -29,16 +29,17 @@ const LONGEST_TASK_LIST: usize = 50;
 /// `taken` is how many lines of the screen are used already.
 pub fn sections(group: &Group, taken: usize, session: &Session) -> Vec<Section> {
     let failures: Vec<_> = group.failures.iter().chain(&group.hidden_failures).collect();
+    let offer = group
+        .array
+        .and_then(|id| rerun::offer(&id.to_string(), &failures, group.suspect.as_ref(), session));
     let with = |shown: usize, has_histograms: bool| {
         let mut sections = vec![
             outcomes(group),
             Section::new("What went wrong", causes(&failures, shown, group, session)),
             suspect(group),
         ];
-        if let Some(id) = group.array.filter(|_| !group.failed_tasks().is_empty()) {
-            sections.push(rerun::offer(id, &group.failures, group.suspect.as_ref(), session));
-        }
-        let advice = group.advice.as_ref().filter(|advice| !advice.directives().is_empty());
+        sections.extend(offer.clone());
+        let advice = group.advice.as_ref().filter(|advice| !advice.settings().is_empty());
         let has_exceptions = |advice: &Advice| {
             !advice.is_lower_bound && group.array.is_some() && failures.iter().any(|failure| failure.advice.is_some())
         };
@@ -202,7 +203,9 @@ fn suspect(group: &Group) -> Section {
     let avoidance = group
         .failures
         .first()
-        .and_then(|failure| failure.first.submitter().avoid(host))
+        .and_then(|Failure { first, .. }| {
+            Some(first.submitter().grammar().directive(&first.submitter().avoid(host, &first.options())?))
+        })
         .filter(|_| is_plain_word(host));
     let action = avoidance.map_or("Tell support.".into(), |directive| {
         format!("Tell support, and meanwhile avoid it with: {directive}")

@@ -8,7 +8,7 @@ use crate::analysis::summary::{Key, Summariser};
 use crate::console::Console;
 use crate::error::{Error, Result};
 use crate::query::{Fact, Phase, Query};
-use crate::units::Seconds;
+use crate::requests;
 use crate::view::reports::Report;
 use crate::view::session::Session;
 use crate::view::{Format, Sort, reports};
@@ -22,8 +22,6 @@ mod page;
 
 pub use columns::is_column;
 pub use page::{bar_of_hours, headline_figures};
-
-const DEFAULT_PERIOD: Seconds = Seconds::DAY.times(30);
 
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let options = session.options;
@@ -41,7 +39,7 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
         session.each_submission(&query, |jobs| summariser.push(&jobs))?;
     }
     let mut summary = summariser.finish();
-    session.keep_within_limits(summary.groups.iter_mut().flat_map(Group::advice_mut));
+    requests::keep_within_limits(summary.groups.iter_mut().flat_map(Group::advice_mut), &session.source, session.cx);
     note_uncounted(&summary.groups, session.cx.console);
     if options.by == Some(Key::User) && query.user.is_some() && options.user.is_none() {
         session.cx.console.hint("these are your own jobs; --all-users adds everyone's");
@@ -62,7 +60,6 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
 fn query(key: Option<Key>, session: &Session) -> Query {
     let options = session.options;
     let has_ids = session.cx.query.ids.is_some();
-    let is_bounded = options.all || options.last.is_some() || has_ids || options.has_dates();
     let is_of_last_to_finish = options.last.is_some() && !has_ids;
     Query {
         phase: if is_of_last_to_finish || options.by.is_some() {
@@ -70,7 +67,7 @@ fn query(key: Option<Key>, session: &Session) -> Query {
         } else {
             Phase::Any
         },
-        ended_after: (options.is_live() && !is_bounded).then(|| session.render.now.minus(DEFAULT_PERIOD)),
+        ended_after: session.default_period(),
         splits_arrays: key.is_some(),
         in_depth: has_ids && key.is_none(),
         grouped_by: options.by.map(|key| match key {

@@ -5,24 +5,20 @@ use serde_json::json;
 
 use crate::analysis::advice::{Advice, Ceiling};
 use crate::analysis::limits::Limit;
-use crate::model::MemoryPer;
+use crate::model::{MemoryPer, Setting};
 use crate::output::figures::size;
 use crate::output::report::{Block, Section};
 use crate::text::counted;
 
 /// A line for each thing that changes.
 pub fn lines(advice: &Advice) -> Vec<String> {
-    advice.directives().iter().map(ToString::to_string).collect()
+    let grammar = advice.dialect.submitter().grammar();
+    advice.settings().iter().map(|setting| grammar.directive(setting)).collect()
 }
 
 /// The same as options of a command line.
 pub fn options(advice: &Advice) -> String {
-    advice
-        .directives()
-        .iter()
-        .map(|directive| format!("{}{}", directive.option, directive.value))
-        .collect::<Vec<_>>()
-        .join(" ")
+    advice.settings().iter().flat_map(Setting::words).collect::<Vec<_>>().join(" ")
 }
 
 /// As `options`, with the total where the memory is for each share.

@@ -134,6 +134,15 @@ pub fn of(attempt: &Attempt, config: &Config) -> Meaning {
     Meaning { what, gist, action, ..usual }
 }
 
+/// As `of`, for a job that is taken to have failed even if it exited with 0.
+pub fn of_failure(attempt: &Attempt, config: &Config) -> Meaning {
+    let meaning = of(attempt, config);
+    if attempt.has(Warning::StepFailed) && attempt.cause().is_none() {
+        return Meaning { what: "exited with 0, but a step failed".into(), ..meaning };
+    }
+    meaning
+}
+
 pub fn meaning(ending: Ending, speaker: &Speaker, config: &Config) -> Meaning {
     let of_dialect = speaker.dialect.and_then(|dialect| dialect.meaning(ending));
     let dialect::Meaning { what, gist, action, code, doubt } =

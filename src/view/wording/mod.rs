@@ -5,4 +5,5 @@ pub mod endings;
 pub mod findings;
 pub mod output;
 pub mod period;
+pub mod rerun;
 pub mod waiting;

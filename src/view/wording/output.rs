@@ -44,7 +44,12 @@ pub fn sections(output: &JobOutput) -> Vec<Section> {
 /// Why there is nothing to show. `subject` names the output at the start of a sentence.
 pub fn absence(output: &JobOutput, subject: &str) -> Vec<String> {
     let passed_over = output.passed_over.iter().take(2).map(|(path, doubt)| match doubt {
-        Doubt::Hearsay => format!("The saved file says that its output is {path}. To read that, name it with --log."),
+        Doubt::OfAnotherUser => {
+            format!("{path} was not read: it does not belong to the job's owner. To read it anyway, use --log.")
+        }
+        Doubt::OnlySavedRecordNamesIt => {
+            format!("The saved file says that its output is {path}. To read that, name it with --log.")
+        }
         Doubt::WrittenAtAnotherTime => {
             format!("{path} was not read: its date is not that of this job. To read it anyway, use --log.")
         }

@@ -42,7 +42,7 @@ fn words(reason: Reason) -> (&'static str, &'static str, &'static str) {
         Reason::FailedStageIn => ("stage-in failed", "its input files could not be copied to the node",
             "Each retry will fail until they can be read. Put them in place, or delete it:"),
         Reason::DeadDependency => ("dependency cannot be met", "a job that it depends on did not end as required",
-            "It will never start. Delete it, and resubmit it after that job:"),
+            "It will never start. Delete it:"),
         Reason::BehindBlockedJob => ("behind a blocked job", "it depends on a job that cannot start",
             "It will not start until that is dealt with."),
         Reason::BudgetSpent => ("allocation is used up", "its account has too little of its allocation left",
@@ -105,7 +105,7 @@ fn in_terms_of_other_jobs(waiting: &Waiting, dependencies: &Dependencies) -> Opt
 
 /// `job 7, which failed`.
 pub fn broken(dependency: &Dependency) -> String {
-    let how = match dependency.needs {
+    let how = match dependency.needs() {
         Needs::Success => "failed or was cancelled",
         Needs::Failure => "did not fail",
         Needs::Progress => "did not end as required",
@@ -129,23 +129,28 @@ fn obstacle(obstacle: &Obstacle) -> String {
     }
 }
 
-pub fn action(job: &Attempt) -> Option<&'static str> {
+pub fn action(job: &Attempt) -> Option<String> {
     let waiting = job.detail().waiting.as_ref()?;
-    Some(match (reason_to_act_on(waiting), &waiting.obstacles[..]) {
+    if let Some(failed) = failed_leader(job) {
+        return Some(format!(
+            "`jobstats {failed} --rerun` resubmits that job, and makes this one wait for the new run. Or by hand:"
+        ));
+    }
+    let action = match (waiting.reason, &waiting.obstacles[..]) {
         (Reason::Other, _) if waiting.given.is_some() => "These are the scheduler's own words.",
         (_, [Obstacle::Maintenance { .. }]) => {
             "It will start afterwards, or sooner if its time limit ends before then."
         }
         (reason, _) => words(reason).2,
-    })
+    };
+    Some(action.into())
 }
 
-/// A job behind one that can never start is as dead as that one.
-fn reason_to_act_on(waiting: &Waiting) -> Reason {
-    match &waiting.root {
-        Some(root) if root.reason == Reason::DeadDependency => root.reason,
-        _ => waiting.reason,
-    }
+/// The number of the job whose failure keeps this one from starting.
+fn failed_leader(job: &Attempt) -> Option<u64> {
+    let is_dead = job.detail().waiting.as_ref()?.reason == Reason::DeadDependency;
+    let broken = job.detail().dependencies.broken()?;
+    (is_dead && broken.needs() == Needs::Success).then_some(broken.job.number)
 }
 
 /// For jobs that wait for the same reason. Capitals stand for what only the user can choose.
@@ -153,7 +158,8 @@ pub fn command(jobs: &[&Attempt]) -> Option<String> {
     let first = jobs.first()?;
     first.dialect.fix(&Stuck {
         ids: jobs.iter().take(MOST_IDS).filter_map(|job| job.id.as_ref()).collect(),
-        reason: reason_to_act_on(first.detail().waiting.as_ref()?),
+        reason: first.detail().waiting.as_ref()?.reason,
+        can_follow_a_rerun: failed_leader(first).is_some(),
         cluster: first.other_cluster(),
         syntax: &first.request.syntax,
     })

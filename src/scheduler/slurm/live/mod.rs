@@ -1,6 +1,7 @@
 //! Asking a running Slurm.
 
 mod answer;
+mod kept;
 mod obstacles;
 mod paging;
 mod sacct;
@@ -12,16 +13,20 @@ mod windows;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::thread;
+use std::time::Duration;
 
 use crate::error::Result;
 use crate::input::{Context, Sink, command, draining};
-use crate::model::{Attempt, QueueLimit};
+use crate::model::{Attempt, QueueLimit, Variables};
 use crate::query::Query;
 use crate::scheduler::traits::{Live, Presence};
 use crate::text::Text;
 use crate::units::Seconds;
-use answer::{on_clusters, try_output};
+use sacct::{Depth, Sacct, with_ids};
+
+/// Up to 22.05, a new job reaches the database only with the next batch, which goes every five seconds.
+const ACCOUNTING_DELAY: Seconds = Seconds(8);
 
 const USUAL_CONFS: [&str; 5] = [
     "/etc/slurm/slurm.conf",
@@ -47,6 +52,25 @@ fn has_slurm_conf(sacct: &Path, cx: Context) -> bool {
     cx.environment.variable("SLURM_CONF_SERVER").is_some() || places.any(|path| path.is_file())
 }
 
+/// Gives the database time to learn how these new jobs were submitted.
+fn await_records(mut numbers: BTreeSet<u64>, cx: Context) -> Result<()> {
+    let query = &Query { in_depth: true, ..cx.query.clone() };
+    for second in 0..ACCOUNTING_DELAY.0 {
+        if numbers.is_empty() {
+            break;
+        }
+        thread::sleep(Duration::from_secs(second.min(1)));
+        let records =
+            Sacct::new(Context { query, ..cx }).ask(Depth::WithSteps, with_ids(numbers.iter().map(u64::to_string)))?;
+        numbers.retain(|&number| {
+            !records
+                .iter()
+                .any(|record| record.number() == Some(number) && record.launch().folder.is_some())
+        });
+    }
+    Ok(())
+}
+
 pub struct Cluster;
 
 impl Live for Cluster {
@@ -69,23 +93,25 @@ impl Live for Cluster {
         squeue::queue(cx)
     }
 
+    fn recent(&self, names: &BTreeSet<Text>, cx: Context) -> Result<Vec<Attempt>> {
+        let jobs = squeue::remembered(cx)?;
+        let is_new =
+            |job: &&Attempt| job.submitted.is_some_and(|time| cx.environment.now < time.plus(ACCOUNTING_DELAY));
+        let named = jobs.iter().filter(|job| job.name.as_ref().is_some_and(|name| names.contains(name)));
+        await_records(named.filter(is_new).filter_map(Attempt::number).collect(), cx)?;
+        Ok(jobs)
+    }
+
     fn recall(&self, numbers: &BTreeSet<u64>, cx: Context) -> Vec<Attempt> {
         squeue::recall(numbers, cx).unwrap_or_default()
     }
 
-    /// The controller has it for some minutes, and the database if the site has asked for that.
     fn kept_script(&self, attempt: &Attempt, cx: Context) -> Option<String> {
-        let id = attempt.detail().raw_id.or(attempt.number())?.to_string();
-        let script_in = |command: &mut Command| {
-            let answer = try_output(command, cx)?;
-            Some(answer[answer.find("#!")?..].to_owned())
-        };
-        let of_controller = || script_in(on_clusters("scontrol", cx).args(["write", "batch_script", &id, "-"]));
-        let is_recent = attempt.ended.is_some_and(|ended| cx.environment.now < ended.plus(Seconds::DAY));
-        is_recent
-            .then(of_controller)
-            .flatten()
-            .or_else(|| script_in(on_clusters("sacct", cx).args(["-B", "-j", &id])))
+        kept::script(attempt, cx)
+    }
+
+    fn kept_variables(&self, attempts: &[&Attempt], cx: Context) -> BTreeMap<u64, Variables> {
+        kept::variables(attempts, cx)
     }
 
     fn queue_limits(&self, cx: Context) -> BTreeMap<Text, QueueLimit> {

@@ -5,17 +5,16 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::sacct::{Depth, Sacct, ended_between, id_of, with_ids};
+use super::sacct::{Depth, IDS_A_CALL, Sacct, ended_between, id_of, with_ids};
 use super::windows::{Window, Windows};
 use crate::error::Result;
 use crate::input::Context;
 use crate::model::Attempt;
 use crate::model::identity::ID_LIFETIME;
 use crate::query::{Filter, Query};
+use crate::scheduler::traits::sort_by_end;
 use crate::selector::{Ids, Selector};
 use crate::units::Seconds;
-
-const IDS_A_CALL: usize = 2000;
 
 /// Oldest first.
 pub fn history(cx: Context) -> Result<Vec<Attempt>> {
@@ -171,10 +170,14 @@ impl<'a> Pager<'a> {
         if numbers.is_empty() {
             return Ok(Vec::new());
         }
-        let whole_job = with_ids(numbers);
         let few_tasks = |id: Selector| Some((id, id.tasks.filter(|range| range.count() <= IDS_A_CALL as u64)?));
         let Some((id, range)) = ids.only().and_then(few_tasks) else {
-            return self.sacct.ask(Depth::WithSteps, whole_job);
+            let mut attempts = Vec::new();
+            for batch in numbers.chunks(IDS_A_CALL) {
+                attempts.extend(self.sacct.ask(Depth::WithSteps, with_ids(batch.to_vec()))?);
+            }
+            sort_by_end(&mut attempts);
+            return Ok(attempts);
         };
         let tasks = (range.first..=range.last).map(|task| format!("{}_{task}", id.number));
         let mut attempts = self.sacct.ask(Depth::WithSteps, with_ids(tasks))?;
@@ -182,7 +185,7 @@ impl<'a> Pager<'a> {
         let found: BTreeSet<_> = attempts.iter().filter_map(Attempt::task).collect();
         if (found.len() as u64) < range.count() {
             attempts.retain(|attempt| attempt.task().is_some());
-            let of_array = self.sacct.ask(Depth::WithoutSteps, whole_job)?;
+            let of_array = self.sacct.ask(Depth::WithoutSteps, with_ids(numbers))?;
             attempts.extend(of_array.into_iter().filter(|attempt| attempt.task().is_none()));
         }
         Ok(attempts)

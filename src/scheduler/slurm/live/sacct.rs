@@ -12,6 +12,8 @@ use crate::query::{Fact, Filter, Query};
 use crate::scheduler::slurm::field::Field;
 use crate::scheduler::slurm::field::Field::*;
 
+/// More could pass the limit on the length of an argument.
+pub const IDS_A_CALL: usize = 2000;
 const RESIZED_STATE: &str = "RS";
 const FAILED_STATES: &str = "BF,CA,DL,F,NF,OOM,PR,RQ,TO";
 /// Enough to choose jobs by. sacct asks the database a second question before it prints any TRES field.

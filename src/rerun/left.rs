@@ -1,0 +1,162 @@
+//! The tasks that are left of a sweep.
+
+use super::obstacle::Caution;
+use super::original::{Evidence, Original};
+use super::related::Related;
+use super::shape::{Shape, missing_tasks, parent_of, successes};
+use super::submission::{self, Submission, is_to_redo, members, named_part, task_set};
+use super::sweep;
+use super::work::Work;
+use crate::diagnosis::{Access, Investigation, MOST_OUTPUTS, is_unread};
+use crate::error::{Error, Result};
+use crate::model::submitter::Submitter;
+use crate::model::{Attempt, Outcome, TaskSet};
+use crate::query::Query;
+use crate::selector::Ids;
+use crate::text::counted;
+
+pub struct Left {
+    pub tasks: TaskSet,
+    pub submitter: &'static dyn Submitter,
+    pub cautions: Vec<Caution>,
+}
+
+/// An empty list means that nothing is left. Where that cannot be told, it is an error.
+pub fn left_of(investigation: Investigation) -> Result<Left> {
+    let query = investigation.cx.query;
+    let mut arrays = submission::chosen(investigation)?;
+    let submitter = check_one_sweep(&arrays)?;
+    let reads_shape = check_shapes(&arrays, investigation)?;
+    let missing = missing_from_sweep(&arrays, investigation)?;
+    sweep::keep_latest_runs(&mut Vec::from_iter(&mut arrays));
+
+    let named: Vec<_> = arrays
+        .iter()
+        .flat_map(Submission::attempts)
+        .filter_map(|attempt| named_part(attempt, query))
+        .collect();
+    let failures = named.iter().filter(|attempt| is_to_redo(attempt) && query.matches(attempt));
+    let tasks = task_set(failures.clone());
+    let so_far = if tasks.is_empty() {
+        String::new()
+    } else {
+        format!(" (those known to have failed are {tasks})")
+    };
+    let incomplete =
+        |cause: String| Error::Failed(format!("the list of failed tasks would be incomplete: {cause}{so_far}"));
+    let count = |is_counted: fn(&Attempt) -> bool| {
+        named
+            .iter()
+            .filter(|attempt| is_counted(attempt))
+            .map(|attempt| attempt.count().unwrap_or(1))
+            .sum()
+    };
+
+    if let unknown @ 1.. = count(|attempt| attempt.outcome() == Outcome::Unknown) {
+        return Err(incomplete(format!("the record does not show how {} ended", counted(unknown, "task"))));
+    }
+    if arrays
+        .iter()
+        .any(|array| array.has_unaccounted() && !are_named_tasks_recorded(array, query))
+    {
+        return Err(incomplete("some tasks are unaccounted for, as their record does not say which they are".into()));
+    }
+    if arrays.iter().flat_map(|array| &array.jobs).any(is_unread) {
+        return Err(incomplete(format!("the output of no more than {MOST_OUTPUTS} tasks is read")));
+    }
+    let mut cautions = Vec::from_iter((reads_shape && !tasks.is_empty()).then_some(Caution::ReadsShape));
+    for (array, missing) in missing {
+        if tasks.is_empty() {
+            let cause = "which is so when they are deleted while they wait. If another array ran them, give its id too";
+            return Err(incomplete(format!("array {array} has no record of tasks {missing}, {cause}")));
+        }
+        cautions.push(Caution::MissingTasks { array, tasks: missing });
+    }
+    match count(Attempt::is_active) {
+        0 => {}
+        unfinished if tasks.is_empty() => {
+            let unfinished = counted(unfinished, "task");
+            return Err(Error::Failed(format!(
+                "none has failed so far, but {unfinished} must still finish; ask again then"
+            )));
+        }
+        unfinished => cautions.push(Caution::Unfinished(unfinished)),
+    }
+    let likely = task_set(failures.filter(|attempt| attempt.outcome() == Outcome::Success));
+    if !likely.is_empty() {
+        cautions.push(Caution::LikelyFailed { array: None, tasks: likely });
+    }
+    Ok(Left { tasks, submitter, cautions })
+}
+
+fn check_one_sweep(arrays: &[Submission]) -> Result<&'static dyn Submitter> {
+    let first = arrays.first().filter(|_| arrays.iter().all(Submission::is_array));
+    let Some(first) = first else {
+        return Err(Error::Failed(
+            "that job is not an array, so it has no tasks; `jobstats ID` says how it ended".into(),
+        ));
+    };
+    let work = Work::of(first);
+    match arrays.iter().find(|array| !work.may_be(&Work::of(array))) {
+        Some(other) => Err(Error::Failed(format!(
+            "array {} is no rerun of array {}: its owner, folder, script or arguments differ",
+            other.number, first.number
+        ))),
+        None => Ok(first.sample.submitter()),
+    }
+}
+
+/// Returns whether the script reads the shape of its array. If so, a rerun in another shape did other work.
+fn check_shapes(arrays: &[Submission], investigation: Investigation) -> Result<bool> {
+    let [first, later @ ..] = arrays else { return Ok(false) };
+    let access = &Access::new(investigation.source, investigation.cx);
+    let evidence = Evidence {
+        access,
+        environment: investigation.cx.environment,
+        kept_variables: None,
+        given_script: None,
+    };
+    let reads_shape = Original::of(first, evidence).reads_shape(&first.sample);
+    match later.iter().find(|later| reads_shape && Shape::differs(first, later)) {
+        Some(other) => Err(Error::Failed(format!(
+            "array {} is no rerun of array {}: the script reads the size or the bounds of its array, and those differ",
+            other.number, first.number
+        ))),
+        None => Ok(reads_shape),
+    }
+}
+
+/// The tasks that were asked for and have a record in none of the arrays, less those that a rerun left out on purpose.
+fn missing_from_sweep(arrays: &[Submission], investigation: Investigation) -> Result<Vec<(u64, TaskSet)>> {
+    let mut accounted = members(&task_set(arrays.iter().flat_map(Submission::attempts)));
+    let Some(first) = arrays.first() else { return Ok(Vec::new()) };
+    if first.sample.launch().command.is_none() && !missing_tasks(first).without(&accounted).is_empty() {
+        let related = Related::find(&[first], investigation)?;
+        accounted.extend(
+            parent_of(first, related.others.iter())
+                .iter()
+                .flat_map(|parent| members(&successes(parent))),
+        );
+    }
+    let ids = investigation.cx.query.ids.as_ref();
+    let of_array = |array: &Submission| {
+        let missing = within_ids(&missing_tasks(array).without(&accounted), array.number, ids);
+        (!missing.is_empty()).then_some((array.number, missing))
+    };
+    Ok(arrays.iter().filter_map(of_array).collect())
+}
+
+fn within_ids(tasks: &TaskSet, array: u64, ids: Option<&Ids>) -> TaskSet {
+    let naming = ids.into_iter().flat_map(Ids::iter).filter(|id| id.number == array);
+    let parts = naming.map(|id| id.tasks.map_or(tasks.clone(), |range| tasks.within(range.first, range.last)));
+    parts.flat_map(|part| part.ranges().to_vec()).collect()
+}
+
+/// A record that does not say which tasks it is of matters only if some that were asked for have no other.
+fn are_named_tasks_recorded(array: &Submission, query: &Query) -> bool {
+    let mut naming = query.ids.iter().flat_map(Ids::iter).filter(|id| id.number == array.number);
+    naming.all(|id| {
+        id.tasks
+            .is_some_and(|range| array.tasks.within(range.first, range.last).count() == range.count())
+    })
+}

@@ -1,0 +1,325 @@
+//! From the jobs that were asked for to the plan for their rerun.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::commands::Rebuilt;
+use super::later::{self, Sorted};
+use super::obstacle::{Caution, Obstacle};
+use super::order::{Completion, Order};
+use super::original::{Evidence, Original};
+use super::plan::{Plan, Step};
+use super::related::Related;
+use super::shape::{Shape, missing_tasks, parent_of, successes};
+use super::submission::{self, Submission, is_to_redo, members, named_part, task_set};
+use super::work::{Likeness, Needs, Work};
+use super::{sweep, variables};
+use crate::analysis::failures::{Failure, Failures};
+use crate::analysis::limits::Limit;
+use crate::analysis::suspect::Hosts;
+use crate::diagnosis::{Access, Investigation, Trust, is_unread};
+use crate::error::Result;
+use crate::model::{Attempt, Nuance, Outcome, Part, Variables};
+use crate::query::Filter;
+use crate::requests;
+
+/// The jobs are those that the investigation's query asks for.
+pub fn plan(investigation: Investigation) -> Result<Plan> {
+    let Investigation { source, cx, .. } = investigation;
+    let access = Access::new(source, cx);
+    let mut named = submission::chosen(investigation)?;
+    if cx.query.ids.is_some() {
+        join_sweeps(&mut named);
+    }
+    let is_own_failure = |submission: &&Submission| {
+        access.trust(&submission.sample) == Trust::Own && submission.attempts().any(is_to_redo)
+    };
+    let own: Vec<_> = named.iter().filter(is_own_failure).collect();
+    let (related, search_failure) = match Related::find(&own, investigation) {
+        Ok(related) => (related, None),
+        Err(error) => (Related::default(), Some(Obstacle::LaterJobsUnknown(error.to_string()))),
+    };
+    let all: Vec<_> = named.iter().chain(&related.cancelled).chain(&related.others).collect();
+    let mut planner = Planner {
+        investigation,
+        kept_variables: kept_variables(&all, &access, investigation),
+        access,
+        works: all.iter().map(|submission| (submission.number, Work::of(submission))).collect(),
+        all: all.into_iter().map(|submission| (submission.number, submission)).collect(),
+        search_failure,
+        taken: BTreeSet::new(),
+        plan: Plan::default(),
+    };
+    for (number, work) in &mut planner.works {
+        work.environment = planner.kept_variables.get(number).cloned();
+    }
+
+    let of_named = named.iter().map(|submission| (submission, planner.chosen_failures(submission)));
+    let of_cancelled = related
+        .cancelled
+        .iter()
+        .map(|submission| (submission, submission.attempts().filter(|attempt| is_to_redo(attempt)).cloned().collect()));
+    let mut wanted: Vec<(&Submission, Vec<Attempt>)> = of_named.chain(of_cancelled).collect();
+    wanted.sort_by_key(|(submission, _)| submission.place());
+    let mut reruns: Vec<_> = wanted
+        .into_iter()
+        .filter_map(|(submission, failures)| planner.sort_out(submission, failures))
+        .collect();
+    let failures = reruns.iter_mut().flat_map(|rerun| &mut rerun.parts).flat_map(|part| &mut part.failures);
+    requests::size_failures(failures.map(|(failure, _)| failure).collect(), source, cx);
+
+    let mut order = Order::default();
+    reruns.into_iter().for_each(|rerun| planner.add(rerun, &mut order));
+    Ok(Plan { redirects: order.redirects(&related.waiting), ..planner.plan })
+}
+
+/// Arrays that the user names together are one sweep, unless the records show them to be other work.
+fn join_sweeps(named: &mut [Submission]) {
+    let mut sweeps: Vec<(Work, Vec<&mut Submission>)> = Vec::new();
+    for array in named.iter_mut().filter(|submission| submission.is_array()) {
+        let work = Work::of(array);
+        match sweeps.iter_mut().find(|(first, _)| first.may_be(&work)) {
+            Some((_, arrays)) => arrays.push(array),
+            None => sweeps.push((work, vec![array])),
+        }
+    }
+    sweeps.iter_mut().for_each(|(_, arrays)| sweep::keep_latest_runs(arrays));
+}
+
+fn kept_variables(
+    submissions: &[&Submission],
+    access: &Access,
+    investigation: Investigation,
+) -> BTreeMap<u64, Variables> {
+    let samples = submissions.iter().map(|submission| &submission.sample);
+    let own: Vec<_> = samples.filter(|attempt| access.trust(attempt) == Trust::Own).collect();
+    let scheduler = investigation
+        .source
+        .live()
+        .filter(|_| submissions.iter().flat_map(|submission| submission.attempts()).any(is_to_redo));
+    scheduler
+        .map(|scheduler| scheduler.kept_variables(&own, investigation.cx))
+        .unwrap_or_default()
+}
+
+struct Planner<'a> {
+    investigation: Investigation<'a>,
+    access: Access,
+    /// These three go by a submission's number.
+    all: BTreeMap<u64, &'a Submission>,
+    works: BTreeMap<u64, Work>,
+    kept_variables: BTreeMap<u64, Variables>,
+    search_failure: Option<Obstacle>,
+    /// Two failures can have one later run, which must be rerun only once.
+    taken: BTreeSet<(Option<u64>, Option<Part>)>,
+    plan: Plan,
+}
+
+/// What is to be done for one submission that was asked for.
+struct Rerun<'a> {
+    submission: &'a Submission,
+    completion: Completion,
+    parts: Vec<LastRun<'a>>,
+}
+
+/// The submission in which some of those jobs last failed.
+struct LastRun<'a> {
+    submission: &'a Submission,
+    failures: Vec<(Failure, Option<Obstacle>)>,
+}
+
+impl<'a> Planner<'a> {
+    fn evidence(&self, submission: &Submission) -> Evidence<'_> {
+        let is_dependent = submission.sample.ending.nuance == Some(Nuance::Dependency);
+        Evidence {
+            access: &self.access,
+            environment: self.investigation.cx.environment,
+            kept_variables: self.kept_variables.get(&submission.number),
+            given_script: self.investigation.given.script.as_deref().filter(|_| !is_dependent),
+        }
+    }
+
+    fn chosen_failures(&self, submission: &Submission) -> Vec<Attempt> {
+        let failures = submission
+            .attempts()
+            .filter(|attempt| is_to_redo(attempt) && attempt.part() != Some(&Part::UnknownTasks));
+        let query = self.investigation.cx.query;
+        failures
+            .filter_map(|attempt| named_part(attempt, query))
+            .filter(|attempt| query.matches(attempt))
+            .collect()
+    }
+
+    fn sort_out(&mut self, submission: &'a Submission, failures: Vec<Attempt>) -> Option<Rerun<'a>> {
+        let is_complete = self.note_what_is_not_known(submission);
+        if failures.is_empty() {
+            return None;
+        }
+        let to_redo = submission.attempts().filter(|attempt| is_to_redo(attempt));
+        let is_partial = !is_complete || (submission.is_array() && task_set(to_redo) != task_set(&failures));
+        let Sorted { failures, skipped, waits } = later::sort_out(submission, failures, &self.later_runs(submission));
+        self.plan.skipped.extend(skipped);
+        let mut parts = Vec::new();
+        for (number, mut failures) in failures {
+            failures.retain(|(failure, _)| self.taken.insert((failure.number(), failure.part().cloned())));
+            let submission = *self.all.get(&number)?;
+            parts.push(LastRun { submission, failures: self.by_cause(submission, failures) });
+        }
+        Some(Rerun { submission, completion: Completion { waits, is_partial }, parts })
+    }
+
+    /// Returns whether every job of the submission is known to have ended.
+    fn note_what_is_not_known(&mut self, submission: &Submission) -> bool {
+        let array = submission.number;
+        let unfinished: u64 = submission
+            .attempts()
+            .filter(|attempt| attempt.is_active())
+            .map(|attempt| attempt.count().unwrap_or(1))
+            .sum();
+        let of_parent = parent_of(submission, self.all.values().copied())
+            .map(|parent| members(&successes(parent)))
+            .unwrap_or_default();
+        let missing = missing_tasks(submission).without(&of_parent);
+        let is_unaccounted =
+            submission.has_unaccounted() || submission.jobs.iter().any(|job| is_unread(job) && !is_to_redo(&job.last));
+        let cautions = [
+            (unfinished > 0).then_some(Caution::Unfinished(unfinished)),
+            (!missing.is_empty()).then_some(Caution::MissingTasks { array, tasks: missing }),
+            is_unaccounted.then_some(Caution::Unaccounted(array)),
+        ];
+        let is_complete = cautions.iter().all(Option::is_none);
+        cautions.into_iter().flatten().for_each(|caution| self.plan.add_caution(caution));
+        is_complete
+    }
+
+    /// Oldest first.
+    fn later_runs(&self, submission: &Submission) -> Vec<(&'a Submission, Likeness)> {
+        let work = &self.works[&submission.number];
+        let is_candidate = |run: &&Submission| {
+            run.place() > submission.place()
+                && run.is_array() == submission.is_array()
+                && work.may_be(&self.works[&run.number])
+        };
+        let mut candidates: Vec<_> = self.all.values().copied().filter(is_candidate).collect();
+        if candidates.is_empty() {
+            return Vec::new();
+        }
+        candidates.sort_by_key(|run| run.place());
+        let evidence = self.evidence(submission);
+        let original = Original::of(submission, evidence);
+        let needs = Needs {
+            given_script: evidence.given_script,
+            takes_arguments: original.inputs.arguments.takes_any(),
+            variables: &original.open_variables,
+        };
+        candidates.retain(|run| !original.reads_shape(&submission.sample) || !Shape::differs(submission, run));
+        let judged = candidates.into_iter().map(|run| (run, work.likeness(&self.works[&run.number], &needs)));
+        judged.filter(|(_, likeness)| *likeness != Likeness::Different).collect()
+    }
+
+    fn by_cause(
+        &self,
+        submission: &Submission,
+        mut failures: Vec<(Attempt, Option<Obstacle>)>,
+    ) -> Vec<(Failure, Option<Obstacle>)> {
+        // One command makes all the components, and the one that reached a limit decides what it must be.
+        if submission.is_heterogeneous() {
+            failures.sort_by_key(|(attempt, _)| {
+                (Limit::wanted_by(attempt).is_none(), attempt.outcome() == Outcome::Cancelled)
+            });
+            failures.truncate(1);
+        }
+        let mut kinds: Vec<((Option<Obstacle>, bool), Failures)> = Vec::new();
+        for (attempt, obstacle) in failures {
+            let kind = (obstacle.or_else(|| self.reason_to_leave(&attempt)), Limit::wanted_by(&attempt).is_some());
+            let index = kinds.iter().position(|(known, _)| *known == kind).unwrap_or(kinds.len());
+            kinds.extend((index == kinds.len()).then(|| (kind, Failures::default())));
+            kinds[index].1.add(&attempt, true, true);
+        }
+        let of_kind = |((obstacle, _), failures): ((Option<Obstacle>, _), Failures)| {
+            failures.finish().into_iter().map(move |failure| (failure, obstacle.clone()))
+        };
+        let mut by_cause: Vec<_> = kinds.into_iter().flat_map(of_kind).collect();
+        by_cause.sort_by_key(|(failure, _)| std::cmp::Reverse(failure.count));
+        by_cause
+    }
+
+    fn reason_to_leave(&self, attempt: &Attempt) -> Option<Obstacle> {
+        let query = self.investigation.cx.query;
+        let asks_for_cancelled =
+            query.ids.is_some() || query.filters.iter().any(|filter| matches!(filter, Filter::Outcomes(_)));
+        if attempt.outcome() == Outcome::Cancelled && attempt.ending.nuance.is_none() && !asks_for_cancelled {
+            Some(Obstacle::Cancelled)
+        } else if attempt.count() == Some(1)
+            && attempt.outcome() != Outcome::LaunchFailure
+            && attempt.detail().output.is_none()
+            && attempt.outcome().is_failure()
+        {
+            Some(Obstacle::OutputUnread)
+        } else {
+            None
+        }
+    }
+
+    fn add(&mut self, rerun: Rerun, order: &mut Order) {
+        let Rerun { submission, mut completion, parts } = rerun;
+        let mut numbers = vec![submission.number];
+        for LastRun { submission: last_run, failures } in parts.into_iter().filter(|part| !part.failures.is_empty()) {
+            let mut steps = self.steps(last_run, failures);
+            completion.waits.extend(order.arrange(&mut steps, last_run, &self.all));
+            completion.is_partial |= steps.iter().any(|step| !step.obstacles.is_empty());
+            numbers.push(last_run.number);
+            self.plan.steps.append(&mut steps);
+        }
+        for number in numbers {
+            order.completions.entry(number).or_insert_with(|| completion.clone());
+        }
+    }
+
+    fn steps(&mut self, submission: &Submission, failures: Vec<(Failure, Option<Obstacle>)>) -> Vec<Step> {
+        let evidence = self.evidence(submission);
+        let original = Original::of(submission, evidence);
+        let software = evidence
+            .kept_variables
+            .map(|kept| variables::differences(&submission.sample, kept, evidence.environment));
+        let mut hosts = Hosts::default();
+        submission
+            .attempts()
+            .filter(|attempt| !attempt.is_active())
+            .for_each(|attempt| hosts.add(attempt));
+        let (shape, suspect) = (self.shape(submission), hosts.suspect());
+        let rebuilt = Rebuilt {
+            submission,
+            original: &original,
+            shape: shape.as_ref(),
+            suspect: suspect.as_ref(),
+            software: &software.unwrap_or_default(),
+        };
+        let mut steps = Vec::new();
+        for (failure, obstacle) in failures {
+            let mut step = rebuilt.step(failure);
+            if !step.commands.is_empty() {
+                step.obstacles.extend(obstacle.into_iter().chain(self.search_failure.clone()));
+            }
+            if step.failure.first.outcome() == Outcome::Success {
+                self.plan.add_caution(Caution::LikelyFailed {
+                    array: Some(submission.number),
+                    tasks: step.failure.tasks.clone(),
+                });
+            }
+            steps.push(step);
+        }
+        if steps.iter().any(|step| step.obstacles.is_empty()) {
+            original.cautions.iter().for_each(|caution| self.plan.add_caution(caution.clone()));
+        }
+        steps
+    }
+
+    /// A rerun whose command is not on record has the shape of the array that it reran.
+    fn shape(&self, array: &Submission) -> Option<Shape> {
+        let is_recorded = array.sample.launch().command.is_some();
+        match parent_of(array, self.all.values().copied()).filter(|_| !is_recorded) {
+            Some(parent) => self.shape(parent),
+            None => Shape::of(array),
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! The owner's other jobs that bear on a rerun: earlier and later runs of the same name, and the jobs that depend on
+//! the failed ones.
+
+use std::collections::BTreeSet;
+
+use super::submission::{Submission, is_to_redo, whole_submissions};
+use super::work::name_of;
+use crate::clock::Timestamp;
+use crate::console::Console;
+use crate::diagnosis::{Given, Investigation};
+use crate::error::{Error, Result};
+use crate::history;
+use crate::input::Context;
+use crate::model::identity::ID_LIFETIME;
+use crate::model::{Attempt, Job, Nuance, Outcome, work};
+use crate::query::{Filter, Query};
+use crate::selector::{Ids, Selector};
+use crate::text::Text;
+
+#[derive(Default)]
+pub struct Related {
+    /// The scheduler cancelled these, since a failed job, or one of themselves, did not end as they required.
+    pub cancelled: Vec<Submission>,
+    /// Those of the same names, and those that any of the jobs depended on.
+    pub others: Vec<Submission>,
+    pub waiting: Vec<Attempt>,
+}
+
+impl Related {
+    /// The submissions are of one owner, on a live scheduler.
+    pub fn find(failed: &[&Submission], investigation: Investigation) -> Result<Self> {
+        let (Some(first), Some(scheduler)) = (failed.first(), investigation.source.live()) else {
+            return Ok(Self::default());
+        };
+        // Nothing is said of these jobs unless they turn out to matter.
+        let console = &Console::silent(investigation.cx.console);
+        let query = &Query {
+            user: first.sample.user.as_deref().map(String::from),
+            cluster: investigation.cx.query.cluster.clone(),
+            ..Query::default()
+        };
+        let cx = Context { console, query, ..investigation.cx };
+        let search = Search { investigation, cx };
+
+        let since = failed.iter().filter_map(|submission| submission.submitted).min();
+        let cancelled = search.cancelled_for(failed, since)?;
+        let samples = || failed.iter().map(|submission| &submission.sample).chain(&cancelled);
+        let names: BTreeSet<_> = samples().filter_map(name_of).collect();
+        // The queue is asked before the history, so that a job that ends meanwhile is in one of the two.
+        let recent = scheduler.recent(&names, cx)?;
+        // Where no command line is recorded, only an earlier array can show that this one is a rerun of it.
+        let needs_earlier = failed
+            .iter()
+            .any(|submission| submission.is_array() && submission.sample.launch().command.is_none());
+        let since = if needs_earlier { since.map(|since| since.minus(ID_LIFETIME)) } else { since };
+        let finished = search.attempts(Filter::Work(samples().filter_map(work::pattern_of).collect()), since, false)?;
+
+        let has_name = |attempt: &Attempt| name_of(attempt).is_some_and(|name| names.contains(&name));
+        let cancelled_numbers: BTreeSet<_> = cancelled.iter().filter_map(Attempt::number).collect();
+        let mut numbers: BTreeSet<_> = recent
+            .iter()
+            .chain(&finished)
+            .filter(|job| has_name(job))
+            .filter_map(Attempt::number)
+            .collect();
+        numbers.extend(samples().flat_map(depended_on));
+        numbers.extend(&cancelled_numbers);
+        for submission in failed {
+            numbers.remove(&submission.number);
+        }
+
+        let mut submissions = search.whole(&numbers)?;
+        let found: BTreeSet<_> = submissions.iter().flatten().filter_map(|job| job.last.number()).collect();
+        let unaccounted = recent
+            .iter()
+            .filter(|job| job.number().is_some_and(|number| numbers.contains(&number) && !found.contains(&number)));
+        submissions.extend(unaccounted.map(|job| vec![Job::new(job.clone())]));
+        if console.has_gap() {
+            return Err(Error::Failed("some of their records could not be read".into()));
+        }
+        let own_names: BTreeSet<Text> = failed.iter().filter_map(|submission| name_of(&submission.sample)).collect();
+        search.investigate(&mut submissions, &own_names)?;
+
+        let (cancelled, others) = Submission::list(submissions)
+            .into_iter()
+            .partition(|found| cancelled_numbers.contains(&found.number));
+        let waiting = recent
+            .into_iter()
+            .filter(|job| job.is_active() && !job.detail().dependencies.jobs.is_empty())
+            .collect();
+        Ok(Self { cancelled, others, waiting })
+    }
+}
+
+struct Search<'a> {
+    investigation: Investigation<'a>,
+    cx: Context<'a>,
+}
+
+impl Search<'_> {
+    fn attempts(&self, filter: Filter, ended_after: Option<Timestamp>, in_depth: bool) -> Result<Vec<Attempt>> {
+        let query = &Query { filters: vec![filter], ended_after, in_depth, ..self.cx.query.clone() };
+        let mut attempts = Vec::new();
+        history::attempts(self.investigation.source, Context { query, ..self.cx }, &mut |attempt| {
+            attempts.push(attempt);
+            Ok(())
+        })?;
+        Ok(attempts)
+    }
+
+    fn cancelled_for(&self, failed: &[&Submission], since: Option<Timestamp>) -> Result<Vec<Attempt>> {
+        let has_failed = |submission: &&&Submission| submission.attempts().any(is_to_redo);
+        let mut causes: BTreeSet<_> = failed.iter().filter(has_failed).map(|submission| submission.number).collect();
+        let mut cancelled = self.attempts(Filter::Outcomes(vec![Outcome::Cancelled]), since, true)?;
+        // A job can depend only on one that was submitted before it.
+        cancelled.sort_by_key(|attempt| (attempt.submitted, attempt.number()));
+        cancelled.retain(|attempt| {
+            let is_for_them = attempt.ending.nuance == Some(Nuance::Dependency)
+                && depended_on(attempt).iter().any(|number| causes.contains(number));
+            is_for_them && attempt.number().is_some_and(|number| causes.insert(number))
+        });
+        Ok(cancelled)
+    }
+
+    fn whole(&self, numbers: &BTreeSet<u64>) -> Result<Vec<Vec<Job>>> {
+        let Some(ids) = Ids::new(numbers.iter().copied().map(Selector::whole)) else {
+            return Ok(Vec::new());
+        };
+        let query = &whole_submissions(ids.clone(), self.cx.query);
+        history::submissions_found(&ids, self.investigation.source, Context { query, ..self.cx })
+    }
+
+    /// The script that the user has named is also that of the other runs of the same name, and of no other job.
+    fn investigate(&self, submissions: &mut [Vec<Job>], own_names: &BTreeSet<Text>) -> Result<()> {
+        let jobs = submissions.iter_mut().flatten();
+        let (same, others) = jobs.partition(|job| name_of(&job.last).is_some_and(|name| own_names.contains(&name)));
+        let given = self.investigation.given;
+        let folders = given.logs.iter().filter(|path| path.is_dir()).cloned().collect();
+        let cx = Context { query: self.investigation.cx.query, ..self.cx };
+        Investigation {
+            given: &Given { logs: folders, script: given.script.clone() },
+            cx,
+            ..self.investigation
+        }
+        .run(same)?;
+        Investigation { given: &Given::default(), cx, ..self.investigation }.run(others)
+    }
+}
+
+fn depended_on(attempt: &Attempt) -> Vec<u64> {
+    attempt
+        .submitted_dependencies()
+        .jobs
+        .iter()
+        .map(|dependency| dependency.job.number)
+        .collect()
+}

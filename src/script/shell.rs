@@ -1,0 +1,401 @@
+//! A walk through a shell script, and through the files that it runs, in the order in which they would be run.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use tree_sitter::{Node, Parser};
+
+use super::{ArgumentUse, Inputs, Surroundings, programs};
+use crate::values::whole;
+
+const MOST_FILES: usize = 200;
+/// No real script nests deeper, and the walk must not overflow the stack.
+const DEEPEST: usize = 200;
+/// The commands whose arguments name variables that they set. csh has the last three.
+const SETTERS: [&str; 10] =
+    ["read", "mapfile", "readarray", "getopts", "printf", "let", "eval", "set", "setenv", "foreach"];
+/// The commands that do not run the files that they name.
+const HANDLERS: [&str; 10] = ["cat", "chmod", "cp", "echo", "ln", "ls", "mv", "rm", "rsync", "scp"];
+/// Such a file sets up software. What it reads is its own affair, and no input of the job.
+const SET_UP_FILES: [&str; 6] = ["activate", "conda", "mamba", "setup-env", "vars.", "/etc/"];
+
+pub fn inputs(script: &str, surroundings: Surroundings) -> Inputs {
+    let mut walk = Walk {
+        inputs: Inputs::default(),
+        folders: vec![surroundings.folder.into()],
+        values: surroundings.values,
+        read_file: surroundings.read_file,
+        visited: BTreeSet::new(),
+        read_in_functions: BTreeSet::new(),
+        copies: BTreeMap::new(),
+        shifted: 0,
+    };
+    if programs::is_shell(script) {
+        walk.script(script, Scope::Job, 0);
+    } else {
+        walk.program(script, true);
+        walk.imports(script, surroundings.folder);
+        if programs::takes_arguments(script) {
+            walk.inputs.arguments = ArgumentUse::of_any();
+        }
+    }
+    // A general script can be given the program to run, as in `job.sh fit.R`.
+    for argument in surroundings.arguments.iter().filter(|word| programs::has_extension_of_source(word)) {
+        walk.run_file(argument, false, Scope::OtherScript, 0);
+    }
+    let never_assigned = &walk.read_in_functions - &walk.inputs.assigned;
+    walk.inputs.variables.extend(never_assigned);
+    walk.inputs
+}
+
+struct Walk<'a> {
+    inputs: Inputs,
+    /// The job's folder, and each that the script has changed to since.
+    folders: Vec<PathBuf>,
+    values: BTreeMap<String, String>,
+    read_file: &'a dyn Fn(&Path) -> Option<String>,
+    visited: BTreeSet<PathBuf>,
+    /// A function can be called after any assignment, even one below it.
+    read_in_functions: BTreeSet<String>,
+    /// The variables that hold an argument, as after `ref=$2`.
+    copies: BTreeMap<String, usize>,
+    shifted: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    /// Here `$1` is the job's own argument.
+    Job,
+    Function,
+    OtherScript,
+    SetUp,
+}
+
+/// A node of the syntax tree, with the text that it is of.
+#[derive(Clone, Copy)]
+struct Syntax<'a> {
+    node: Node<'a>,
+    source: &'a str,
+}
+
+impl<'a> Syntax<'a> {
+    fn kind(self) -> &'a str {
+        self.node.kind()
+    }
+
+    fn text(self) -> &'a str {
+        self.source.get(self.node.byte_range()).unwrap_or_default()
+    }
+
+    fn field(self, name: &str) -> Option<Self> {
+        Some(Self { node: self.node.child_by_field_name(name)?, ..self })
+    }
+
+    fn children(self) -> Vec<Self> {
+        self.node
+            .named_children(&mut self.node.walk())
+            .map(|node| Self { node, ..self })
+            .collect()
+    }
+
+    /// The nearest first.
+    fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.node.parent(), Node::parent).map(move |node| Self { node, ..self })
+    }
+
+    fn operator(self) -> &'a str {
+        self.field("operator").map_or("", Self::text)
+    }
+}
+
+impl Walk<'_> {
+    fn script(&mut self, source: &str, scope: Scope, depth: usize) {
+        let mut parser = Parser::new();
+        let tree = parser
+            .set_language(&tree_sitter_bash::LANGUAGE.into())
+            .ok()
+            .and_then(|()| parser.parse(source, None));
+        if let Some(tree) = tree {
+            self.visit(Syntax { node: tree.root_node(), source }, scope, depth);
+        }
+        // It can hold a program in another language, as in `python -c`.
+        if scope != Scope::SetUp {
+            self.program(source, true);
+        }
+    }
+
+    fn visit(&mut self, syntax: Syntax, scope: Scope, depth: usize) {
+        if depth > DEEPEST {
+            return;
+        }
+        let target = assignment_target(syntax);
+        let inner = if syntax.kind() == "function_definition" && scope != Scope::SetUp {
+            Scope::Function
+        } else {
+            scope
+        };
+        if let Some(target) = target.filter(|_| syntax.kind() == "for_statement") {
+            self.inputs.assigned.insert(target.text().into());
+            self.inputs.arguments.takes_each |= scope == Scope::Job && syntax.field("value").is_none();
+        }
+        for child in syntax.children() {
+            match child.kind() {
+                _ if target.is_some_and(|target| target.node == child.node) => {}
+                // `export PATH` and `local x` read nothing.
+                "variable_name" if matches!(syntax.kind(), "declaration_command" | "unset_command") => {
+                    if !syntax.text().starts_with("export") {
+                        self.inputs.assigned.insert(child.text().into());
+                    }
+                }
+                "variable_name" | "special_variable_name" => self.read(child, scope),
+                _ => self.visit(child, inner, depth + 1),
+            }
+        }
+        match target {
+            Some(target) => self.assign(
+                target.text().split('[').next().unwrap_or_default(),
+                syntax.field("value").filter(|_| syntax.kind() == "variable_assignment"),
+                scope,
+            ),
+            None if syntax.kind() == "command" => self.command(syntax, scope, depth + 1),
+            None => {}
+        }
+    }
+
+    fn read(&mut self, variable: Syntax, scope: Scope) {
+        let name = variable.text();
+        let is_named = name.starts_with(|c: char| c.is_ascii_alphabetic()) && name != "argv";
+        let is_unassigned = is_named && !self.inputs.assigned.contains(name);
+        if is_unassigned && scope == Scope::Function {
+            self.read_in_functions.insert(name.into());
+        } else if is_unassigned && scope != Scope::SetUp {
+            self.inputs.variables.insert(name.into());
+        } else if scope == Scope::Job {
+            self.read_argument(variable);
+        }
+    }
+
+    fn read_argument(&mut self, variable: Syntax) {
+        let name = variable.text();
+        let number = self.argument_in(name);
+        let arguments = &mut self.inputs.arguments;
+        match name {
+            "argv" => arguments.takes_each = true,
+            "@" if variable.ancestors().nth(1).is_some_and(|word| word.kind() == "string") => {
+                arguments.takes_each = true
+            }
+            "@" | "*" => arguments.takes_joined = true,
+            "#" if let Some(count) = least_count(variable) => arguments.least_counts.extend([count + self.shifted]),
+            "#" => arguments.depends_on_count = true,
+            _ => {
+                arguments.numbered.extend(number);
+                if is_optional(variable) {
+                    arguments.optional.extend(number);
+                }
+            }
+        }
+    }
+
+    /// Which of the job's arguments the variable holds.
+    fn argument_in(&self, name: &str) -> Option<usize> {
+        match whole::<u16>(name) {
+            Some(0) => None,
+            Some(number) => Some(usize::from(number) + self.shifted),
+            None => self.copies.get(name).copied(),
+        }
+    }
+
+    fn assign(&mut self, name: &str, value: Option<Syntax>, scope: Scope) {
+        let copied = value.and_then(|value| self.argument_in(value.text().trim_matches(['"', '$', '{', '}'])));
+        if let Some(number) = copied.filter(|_| scope == Scope::Job) {
+            self.copies.insert(name.into(), number);
+        }
+        match value.and_then(|value| self.value_of(value)) {
+            Some(value) => self.values.insert(name.into(), value),
+            None => self.values.remove(name),
+        };
+        self.inputs.assigned.insert(name.into());
+    }
+
+    /// `None` where it depends on something that is not known.
+    fn value_of(&self, word: Syntax) -> Option<String> {
+        match word.kind() {
+            "word" if word.text().starts_with('~') => Some(self.values.get("HOME")?.clone() + &word.text()[1..]),
+            "word" | "number" | "string_content" => Some(word.text().into()),
+            "raw_string" => Some(word.text().trim_matches('\'').into()),
+            "simple_expansion" | "expansion" => self.values.get(word.text().trim_matches(['$', '{', '}'])).cloned(),
+            "command_substitution" if word.text().trim_matches(['$', '(', ')', '`']) == "pwd" => {
+                Some(self.folders.last()?.to_str()?.into())
+            }
+            "string" | "concatenation" | "command_name" => {
+                word.children().into_iter().map(|part| self.value_of(part)).collect()
+            }
+            _ => None,
+        }
+    }
+
+    fn command(&mut self, command: Syntax, scope: Scope, depth: usize) {
+        let words: Vec<_> = command
+            .children()
+            .into_iter()
+            .filter(|word| word.kind() != "variable_assignment")
+            .collect();
+        let Some((name, arguments)) = words.split_first() else { return };
+        let texts = arguments.iter().map(|word| word.text().trim_matches(['"', '\'']));
+        match name.text() {
+            "cd" | "pushd" => {
+                let path = arguments.first().and_then(|&word| self.value_of(word));
+                self.folders.extend(self.folders.last().zip(path).map(|(here, path)| here.join(path)));
+            }
+            "shift" if scope == Scope::Job => {
+                let is_in_a_loop = command.ancestors().any(|outer| outer.kind() == "do_group");
+                self.inputs.arguments.takes_each |= is_in_a_loop;
+                self.shifted += arguments.first().and_then(|count| whole::<u16>(count.text())).map_or(1, usize::from);
+            }
+            "module" | "ml" | "spack" => {
+                self.inputs.modules.extend(texts.flat_map(|module| module.split('/')).map(String::from))
+            }
+            "printenv" => self
+                .inputs
+                .variables
+                .extend(texts.filter(|name| !self.inputs.assigned.contains(*name)).map(String::from)),
+            "source" | "." => self.run(arguments.first().copied(), true, scope, depth),
+            setter if SETTERS.contains(&setter) => {
+                self.inputs.arguments.takes_each |= setter == "getopts" && scope == Scope::Job;
+                self.inputs
+                    .assigned
+                    .extend(texts.filter_map(|word| word.split('=').next()).map(String::from));
+            }
+            handler if HANDLERS.contains(&handler) || scope == Scope::SetUp => {}
+            _ => {
+                words.iter().for_each(|&word| self.run(Some(word), false, scope, depth));
+                for three in words.windows(3) {
+                    self.inline(three[0].text(), three[1].text(), three[2], depth);
+                }
+            }
+        }
+    }
+
+    /// For `bash -c '...'` and `python -m fit.main`.
+    fn inline(&mut self, program: &str, option: &str, word: Syntax, depth: usize) {
+        if option == "-c" && word.kind() == "raw_string" && program.rsplit('/').take(1).all(programs::is_shell_name) {
+            self.script(word.text().trim_matches('\''), Scope::OtherScript, depth);
+        } else if option == "-m"
+            && let Some((path, text)) = self.open(&programs::file_of_module(word.text()), None)
+        {
+            self.program(&text, true);
+            self.imports(&text, path.parent().unwrap_or(&path));
+        }
+    }
+
+    /// Follows a word that may name a program.
+    fn run(&mut self, word: Option<Syntax>, is_sourced: bool, scope: Scope, depth: usize) {
+        let Some(word) = word else { return };
+        let name = self.value_of(word);
+        let is_source = programs::has_extension_of_source(name.as_deref().unwrap_or(word.text()));
+        let is_path_to_run = name.as_deref().is_some_and(|name| {
+            name.contains('/') && (word.kind() == "command_name" || Path::new(name).extension().is_none())
+        });
+        let is_read = (is_sourced || is_source || is_path_to_run)
+            && name.is_some_and(|name| self.run_file(&name, is_sourced, scope, depth));
+        self.inputs.has_unread_program |= is_source && !is_sourced && !is_read;
+    }
+
+    /// Returns whether there is such a file.
+    fn run_file(&mut self, name: &str, is_sourced: bool, scope: Scope, depth: usize) -> bool {
+        let Some((path, text)) = self.open(name, None) else { return false };
+        let is_shell = programs::is_shell(&text) && (text.starts_with("#!") || path.to_string_lossy().ends_with("sh"));
+        if is_sourced {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let is_set_up =
+                name.starts_with('.') || SET_UP_FILES.iter().any(|part| path.to_string_lossy().contains(part));
+            self.script(
+                &text,
+                if is_set_up || scope == Scope::SetUp {
+                    Scope::SetUp
+                } else {
+                    Scope::OtherScript
+                },
+                depth,
+            );
+        } else if is_shell {
+            let before = (self.inputs.assigned.clone(), self.values.clone(), self.folders.clone());
+            self.script(&text, Scope::OtherScript, depth);
+            self.read_in_functions = &self.read_in_functions - &self.inputs.assigned;
+            (self.inputs.assigned, self.values, self.folders) = before;
+        } else {
+            self.program(&text, programs::has_extension_of_source(name) || text.starts_with("#!"));
+            self.imports(&text, path.parent().unwrap_or(&path));
+        }
+        true
+    }
+
+    fn program(&mut self, text: &str, finds_variables: bool) {
+        let start = self.inputs.code.len();
+        self.inputs.add_code(text);
+        if finds_variables {
+            let read = programs::variables(&self.inputs.code[start..]).into_iter();
+            self.inputs
+                .variables
+                .extend(read.filter(|name| !self.inputs.assigned.contains(*name)).map(String::from));
+        }
+    }
+
+    /// A library reads variables for all its callers, so only its code is kept.
+    fn imports(&mut self, text: &str, beside: &Path) {
+        for name in programs::imports(text) {
+            if let Some((path, text)) = self.open(&name, Some(beside)) {
+                self.program(&text, false);
+                self.imports(&text, path.parent().unwrap_or(&path));
+            }
+        }
+    }
+
+    /// A file that has been walked already comes back empty.
+    fn open(&mut self, name: &str, beside: Option<&Path>) -> Option<(PathBuf, String)> {
+        let folders = beside.into_iter().chain(self.folders.iter().rev().map(PathBuf::as_path));
+        for path in folders.map(|folder| folder.join(name)) {
+            if self.visited.contains(&path) {
+                return Some((path, String::new()));
+            }
+            if self.visited.len() < MOST_FILES
+                && let Some(text) = (self.read_file)(&path)
+            {
+                self.visited.insert(path.clone());
+                return Some((path, text));
+            }
+        }
+        None
+    }
+}
+
+/// The name that this node sets: in `x=1`, `x[2]=1`, `for x in ...` or `(( x = 1 ))`.
+fn assignment_target(syntax: Syntax) -> Option<Syntax> {
+    match syntax.kind() {
+        "variable_assignment" => syntax.field("name"),
+        "for_statement" => syntax.field("variable"),
+        "binary_expression" if syntax.operator() == "=" => {
+            syntax.field("left").filter(|left| left.kind() == "variable_name")
+        }
+        _ => None,
+    }
+}
+
+/// Whether the script allows for its being empty, as in `${2:-hg38}` or `[ -z "$2" ]`.
+fn is_optional(variable: Syntax) -> bool {
+    variable.ancestors().take(3).any(|outer| match outer.kind() {
+        "expansion" => ["-", "=", "+"].contains(&outer.operator().trim_start_matches(':')),
+        "unary_expression" => ["-z", "-n"].contains(&outer.operator()),
+        "binary_expression" => outer.field("right").is_some_and(|right| matches!(right.text(), "\"\"" | "''")),
+        kind => kind == "test_command",
+    })
+}
+
+/// 2 for the `$#` of `[ $# -lt 2 ]` or `[ $# -ne 2 ]`, where the script goes on to stop.
+fn least_count(variable: Syntax) -> Option<usize> {
+    let test = variable.ancestors().find(|outer| outer.kind() == "binary_expression")?;
+    let choice = test.ancestors().find(|outer| matches!(outer.kind(), "if_statement" | "list"))?;
+    let stops = choice.text().contains("exit") || choice.text().contains("usage");
+    let count = whole::<u16>(test.field("right")?.text().trim_matches('"'))?;
+    (stops && ["-lt", "-ne", "!=", "<"].contains(&test.operator())).then_some(count.into())
+}

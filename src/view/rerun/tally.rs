@@ -1,0 +1,57 @@
+//! What is said on stderr, since a pipe into `sh` swallows the script's comments.
+
+use crate::rerun::{Plan, Skipped, Step};
+use crate::text::counted;
+use crate::view::wording::rerun;
+
+const MOST_NAMED: usize = 8;
+
+/// The count, and then each job that is skipped and each caution.
+pub fn lines(plan: &Plan) -> Vec<String> {
+    let (ready, held): (Vec<&Step>, Vec<&Step>) = plan.steps.iter().partition(|step| step.obstacles.is_empty());
+    let total = |steps: &[&Step]| steps.iter().map(|step| step.count()).sum::<u64>();
+    let skipped: u64 = plan.skipped.iter().map(Skipped::count).sum();
+    let mut lines = vec![format!("{} to resubmit, {skipped} already rerun, {} held back", total(&ready), total(&held))];
+    if !held.is_empty() {
+        lines[0] += &format!(": {}", reasons(&held).join("; "));
+    }
+    lines.extend(plan.skipped.iter().map(rerun::skipped));
+
+    let (pointed, left): (Vec<_>, Vec<_>) = plan.redirects.iter().partition(|redirect| redirect.obstacles.is_empty());
+    for (redirects, what) in
+        [(pointed, "to point at the rerun"), (left, "to leave, since something else is needed first")]
+    {
+        let numbers: Vec<_> = redirects.iter().filter_map(|redirect| redirect.job.number()).collect();
+        lines.extend(
+            (!numbers.is_empty())
+                .then(|| format!("{} {what}: {}", counted(numbers.len() as u64, "waiting job"), listed(&numbers))),
+        );
+    }
+    lines.extend(plan.cautions.iter().map(rerun::caution));
+    lines
+}
+
+/// Each with the jobs that it holds back.
+fn reasons(held: &[&Step]) -> Vec<String> {
+    let mut by_reason: Vec<(String, Vec<u64>)> = Vec::new();
+    for step in held {
+        for gist in step.obstacles.iter().map(rerun::gist) {
+            let index = by_reason.iter().position(|(known, _)| *known == gist).unwrap_or(by_reason.len());
+            by_reason.extend((index == by_reason.len()).then(|| (gist, Vec::new())));
+            by_reason[index].1.extend(step.failure.first.number());
+            by_reason[index].1.dedup();
+        }
+    }
+    by_reason
+        .into_iter()
+        .map(|(gist, numbers)| format!("{gist} (job {})", listed(&numbers)))
+        .collect()
+}
+
+fn listed(numbers: &[u64]) -> String {
+    let named = numbers.iter().take(MOST_NAMED).map(u64::to_string).collect::<Vec<_>>().join(", ");
+    match numbers.len().saturating_sub(MOST_NAMED) {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}
