@@ -3,15 +3,44 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::io::{self, Write, stderr};
-use std::panic::Location;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::text::{counted, visible_except};
 
-/// A folder of thousands of files can give a note for each.
-const MOST_OF_A_KIND: usize = 3;
+const MOST_ON_ONE_TOPIC: usize = 3;
+
+/// What can be said of each of thousands of files or jobs. Only the first few notes on a topic are printed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Topic {
+    UnreadableFile,
+    UnsortedLog,
+    DamagedRecords,
+    UnreadableValues,
+    MissingFields,
+    CutFields,
+    StraySteps,
+    UncountedTasks,
+    UnfinishedJob,
+}
+
+pub struct Note {
+    topic: Option<Topic>,
+    text: String,
+}
+
+impl Topic {
+    pub fn note(self, message: impl Display) -> Note {
+        Note { topic: Some(self), text: labelled(message) }
+    }
+}
+
+impl<T: Display> From<T> for Note {
+    fn from(message: T) -> Self {
+        Self { topic: None, text: labelled(message) }
+    }
+}
 
 #[derive(Default)]
 pub struct Console {
@@ -23,9 +52,7 @@ pub struct Console {
 #[derive(Default)]
 struct State {
     /// Notes wait for the end of the output, where a reader's eyes are.
-    notes: Vec<String>,
-    /// The notes from each place in the code, which are of one kind.
-    kinds: HashMap<&'static Location<'static>, HashSet<String>>,
+    notes: Vec<Note>,
     has_gap: bool,
     has_failed: bool,
     progress_ended: bool,
@@ -37,23 +64,24 @@ struct State {
 impl Console {
     /// For a search on the side, whose notes are never printed.
     pub fn silent(like: &Self) -> Self {
-        Self { verbose: like.verbose, ..Self::default() }
+        Self { quiet: like.quiet, verbose: like.verbose, ..Self::default() }
     }
 
-    /// A part of the answer, which is never cut short or silenced.
-    pub fn tell(&self, message: impl Display) {
-        self.state().notes.push(labelled(message));
+    /// Takes over the notes of a silent console, whose search has turned out to count.
+    pub fn absorb(&self, other: Self) {
+        let (mut state, other) = (self.state(), other.state.into_inner().unwrap_or_else(PoisonError::into_inner));
+        state.has_gap |= other.has_gap;
+        state.has_failed |= other.has_failed;
+        state.notes.extend(other.notes);
     }
 
     /// A note that some records could not be had, so that finding none proves nothing.
-    #[track_caller]
-    pub fn warn_of_gap(&self, message: impl Display) {
+    pub fn warn_of_gap(&self, note: impl Into<Note>) {
         self.state().has_gap = true;
-        self.warn(message);
+        self.warn(note);
     }
 
     /// An error that leaves the rest of the answer worth giving.
-    #[track_caller]
     pub fn fail_in_part(&self, error: impl Display) {
         self.state().has_failed = true;
         self.warn_of_gap(error);
@@ -68,30 +96,20 @@ impl Console {
     }
 
     /// A note that the answer may mislead. Nothing silences it.
-    #[track_caller]
-    pub fn warn(&self, message: impl Display) {
-        let message = labelled(message);
-        let mut state = self.state();
-        let of_its_kind = state.kinds.entry(Location::caller()).or_default();
-        let is_shown = of_its_kind.insert(message.clone()) && (of_its_kind.len() <= MOST_OF_A_KIND || self.verbose);
-        if is_shown && !state.notes.contains(&message) {
-            state.notes.push(message);
-        }
+    pub fn warn(&self, note: impl Into<Note>) {
+        self.state().notes.push(note.into());
     }
 
     /// A note that only helps.
-    #[track_caller]
-    pub fn hint(&self, message: impl Display) {
+    pub fn hint(&self, note: impl Into<Note>) {
         if !self.quiet {
-            self.warn(message);
+            self.warn(note);
         }
     }
 
     /// A line that explains the table. It may have colour, so its maker must have made it safe.
     pub fn explain(&self, line: String) {
-        if !self.quiet {
-            self.state().notes.push(line);
-        }
+        self.hint(Note { topic: None, text: line });
     }
 
     /// Said at once, so that it is there to read when a command hangs.
@@ -103,15 +121,25 @@ impl Console {
 
     pub fn print_notes(&self) {
         let mut state = self.state();
-        for note in std::mem::take(&mut state.notes) {
-            state.say(&note);
+        let mut notes = std::mem::take(&mut state.notes);
+        // A report asks the history several questions, and each can meet the same fault.
+        let mut said = HashSet::new();
+        notes.retain(|note| said.insert(note.text.clone()));
+
+        let mut counts: HashMap<Topic, usize> = HashMap::new();
+        let mut left_out = 0;
+        for Note { topic, text } in notes {
+            let place = topic.map(|topic| *counts.entry(topic).and_modify(|count| *count += 1).or_insert(1));
+            if place > Some(MOST_ON_ONE_TOPIC) && !self.verbose {
+                left_out += 1;
+            } else {
+                state.say(&text);
+            }
         }
-        let kinds = std::mem::take(&mut state.kinds);
-        let left_out: usize = kinds.values().map(|notes| notes.len().saturating_sub(MOST_OF_A_KIND)).sum();
-        if left_out > 0 && !self.verbose {
+        if left_out > 0 {
             state.say(&labelled(format_args!(
                 "and {} like these; --verbose shows them all",
-                counted(left_out as u64, "more note")
+                counted(left_out, "more note")
             )));
         }
     }

@@ -81,6 +81,7 @@ fn perform(
             console.verbose = options.verbose;
             let config = schedulers.configure(environment, console)?;
             let console = &*console;
+            sys::allow_many_open_files();
             let in_demo = options.demo.then(|| Environment::at(Timestamp::from_unix(history::DEMO_TIME)));
             let environment = in_demo.as_ref().unwrap_or(environment);
             let out: &mut dyn Write = if environment.stdout_is_terminal {

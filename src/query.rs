@@ -1,12 +1,12 @@
 //! Which jobs the user asked for.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::clock::Timestamp;
 use crate::config::Highmem;
 use crate::model::identity::{ID_LIFETIME, is_name_or_its_start};
 use crate::model::{Attempt, Outcome, work};
-use crate::selector::{Ids, Selector};
+use crate::selector::Ids;
 use crate::text::{Glob, Text};
 
 pub const ALL_CLUSTERS: &str = "all";
@@ -177,12 +177,29 @@ impl Query {
             && self.cluster.as_deref().is_none_or(is_on)
     }
 
+    /// The cheap test that a record must pass to be parsed or held. What is not known counts for it.
+    pub fn may_want(&self, number: Option<u64>, raw_id: impl Fn() -> Option<u64>, owner: Option<&str>) -> bool {
+        let has_number = |ids: &Ids| {
+            number.is_none_or(|number| ids.has_number(number)) || raw_id().is_some_and(|raw| ids.has_number(raw))
+        };
+        self.ids.as_ref().is_none_or(has_number)
+            && self
+                .user
+                .as_deref()
+                .zip(owner)
+                .is_none_or(|(user, owner)| is_name_or_its_start(owner, user))
+    }
+
     /// Whether an array of which these attempts have been found may have begun earlier still.
     pub fn may_lack_tasks(&self, found: &[Attempt]) -> bool {
-        let lacks_its_first = |id: Selector| {
-            found.iter().filter(|attempt| id.has_number_of(attempt)).filter_map(Attempt::task).min() > Some(1)
-        };
-        self.needs_every_task && self.ids.iter().flat_map(Ids::iter).any(lacks_its_first)
+        let mut first_tasks = BTreeMap::new();
+        for (number, task) in found.iter().filter_map(|attempt| attempt.number().zip(attempt.task())) {
+            first_tasks
+                .entry(number)
+                .and_modify(|first: &mut u32| *first = task.min(*first))
+                .or_insert(task);
+        }
+        self.needs_every_task && first_tasks.values().any(|&first| first > 1)
     }
 
     /// No attempt that ended before this can match.

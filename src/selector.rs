@@ -109,6 +109,16 @@ impl Ids {
         self.places_of(attempt).min()
     }
 
+    /// Whether each id has an attempt with its number.
+    pub fn are_all_among(&self, attempts: &[Attempt]) -> bool {
+        attempts.iter().flat_map(|attempt| self.places_of(attempt)).collect::<BTreeSet<_>>().len() == self.list.len()
+    }
+
+    /// Whether a record with one of these numbers may have been asked for.
+    pub fn has_number(&self, number: u64) -> bool {
+        self.places.contains_key(&number)
+    }
+
     pub fn with_number_of(&self, attempt: &Attempt) -> impl Iterator<Item = Selector> {
         self.places_of(attempt).map(|place| self.list[place])
     }

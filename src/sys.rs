@@ -1,9 +1,10 @@
 //! What jobstats asks the operating system. The only `unsafe` code is here.
 #![allow(unsafe_code)]
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::fs::{self, File, OpenOptions};
 use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::Duration;
@@ -80,4 +81,24 @@ pub fn end_with_descendants(process: u32) {
         children.split_whitespace().flat_map(str::parse).for_each(end_with_descendants);
     }
     signal(libc::SIGKILL);
+}
+
+/// How many bytes an ordinary user can still write to this folder's file system.
+pub fn free_space(folder: &Path) -> Option<u64> {
+    let path = CString::new(folder.as_os_str().as_bytes()).ok()?;
+    let mut figures = mem::MaybeUninit::<libc::statvfs>::uninit();
+    // SAFETY: the path is a C string, and the figures are read only if statvfs has filled them.
+    let figures = unsafe { (libc::statvfs(path.as_ptr(), figures.as_mut_ptr()) == 0).then(|| figures.assume_init())? };
+    Some(figures.f_bavail.saturating_mul(figures.f_frsize))
+}
+
+/// A folder can hold a table for each day of several years, and all are open at once.
+pub fn allow_many_open_files() {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: each call reads or writes one rlimit. If either fails, the limit stays as it was.
+    unsafe {
+        if libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) == 0 {
+            libc::setrlimit(libc::RLIMIT_NOFILE, &libc::rlimit { rlim_cur: limit.rlim_max, ..limit });
+        }
+    }
 }

@@ -6,7 +6,6 @@ use foldhash::HashMap;
 use super::group::Group;
 use super::nodes::Nodes;
 use super::tally::{Kind, Tally};
-use crate::model::identity::were_submitted_together;
 use crate::model::{Attempt, Job, work};
 use crate::text::Text;
 
@@ -49,7 +48,6 @@ pub struct Summariser {
     /// By owner, where that matters, and key.
     open: HashMap<(Option<Text>, Option<Text>), Tally>,
     arrays: Vec<Group>,
-    pub counted: Counted,
     total: Group,
     nodes: Nodes,
 }
@@ -60,7 +58,6 @@ impl Summariser {
             key,
             open: HashMap::default(),
             arrays: Vec::new(),
-            counted: Counted::default(),
             total: Group::default(),
             nodes: Nodes::default(),
         }
@@ -74,7 +71,7 @@ impl Summariser {
         }
         if self.key.is_none()
             && jobs.iter().any(|job| job.last.is_array())
-            && let Some(array) = self.counted.with(jobs)
+            && let Some(array) = of_array(jobs)
         {
             array
                 .outcomes
@@ -147,32 +144,10 @@ impl Summariser {
     }
 }
 
-/// The tasks of one large array that were counted as they came, and not held.
-#[derive(Default)]
-pub struct Counted(Option<(Attempt, Tally)>);
-
-impl Counted {
-    pub fn add(&mut self, job: Job) {
-        let (_, tally) = self.0.get_or_insert_with(|| (job.last.clone(), tally_for(&job.last, Kind::Array)));
-        tally.add(&job);
-    }
-
-    /// The tasks of one array, or one job, with those of them that were counted.
-    pub fn with(&mut self, jobs: &[Job]) -> Option<Group> {
-        let is_theirs =
-            |(task, _): &mut (Attempt, Tally)| jobs.iter().any(|job| were_submitted_together(&job.last, task));
-        let kind = if jobs.iter().any(|job| job.last.is_array()) {
-            Kind::Array
-        } else {
-            Kind::LikeNamed
-        };
-        let first = &jobs.first()?.last;
-        let mut tally = self.0.take_if(is_theirs).map_or_else(|| tally_for(first, kind), |(_, tally)| tally);
-        jobs.iter().for_each(|job| tally.add(job));
-        Some(tally.finish())
-    }
-}
-
-fn tally_for(first: &Attempt, kind: Kind) -> Tally {
-    Tally::new(first, kind, first.number().map(|number| format_compact!("{number}")))
+/// The tasks of one array, as a group.
+pub fn of_array(tasks: &[Job]) -> Option<Group> {
+    let first = &tasks.first()?.last;
+    let mut tally = Tally::new(first, Kind::Array, first.number().map(|number| format_compact!("{number}")));
+    tasks.iter().for_each(|task| tally.add(task));
+    Some(tally.finish())
 }

@@ -4,17 +4,17 @@ use std::collections::{HashMap, HashSet};
 
 use super::join::Joiner;
 use super::source::Source;
-use super::thinning::{Surplus, Thinning};
+use crate::console::Topic;
 use crate::error::Result;
-use crate::input::{Context, draining};
+use crate::input::Context;
 use crate::model::{Attempt, Job, Outcome, Part, TaskRange};
 use crate::query::Phase;
 use crate::selector::{Ids, Selector};
 
 /// Each submission with one of the numbers, in the order asked and then oldest first, and its jobs in the order of
 /// their tasks. No filter is applied.
-pub fn submissions(ids: &Ids, source: &Source, cx: Context, surplus: Surplus) -> Result<Vec<Vec<Job>>> {
-    let submissions = find(ids, source, cx, surplus)?;
+pub fn submissions(ids: &Ids, source: &Source, cx: Context) -> Result<Vec<Vec<Job>>> {
+    let submissions = submissions_found(ids, source, cx)?;
     let mut unmet: HashSet<_> = ids.iter().collect();
     for job in submissions.iter().flatten() {
         for id in ids.with_number_of(&job.last).filter(|id| id.names(&job.last)) {
@@ -31,13 +31,9 @@ pub fn submissions(ids: &Ids, source: &Source, cx: Context, surplus: Surplus) ->
 
 /// As `submissions`, where an id need not name any job.
 pub fn submissions_found(ids: &Ids, source: &Source, cx: Context) -> Result<Vec<Vec<Job>>> {
-    find(ids, source, cx, None)
-}
-
-fn find(ids: &Ids, source: &Source, cx: Context, surplus: Surplus) -> Result<Vec<Vec<Job>>> {
     let mut submissions = Vec::new();
     let mut joiner = Joiner::new(cx.query);
-    for record in draining(records(ids, source, cx, surplus)?) {
+    for record in records(ids, source, cx)? {
         joiner.push(record, |jobs| submissions.push(jobs));
     }
     joiner.finish(|jobs| submissions.push(jobs));
@@ -75,13 +71,15 @@ fn warn_if_cut_off(older: &[Job], newer: &[Vec<Job>], cx: Context) {
         .filter(|_| !tasks.is_empty() && older.iter().any(|job| !tasks.contains(&job.last.task())))
     {
         let cause = "ended over 30 days before the others were submitted, and are left out as an older job's";
-        cx.console
-            .warn_of_gap(format_args!("some tasks of array {number} {cause}; `-j {number} -a` lists them"));
+        cx.console.warn_of_gap(
+            Topic::UncountedTasks
+                .note(format_args!("some tasks of array {number} {cause}; `-j {number} -a` lists them")),
+        );
     }
 }
 
 /// In finishing order, with the unfinished ones last.
-fn records(ids: &Ids, source: &Source, cx: Context, surplus: Surplus) -> Result<Vec<Attempt>> {
+fn records(ids: &Ids, source: &Source, cx: Context) -> Result<Vec<Attempt>> {
     if cx.query.phase == Phase::Active
         && let Some(queued) = source.queued(cx).transpose()?
         && ids.iter().all(|id| queued.iter().any(|job| id.has_number_of(job)))
@@ -89,15 +87,10 @@ fn records(ids: &Ids, source: &Source, cx: Context, surplus: Surplus) -> Result<
         return Ok(queued);
     }
     let mut records = Vec::new();
-    let mut thinning = Thinning::new(ids, cx.query, surplus);
     let history = source.recorded(cx, &mut |record| {
-        records.extend(thinning.sift(record));
+        records.push(record);
         Ok(())
     });
-    for witness in thinning.into_witnesses() {
-        let place = records.iter().rposition(|record| record.finished_at() <= witness.finished_at());
-        records.insert(place.map_or(0, |before| before + 1), witness);
-    }
     let may_go_on =
         |last: &Attempt| cx.query.phase == Phase::Any && (last.is_array() || last.outcome() != Outcome::Success);
     let may_be_queued = |id: Selector| records.iter().rfind(|record| id.has_number_of(record)).is_none_or(may_go_on);

@@ -1,23 +1,43 @@
 //! `--file`: logs, saved output and folders of either, recognised from their content.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::dump::{self, Dump};
-use super::merge::merge;
-use super::mixture::{self, MOST_HELD, too_many};
+use super::mixed_output::{self, MOST_HELD, too_many};
+use super::table::{self, IndexedTable};
+use crate::console::Topic;
 use crate::error::{Error, Result};
 use crate::input::lines::without_quoting;
 use crate::input::log::{Formats, Walk, series};
-use crate::input::open::{Body, HEAD, Input};
-use crate::input::pipes::Pipes;
+use crate::input::open::{Body, Input};
 use crate::input::{Context, Sink};
 use crate::scheduler::Schedulers;
 use crate::scheduler::traits::Output;
 use crate::text::{counted, decode};
 
+/// What was piped or packed. A pipe can be read only once, and a report asks the history several questions.
+#[derive(Default)]
+pub struct Copies(RefCell<HashMap<PathBuf, Input>>);
+
+impl Copies {
+    fn open(&self, path: &Path) -> Result<Input> {
+        if let Some(copy) = self.0.borrow().get(path).and_then(Input::duplicate) {
+            return Ok(copy);
+        }
+        let input = Input::open(path)?;
+        let is_stream = matches!(input.body, Body::Stream(_));
+        let input = input.stored().map_err(|error| Error::cannot_read(Input::name_of(path), error))?;
+        self.0
+            .borrow_mut()
+            .extend(input.duplicate().filter(|_| is_stream).map(|copy| (path.into(), copy)));
+        Ok(input)
+    }
+}
+
 pub struct Files<'a> {
     schedulers: &'a Schedulers,
-    pipes: &'a Pipes,
+    copies: &'a Copies,
     formats: Formats<'a>,
     cx: Context<'a>,
 }
@@ -34,7 +54,7 @@ enum Content<'a> {
 #[derive(Default)]
 struct Saved<'a> {
     outputs: Vec<Output>,
-    dumps: Vec<Dump<'a>>,
+    tables: Vec<IndexedTable<'a>>,
     held: usize,
 }
 
@@ -43,13 +63,13 @@ impl Saved<'_> {
         Self {
             held: outputs.iter().map(|output| output.records.len()).sum(),
             outputs,
-            dumps: Vec::new(),
+            tables: Vec::new(),
         }
     }
 
     fn add(&mut self, other: Self, path: &Path) -> Result<()> {
         self.outputs.extend(other.outputs);
-        self.dumps.extend(other.dumps);
+        self.tables.extend(other.tables);
         self.held += other.held;
         if self.held > MOST_HELD {
             Err(Error::cannot_read(path.display(), too_many()))
@@ -60,8 +80,8 @@ impl Saved<'_> {
 }
 
 impl<'a> Files<'a> {
-    pub fn new(schedulers: &'a Schedulers, pipes: &'a Pipes, cx: Context<'a>) -> Self {
-        Self { schedulers, pipes, formats: schedulers.log_formats(), cx }
+    pub fn new(schedulers: &'a Schedulers, copies: &'a Copies, cx: Context<'a>) -> Self {
+        Self { schedulers, copies, formats: schedulers.log_formats(), cx }
     }
 
     pub fn read(&self, paths: &[PathBuf], sink: Sink) -> Result<()> {
@@ -81,16 +101,12 @@ impl<'a> Files<'a> {
         self.hand_over(Content::Saved(saved), sink)
     }
 
-    /// Such logs can be read from any place, and more than once.
-    pub fn are_plain_logs(&self, paths: &[PathBuf]) -> bool {
-        let is_plain_log = |path: &Path| {
-            path.is_file()
-                && Input::open(path).is_ok_and(|input| matches!(input.body, Body::Seekable(_)) && self.is_log(&input))
-        };
-        paths.iter().all(|path| match self.formats.logs_in(path) {
-            Ok(logs) => logs.first().is_some_and(|newest| is_plain_log(newest)),
-            Err(_) => is_plain_log(path),
-        })
+    /// Logs answer sooner when they are asked for less, where other output must be read whole each time.
+    pub fn are_logs(&self, paths: &[PathBuf]) -> bool {
+        let is_log = |path: &Path| self.copies.open(path).is_ok_and(|input| self.is_log(&input));
+        let is_series = |folder| self.formats.logs_in(folder).is_ok_and(|logs| self.begins_with_a_log(&logs));
+        self.as_series(paths).is_some()
+            || paths.iter().all(|path| if path.is_dir() { is_series(path) } else { is_log(path) })
     }
 
     fn hand_over(&self, content: Content, sink: Sink) -> Result<()> {
@@ -98,12 +114,8 @@ impl<'a> Files<'a> {
         match content {
             Content::Log(input) => walk()?.one(input, sink),
             Content::Series(logs) => walk()?.series(&logs, sink),
-            Content::Saved(Saved { outputs, dumps, .. }) if dumps.is_empty() => merge(outputs)
-                .into_iter()
-                .filter(|attempt| self.cx.query.must_fetch(attempt))
-                .try_for_each(sink),
-            Content::Saved(Saved { outputs, dumps, .. }) => {
-                dump::hand_over(dumps, outputs, self.schedulers, self.cx, sink)
+            Content::Saved(Saved { outputs, tables, .. }) => {
+                table::hand_over(tables, outputs, self.schedulers, self.cx, sink)
             }
         }
     }
@@ -129,20 +141,17 @@ impl<'a> Files<'a> {
         if path.is_dir() {
             return self.open_folder(path);
         }
-        let input = self.pipes.open(path)?;
+        let input = self.copies.open(path)?;
         if self.is_log(&input) {
             return Ok(Content::Log(input));
         }
         self.cx.console.trace(format_args!("reading {} as saved output", input.name));
-        let is_long = input.head.len() as u64 == HEAD;
-        let table = self
-            .schedulers
-            .iter()
-            .filter(|_| is_long)
-            .find_map(|scheduler| scheduler.table(&input.head, self.cx));
-        Ok(Content::Saved(match table {
-            Some(table) => Saved { dumps: vec![Dump::read(input, path, table)?], ..Saved::default() },
-            None => Saved::of(mixture::read(input, self.schedulers, self.cx)?),
+        let format = self.schedulers.iter().find_map(|scheduler| scheduler.table(&input.head, self.cx));
+        Ok(Content::Saved(match (format, input) {
+            (Some(format), Input { name, head, body: Body::Seekable(store) }) => {
+                Saved { tables: vec![IndexedTable::read(name, head, store, format)?], ..Saved::default() }
+            }
+            (_, input) => Saved::of(mixed_output::read(input, self.schedulers, self.cx)?),
         }))
     }
 
@@ -167,7 +176,7 @@ impl<'a> Files<'a> {
                     saved.add(found, folder)?;
                     has_read_one = true;
                 }
-                Err(error) => self.cx.console.warn(error),
+                Err(error) => self.cx.console.warn(Topic::UnreadableFile.note(error)),
             }
         }
         if !has_read_one {

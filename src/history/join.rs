@@ -6,7 +6,6 @@ use foldhash::HashMap;
 use foldhash::HashSet;
 
 use crate::clock::Timestamp;
-use crate::input::draining;
 use crate::model::identity::{JobKey, has_expired};
 use crate::model::{Attempt, Job, Part};
 use crate::query::Query;
@@ -93,7 +92,7 @@ fn split_into_submissions(mut attempts: Vec<Attempt>, mut take: impl FnMut(Vec<J
     }
     attempts.sort_unstable_by_key(|attempt| (attempt.is_active(), attempt.position));
     let mut submissions: Vec<Submission> = Vec::new();
-    for attempt in draining(attempts) {
+    for attempt in attempts {
         match submissions.iter_mut().rev().find(|submission| submission.key.covers(&attempt)) {
             Some(submission) => submission.push(attempt),
             None => submissions.push(Submission::new(attempt)),

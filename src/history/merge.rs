@@ -39,7 +39,27 @@ pub fn merge(mut outputs: Vec<Output>) -> Vec<Attempt> {
     records.sort_by(|a, b| a.order().cmp(&b.order()));
     let mut attempts: Vec<_> = records.into_iter().map(|record| record.attempt).collect();
     chains::trace(&mut attempts);
+    mark_only_attempts(&mut attempts);
     attempts
+}
+
+/// All the records are at hand, so it is known which jobs have no other.
+fn mark_only_attempts(attempts: &mut [Attempt]) {
+    let mut counts: HashMap<JobId, usize> = HashMap::default();
+    let mut with_shared_record = BTreeSet::new();
+    for id in attempts.iter().flat_map(|attempt| &attempt.id) {
+        *counts.entry(id.clone()).or_default() += 1;
+        with_shared_record.extend(matches!(id.part, Part::Tasks(_)).then_some(id.number));
+    }
+    for attempt in attempts {
+        if attempt
+            .id
+            .as_ref()
+            .is_some_and(|id| counts[id] == 1 && !with_shared_record.contains(&id.number))
+        {
+            attempt.detail_mut().is_only_attempt = true;
+        }
+    }
 }
 
 impl Record {

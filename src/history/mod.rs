@@ -2,18 +2,17 @@
 
 mod by_id;
 mod chains;
-mod dump;
 mod earlier_runs;
 mod files;
 mod join;
 mod merge;
-mod mixture;
+mod mixed_output;
 mod select;
 mod source;
-mod thinning;
+mod table;
 
 pub use by_id::submissions_found;
 pub use earlier_runs::EarlierRuns;
+pub use files::Copies;
 pub use select::{Found, attempts, jobs};
 pub use source::{DEMO_TIME, Source};
-pub use thinning::Surplus;

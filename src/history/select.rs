@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, VecDeque};
 use super::by_id;
 use super::join::Joiner;
 use super::source::Source;
-use super::thinning::Surplus;
 use crate::clock::Timestamp;
 use crate::error::Result;
 use crate::input::{Context, Sink};
@@ -48,7 +47,7 @@ pub fn attempts(source: &Source, cx: Context, sink: Sink) -> Result<Found> {
 }
 
 /// Hands over the jobs whose last attempt matches, those of one submission together.
-pub fn jobs(source: &Source, cx: Context, surplus: Surplus, mut take: impl FnMut(Vec<Job>)) -> Result<Found> {
+pub fn jobs(source: &Source, cx: Context, mut take: impl FnMut(Vec<Job>)) -> Result<Found> {
     let query = &Query { whole_jobs: true, ..cx.query.clone() };
     let cx = Context { query, ..cx };
     let mut found = Found::default();
@@ -57,7 +56,7 @@ pub fn jobs(source: &Source, cx: Context, surplus: Surplus, mut take: impl FnMut
         take(jobs);
     };
     let Some(limit) = query.limit else {
-        matching_jobs(source, cx, surplus, deliver)?;
+        matching_jobs(source, cx, deliver)?;
         return Ok(found);
     };
     let mut last = last_jobs(count_to_fetch(limit, query), source, cx)?;
@@ -74,7 +73,7 @@ fn count_to_fetch(limit: usize, query: &Query) -> usize {
 fn attempts_with_ids(ids: &Ids, source: &Source, cx: Context, sink: Sink) -> Result<Found> {
     let mut found = Found::default();
     let mut shown = Vec::new();
-    for (submission, jobs) in by_id::submissions(ids, source, cx, None)?.into_iter().enumerate() {
+    for (submission, jobs) in by_id::submissions(ids, source, cx)?.into_iter().enumerate() {
         for attempt in jobs.into_iter().flat_map(Job::into_attempts) {
             if cx.query.matches(&attempt) {
                 shown.push((submission, attempt));
@@ -130,7 +129,7 @@ fn fetch(source: &Source, cx: Context, sink: Sink) -> Result<()> {
 }
 
 /// The query's limit is not applied.
-fn matching_jobs(source: &Source, cx: Context, surplus: Surplus, mut take: impl FnMut(Vec<Job>)) -> Result<()> {
+fn matching_jobs(source: &Source, cx: Context, mut take: impl FnMut(Vec<Job>)) -> Result<()> {
     let query = &Query { limit: None, ..cx.query.clone() };
     let cx = Context { query, ..cx };
     let mut offer = |mut jobs: Vec<Job>| {
@@ -140,7 +139,7 @@ fn matching_jobs(source: &Source, cx: Context, surplus: Surplus, mut take: impl 
         }
     };
     if let Some(ids) = &query.ids {
-        by_id::submissions(ids, source, cx, surplus)?.into_iter().for_each(offer);
+        by_id::submissions(ids, source, cx)?.into_iter().for_each(offer);
         return Ok(());
     }
     let mut joiner = Joiner::new(query);
@@ -157,7 +156,7 @@ fn last_jobs(count: usize, source: &Source, cx: Context) -> Result<LastJobs> {
     let since = |ended_after: Option<Timestamp>| {
         let query = &Query { ended_after: ended_after.max(cx.query.ended_after), ..cx.query.clone() };
         let mut last = LastJobs::default();
-        matching_jobs(source, Context { query, ..cx }, None, |jobs| last.push(jobs, count))?;
+        matching_jobs(source, Context { query, ..cx }, |jobs| last.push(jobs, count))?;
         Ok(last)
     };
     if cx.query.ids.is_some() || cx.query.phase == Phase::Active || !source.can_read_part(cx) {

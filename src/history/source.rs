@@ -4,11 +4,10 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::chains;
-use super::files::Files;
+use super::files::{Copies, Files};
 use crate::error::{Error, Result};
 use crate::input::log::Walk;
 use crate::input::open::Input;
-use crate::input::pipes::Pipes;
 use crate::input::{Context, Sink};
 use crate::model::Attempt;
 use crate::query::Query;
@@ -23,7 +22,7 @@ pub const DEMO_TIME: i64 = 1_795_809_600;
 
 pub enum Source<'a> {
     Demo(&'a Schedulers),
-    Saved(&'a Schedulers, &'a [PathBuf], Pipes),
+    Saved(&'a Schedulers, &'a [PathBuf], Copies),
     Live(Box<dyn Live + 'a>),
 }
 
@@ -34,7 +33,7 @@ impl Source<'_> {
             Self::Demo(schedulers) => {
                 Walk::new(schedulers.log_formats(), cx)?.one(Input::of_stream("the demo history", DEMO)?, sink)
             }
-            Self::Saved(schedulers, paths, pipes) => Files::new(schedulers, pipes, cx).read(paths, sink),
+            Self::Saved(schedulers, paths, copies) => Files::new(schedulers, copies, cx).read(paths, sink),
             Self::Live(scheduler) => scheduler.history(cx, sink),
         }
     }
@@ -43,7 +42,7 @@ impl Source<'_> {
     pub(super) fn can_read_part(&self, cx: Context) -> bool {
         match self {
             Self::Demo(_) => false,
-            Self::Saved(schedulers, paths, pipes) => Files::new(schedulers, pipes, cx).are_plain_logs(paths),
+            Self::Saved(schedulers, paths, copies) => Files::new(schedulers, copies, cx).are_logs(paths),
             Self::Live(scheduler) => scheduler.can_read_part(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use crate::console::Console;
+use crate::console::{Console, Topic};
 use crate::text::{counted, visible};
 
 /// No real record is this long.
@@ -65,7 +65,10 @@ impl Damage {
 
     pub fn report(&self, source: &str, console: &Console) {
         if let Some(first) = self.describe() {
-            console.warn_of_gap(format_args!("skipped {} in {source}, {first}", counted(self.count, "damaged record")));
+            console.warn_of_gap(
+                Topic::DamagedRecords
+                    .note(format_args!("skipped {} in {source}, {first}", counted(self.count, "damaged record"))),
+            );
         }
     }
 
@@ -73,8 +76,11 @@ impl Damage {
     pub fn report_values(&self, source: &str, console: &Console) {
         if let Some(first) = self.describe() {
             let rows = counted(self.count, "row");
-            console
-                .warn(format_args!("{rows} in {source} had a value that cannot be read and is left unknown, {first}"));
+            console.warn(
+                Topic::UnreadableValues.note(format_args!(
+                    "{rows} in {source} had a value that cannot be read and is left unknown, {first}"
+                )),
+            );
         }
     }
 }

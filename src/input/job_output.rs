@@ -1,14 +1,13 @@
 //! The start and the end of a job's own output, however long it is.
 
 use std::io;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::Read;
 
 use memchr::{memchr2, memrchr};
 
-use super::open::{Body, Input};
+use super::open::{Body, HEAD, Input};
 use crate::text::decode;
 
-const HEAD: u64 = 64 * 1024;
 const TAIL: u64 = 256 * 1024;
 /// The end of a compressed file can be reached only by unpacking all of it.
 const LONGEST_STREAM: u64 = 256 << 20;
@@ -16,11 +15,10 @@ const LONGEST_STREAM: u64 = 256 << 20;
 /// The whole text, or its start and its end, cut at line ends where there are any.
 pub fn parts(input: Input) -> io::Result<Vec<String>> {
     let (head, tail, length) = match input.body {
-        Body::Seekable(mut file) => {
-            let length = file.metadata()?.len();
-            let head = read_up_to(&mut file, HEAD)?;
-            file.seek(SeekFrom::Start(length.saturating_sub(TAIL).max(HEAD)))?;
-            (head, read_up_to(&mut file, TAIL)?, length)
+        Body::Seekable(store) => {
+            let length = store.length()?;
+            let tail = read_up_to(&mut store.reader(length.saturating_sub(TAIL).max(HEAD)..u64::MAX), TAIL)?;
+            (input.head, tail, length)
         }
         Body::Stream(mut reader) => {
             let head = read_up_to(&mut reader, HEAD)?;

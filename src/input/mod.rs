@@ -4,17 +4,15 @@ pub mod command;
 mod context;
 pub mod damage;
 pub mod dates;
-mod draining;
 pub mod fields;
 pub mod job_output;
 pub mod json;
 pub mod lines;
 pub mod log;
 pub mod open;
-pub mod pipes;
 pub mod refusal;
+pub mod store;
 pub mod tree;
 pub mod workers;
 
 pub use context::{Context, Sink};
-pub use draining::draining;

@@ -1,12 +1,15 @@
 //! Opening a file or a pipe, whatever it was packed or encoded in.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, Cursor, Read};
 use std::path::Path;
 
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
+use super::lines::NOT_TEXT;
+use super::store::Store;
 use crate::error::{Error, Result};
 
 /// Enough to tell one form from another.
@@ -21,8 +24,7 @@ pub struct Input {
 }
 
 pub enum Body {
-    /// A plain file, which can be read at any place.
-    Seekable(File),
+    Seekable(Store),
     Stream(Box<dyn Read>),
 }
 
@@ -49,26 +51,36 @@ impl Input {
         Self::unpack(name, reader).map_err(|error| Error::cannot_read(name, error))
     }
 
-    pub fn of_file(name: &str, mut file: File) -> io::Result<Self> {
+    pub fn of_file(name: &str, file: File) -> io::Result<Self> {
         if !file.metadata()?.is_file() {
             return Self::unpack(name, file);
         }
-        let head = read_head(&mut file)?;
-        file.rewind()?;
-        if is_plain(&head) {
-            Ok(Self { name: name.into(), head, body: Body::Seekable(file) })
-        } else {
-            Self::unpack(name, file)
-        }
+        let input = Self::of_store(name, Store::of_file(file))?;
+        let is_packed = input.head.starts_with(GZIP) || Encoding::for_bom(&input.head).is_some();
+        if is_packed { Self::unpack(name, input.body.into_reader()) } else { Ok(input) }
     }
 
-    /// Only a plain file can be read again.
+    pub fn of_store(name: &str, store: Store) -> io::Result<Self> {
+        let head = read_head(&mut store.reader(0..HEAD))?;
+        Ok(Self { name: name.into(), head, body: Body::Seekable(store) })
+    }
+
+    /// The same, in a form that can be read from any place.
+    pub fn stored(self) -> io::Result<Self> {
+        let Body::Stream(reader) = self.body else { return Ok(self) };
+        // Only JSON can be one endless line. Of anything else, enough is copied for it to be refused.
+        let has_lines = self.head.iter().any(|byte| b"\n\r{".contains(byte));
+        let store = Store::copy_of(reader.take(if has_lines { u64::MAX } else { NOT_TEXT as u64 + 1 }))?;
+        Ok(Self { body: Body::Seekable(store), ..self })
+    }
+
+    /// `None` for a stream, which can be read only once.
     pub fn duplicate(&self) -> Option<Self> {
-        let Body::Seekable(file) = &self.body else { return None };
+        let Body::Seekable(store) = &self.body else { return None };
         Some(Self {
             name: self.name.clone(),
             head: self.head.clone(),
-            body: Body::Seekable(file.try_clone().ok()?),
+            body: Body::Seekable(store.clone()),
         })
     }
 
@@ -85,16 +97,10 @@ impl Input {
 impl Body {
     pub fn into_reader(self) -> Box<dyn Read> {
         match self {
-            Self::Seekable(file) => Box::new(file),
+            Self::Seekable(store) => Box::new(store.reader(0..u64::MAX)),
             Self::Stream(reader) => reader,
         }
     }
-}
-
-/// Whether unpacking leaves the first bytes as they are.
-fn is_plain(head: &[u8]) -> bool {
-    let start = &head[..head.len().min(16)];
-    Input::unpack("", Cursor::new(start.to_vec())).is_ok_and(|input| input.head == start)
 }
 
 /// The first bytes, and a reader that starts with them again.

@@ -137,9 +137,3 @@ impl JobKey {
 pub fn has_expired(last_end: Option<Timestamp>, now: Option<Timestamp>) -> bool {
     last_end.zip(now).is_some_and(|(last_end, now)| last_end.plus(ID_LIFETIME) < now)
 }
-
-/// Whether two tasks are certainly of one array: they were submitted as one.
-pub fn were_submitted_together(one: &Attempt, other: &Attempt) -> bool {
-    (one.number(), one.submitted, &one.user) == (other.number(), other.submitted, &other.user)
-        && one.detail().cluster == other.detail().cluster
-}

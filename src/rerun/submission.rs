@@ -121,7 +121,7 @@ pub fn chosen(investigation: Investigation) -> Result<Vec<Submission>> {
         ..whole_submissions(ids, cx.query)
     };
     let mut submissions = Vec::new();
-    history::jobs(source, Context { query, ..cx }, None, |jobs| submissions.push(jobs))?;
+    history::jobs(source, Context { query, ..cx }, |jobs| submissions.push(jobs))?;
 
     let jobs = || submissions.iter().flatten().map(|job| &job.last);
     let named = cx.query.ids.iter().flat_map(Ids::iter);

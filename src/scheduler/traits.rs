@@ -1,9 +1,11 @@
 //! What a scheduler's folder gives to the rest of the program.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::clock::Timestamp;
 use crate::config::Section;
+use crate::console::Console;
 use crate::error::Result;
 use crate::input::damage::Damage;
 use crate::input::lines::Line;
@@ -34,7 +36,7 @@ pub trait Scheduler: Section {
     fn readers<'a>(&'a self, cx: Context<'a>) -> Vec<Box<dyn Reader + 'a>>;
 
     /// If a file that begins so is a table of its jobs.
-    fn table<'a>(&self, _head: &[u8], _cx: Context<'a>) -> Option<Box<dyn Table + 'a>> {
+    fn table<'a>(&self, _head: &[u8], _cx: Context<'a>) -> Option<Box<dyn TableFormat + 'a>> {
         None
     }
 
@@ -116,43 +118,58 @@ pub trait Reader {
     fn finish(self: Box<Self>, source: &str) -> Result<Parsed>;
 }
 
-/// A saved table that may be too long to hold. A glance at each line shows which jobs need to be read at all.
-pub trait Table: Sync {
+/// A saved table that may be too long to hold. A few cells of each line show which jobs need to be read at all.
+pub trait TableFormat: Sync {
     /// The line comes without its end.
-    fn glance(&mut self, line: &[u8]) -> Glance;
+    fn preview(&mut self, line: &[u8]) -> RowPreview;
 
-    /// Reads jobs whose rows were all regular. Each comes with the number of its first line.
-    fn attempts(&self, jobs: &[(u64, &str)]) -> Rows;
+    /// Reads groups of rows that were all regular. Each comes with the number of its first line.
+    fn attempts(&self, groups: &[(u64, Cow<str>)]) -> (Vec<Attempt>, Faults);
 }
 
-pub enum Glance {
-    /// The first row of an attempt.
-    Job(Heading),
-    /// A regular row of a step of the attempt above.
+pub enum RowPreview {
+    Job {
+        id: JobId,
+        finished: Option<Timestamp>,
+        is_regular: bool,
+        is_wanted: bool,
+    },
+    /// A regular row of a step of the same job as the line above.
     Step,
+    StepOfAnother {
+        id: JobId,
+        is_regular: bool,
+        is_wanted: bool,
+    },
     /// Only the `Reader` can tell what it is.
     Other,
 }
 
-pub struct Heading {
-    pub id: JobId,
-    pub finished: Option<Timestamp>,
-    pub is_regular: bool,
-    pub is_wanted: bool,
+#[derive(Default)]
+pub struct Faults {
+    /// The records that were lost.
+    pub damage: Damage,
+    /// Those that were kept, less some value.
+    pub unreadable: Damage,
 }
 
-#[derive(Default)]
-pub struct Rows {
-    pub attempts: Vec<Attempt>,
-    pub damage: Damage,
-    /// Rows that were kept, less some value.
-    pub unreadable: Damage,
+impl Faults {
+    pub fn absorb(&mut self, other: Self) {
+        self.damage.absorb(other.damage);
+        self.unreadable.absorb(other.unreadable);
+    }
+
+    pub fn report(&self, source: &str, console: &Console) {
+        self.unreadable.report_values(source, console);
+        self.damage.report(source, console);
+    }
 }
 
 #[derive(Default)]
 pub struct Parsed {
     pub outputs: Vec<Output>,
     pub damage: Damage,
+    pub unreadable: Damage,
     /// The form was seen, even if no job in it was wanted.
     pub is_recognised: bool,
     /// Why what looks like this form cannot be read. It completes "the file ...".

@@ -41,7 +41,7 @@ fn find(session: &Session) -> Result<FailedTasks> {
     let query = session.cx.query;
     let console = session.cx.console;
     let Left { tasks, submitter, cautions } = rerun::left_of(session.investigation(Effort::Rerun, query))?;
-    cautions.iter().for_each(|caution| console.tell(wording::rerun::caution(caution)));
+    cautions.iter().for_each(|caution| console.warn(wording::rerun::caution(caution)));
     let arguments = if tasks.is_empty() { Vec::new() } else { submitter.array_arguments(&tasks) };
     let most = submitter.longest_array_argument();
     if arguments.iter().any(|list| list.len() > most) {

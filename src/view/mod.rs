@@ -26,9 +26,8 @@ use crate::console::Console;
 use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::history;
-use crate::history::Source;
+use crate::history::{Copies, Source};
 use crate::input::Context;
-use crate::input::pipes::Pipes;
 use crate::query::Query;
 use crate::scheduler::Schedulers;
 use crate::selector::{Ids, Selector};
@@ -77,7 +76,7 @@ fn source<'a>(options: &'a Options, schedulers: &'a Schedulers, cx: Context) -> 
     } else if options.files.is_empty() {
         Source::Live(schedulers.connect(options.scheduler.as_deref(), cx)?)
     } else {
-        Source::Saved(schedulers, &options.files, Pipes::new(options.may_ask_twice()))
+        Source::Saved(schedulers, &options.files, Copies::default())
     })
 }
 

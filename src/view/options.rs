@@ -122,11 +122,6 @@ impl Options {
             || (self.user.is_none() && self.filters.iter().any(|filter| matches!(filter, Filter::Account(_))))
     }
 
-    /// A report looks for earlier runs, and `last` for its id.
-    pub fn may_ask_twice(&self) -> bool {
-        self.wants_last || matches!(self.view, View::Report | View::Explain | View::Rerun | View::FailedTasks)
-    }
-
     pub fn is_live(&self) -> bool {
         self.files.is_empty() && !self.demo
     }

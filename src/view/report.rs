@@ -14,7 +14,7 @@ use crate::selector::Ids;
 
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let query = Query { phase: Phase::Any, in_depth: true, ..session.query() };
-    let (mut submissions, mut counted) = session.submissions_in_brief(&query)?;
+    let mut submissions = session.submissions(&query)?;
     let is_whole_array = |jobs: &[Job]| {
         jobs.iter().any(|job| job.last.is_array()) && !query.ids.iter().any(|ids| names_single_tasks(ids, jobs))
     };
@@ -32,7 +32,7 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     // Each kind is worked out together, so that the scheduler is asked once, and then put back in order.
     let kinds: Vec<_> = submissions.iter().map(|jobs| (!is_whole_array(jobs)).then_some(jobs.len())).collect();
     let (arrays, jobs): (Vec<_>, Vec<_>) = submissions.into_iter().partition(|jobs| is_whole_array(jobs));
-    let mut groups: Vec<_> = arrays.into_iter().filter_map(|jobs| counted.with(&jobs)).collect();
+    let mut groups: Vec<_> = arrays.into_iter().filter_map(|jobs| crate::analysis::summary::of_array(&jobs)).collect();
     requests::keep_within_limits(groups.iter_mut().flat_map(Group::advice_mut), &session.source, session.cx);
     if groups.len() > 1 && groups.iter().any(|group| !group.failures.is_empty()) {
         session

@@ -8,11 +8,11 @@ use super::columns::Column;
 use super::options::Options;
 use super::render::RenderOptions;
 use super::wording::endings;
-use crate::analysis::summary::Counted;
 use crate::clock::Timestamp;
+use crate::console::Topic;
 use crate::diagnosis::{Effort, Investigation};
 use crate::error::{Error, Result};
-use crate::history::{self, Found, Source, Surplus};
+use crate::history::{self, Found, Source};
 use crate::input::Context;
 use crate::model::{Attempt, Job};
 use crate::query::{Filter, Phase, Query};
@@ -43,11 +43,7 @@ impl Session<'_> {
 
     /// `take` is given the jobs of one submission at a time.
     pub fn each_submission(&self, query: &Query, take: impl FnMut(Vec<Job>)) -> Result<()> {
-        self.each_thinned_submission(query, None, take)
-    }
-
-    fn each_thinned_submission(&self, query: &Query, surplus: Surplus, take: impl FnMut(Vec<Job>)) -> Result<()> {
-        let found = history::jobs(&self.source, Context { query, ..self.cx }, surplus, take)?;
+        let found = history::jobs(&self.source, Context { query, ..self.cx }, take)?;
         self.note(&found, query);
         Ok(())
     }
@@ -68,14 +64,6 @@ impl Session<'_> {
         let mut submissions = Vec::new();
         self.each_submission(query, |jobs| submissions.push(jobs))?;
         Ok(submissions)
-    }
-
-    /// As `submissions`, but most successes of a large array are only counted.
-    pub fn submissions_in_brief(&self, query: &Query) -> Result<(Vec<Vec<Job>>, Counted)> {
-        let mut submissions = Vec::new();
-        let mut counted = Counted::default();
-        self.each_thinned_submission(query, Some(&mut |job| counted.add(job)), |jobs| submissions.push(jobs))?;
-        Ok((submissions, counted))
     }
 
     /// Adds what the jobs' scripts and output show.
@@ -134,7 +122,10 @@ impl Session<'_> {
         }
         for (id, &outcome) in found.unfinished.iter().filter(|_| query.phase == Phase::Finished) {
             let state = endings::label(outcome);
-            console.warn(format_args!("job {id} has not finished: it is {state}; `{}` says more", self.command(id)));
+            console.warn(
+                Topic::UnfinishedJob
+                    .note(format_args!("job {id} has not finished: it is {state}; `{}` says more", self.command(id))),
+            );
         }
         if !found.is_any && found.unfinished.is_empty() && !console.has_gap() {
             console.hint(self.why_none(query));

@@ -6,7 +6,6 @@ use memchr::memmem::{self, Finder};
 use memchr::{memchr, memchr_iter, memrchr};
 
 use super::format::{Entry, Formats, Fragment, Misread};
-use super::order::Order;
 use crate::clock::Timestamp;
 use crate::input::context::Context;
 use crate::input::damage::{Damage, LARGEST_RECORD, Place, TOO_LONG};
@@ -14,8 +13,6 @@ use crate::model::Attempt;
 use crate::query::Query;
 
 const CLOCK_SAMPLES: usize = 6;
-/// A log's last block can be so short that it holds nothing but late records.
-const LEAST_FOR_CLOCK: usize = 32 * 1024;
 /// About as many records as a block can hold.
 const MOST_RESERVED: usize = 1024;
 
@@ -24,10 +21,6 @@ pub struct Batch {
     pub attempts: Vec<Attempt>,
     /// Each with the index of its format.
     pub fragments: Vec<(usize, Fragment)>,
-    /// About when the block was written: what comes before it in the log ended earlier.
-    pub clock: Option<Timestamp>,
-    /// Its last jobs ended before the log began.
-    pub is_out_of_order: bool,
     pub damage: Damage,
     pub has_records: bool,
     pub size: usize,
@@ -52,15 +45,13 @@ pub struct Scanner<'a> {
     /// Only a line that holds one of these can matter. Searching for them is many times faster than splitting
     /// every line; with none, every line is read.
     needles: Vec<Finder<'static>>,
-    /// For a log that could not be probed before it was read.
-    pub order: Option<Order<'a>>,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(head: &[u8], formats: &Formats<'a>, cx: Context<'a>) -> Self {
         // A file that does not begin well is read in full, so that its faults are seen.
         let Some(formats) = formats.for_file(head, cx) else {
-            return Self { cx, formats: formats.clone(), needles: Vec::new(), order: None };
+            return Self { cx, formats: formats.clone(), needles: Vec::new() };
         };
         let mut needles: Vec<_> = texts_of_wanted_lines(cx.query)
             .iter()
@@ -75,7 +66,7 @@ impl<'a> Scanner<'a> {
                     .map(|&mark| Finder::new(mark)),
             );
         }
-        Self { cx, formats, needles, order: None }
+        Self { cx, formats, needles }
     }
 
     /// `block` is whole lines; `place` says where an offset in it is in the log.
@@ -84,8 +75,6 @@ impl<'a> Scanner<'a> {
         let mut batch = Batch {
             attempts: Vec::with_capacity(candidates.len().min(MOST_RESERVED)),
             size: block.len(),
-            clock: self.clock(block),
-            is_out_of_order: self.order.as_ref().is_some_and(|order| order.is_broken_in(block)),
             has_records: !self.needles.is_empty(),
             ..Batch::default()
         };
@@ -148,10 +137,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The latest of several samples, since a node that reports late writes old times into a new block.
-    fn clock(&self, block: &[u8]) -> Option<Timestamp> {
-        if block.len() < LEAST_FOR_CLOCK {
-            return None;
-        }
+    pub fn clock(&self, block: &[u8]) -> Option<Timestamp> {
         let sample = |index| self.end_time(&block[line_at(block, block.len() * index / CLOCK_SAMPLES)]);
         (0..CLOCK_SAMPLES).filter_map(sample).max()
     }

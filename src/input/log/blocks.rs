@@ -1,14 +1,14 @@
 //! Cutting a log into blocks of whole lines, and scanning them on a few threads.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::os::unix::fs::FileExt;
 
 use memchr::{memchr, memchr_iter};
 
 use super::batch::{Batch, Scanner};
+use crate::clock::Timestamp;
 use crate::input::damage::{LARGEST_RECORD, Place};
 use crate::input::lines::{self, NOT_TEXT};
+use crate::input::store::Store;
 use crate::input::workers;
 
 pub const BLOCK: usize = 256 * 1024;
@@ -17,17 +17,16 @@ const PAGE: usize = 4096;
 /// Lines are counted quickly enough up to here.
 const FARTHEST_COUNTED: u64 = 64 << 20;
 
-/// A plain file. It is read with `pread`, since a mapped file that rotation cuts short kills its reader.
 pub struct Blocks<'a> {
-    file: &'a File,
+    store: &'a Store,
     scanner: &'a Scanner<'a>,
     length: u64,
     size: usize,
 }
 
 impl<'a> Blocks<'a> {
-    pub fn new(file: &'a File, scanner: &'a Scanner<'a>, size: usize) -> io::Result<Self> {
-        Ok(Self { file, scanner, length: file.metadata()?.len(), size })
+    pub fn new(store: &'a Store, scanner: &'a Scanner<'a>, size: usize) -> io::Result<Self> {
+        Ok(Self { store, scanner, length: store.length()?, size })
     }
 
     pub fn count(&self) -> u64 {
@@ -36,7 +35,7 @@ impl<'a> Blocks<'a> {
 
     /// Block `index` has the lines that follow each newline in it. So no block depends on another, and they
     /// can be read in any order.
-    pub fn scan(&self, index: u64, buffer: &mut Vec<u8>) -> io::Result<Batch> {
+    fn scan(&self, index: u64, buffer: &mut Vec<u8>) -> io::Result<Batch> {
         let offset = index * self.size as u64;
         let mut overrun = PAGE.min(self.size);
         loop {
@@ -57,6 +56,13 @@ impl<'a> Blocks<'a> {
             };
             return Ok(self.scanner.scan(&bytes[start..end], |at| Place::Byte(offset + (start + at) as u64)));
         }
+    }
+
+    /// About when the block was written. The last can be so short that it holds nothing but late records.
+    pub fn time_of(&self, index: u64) -> Option<Timestamp> {
+        let mut buffer = Vec::new();
+        let bytes = self.read(index * self.size as u64, self.size, &mut buffer).ok()?;
+        if bytes.len() == self.size { self.scanner.clock(bytes) } else { None }
     }
 
     /// Gives `visit` each block's batch in the order of `indexes`, until it returns false.
@@ -88,18 +94,11 @@ impl<'a> Blocks<'a> {
         }
         let padding = buffer.as_ptr().addr().wrapping_neg() % PAGE;
         let space = &mut buffer[padding..][..self.length.saturating_sub(offset).min(wanted as u64) as usize];
-        let mut filled = 0;
-        while filled < space.len() {
-            match self.file.read_at(&mut space[filled..], offset + filled as u64)? {
-                0 => break,
-                length => filled += length,
-            }
-        }
-        Ok(&space[..filled])
+        self.store.read_at(offset, space)
     }
 }
 
-/// As `Blocks::each`, for a pipe or a compressed file, which can only be read forward.
+/// As `Blocks::each`, for a packed predecessor, which can only be read forward.
 pub fn each_of_stream(
     reader: impl Read,
     scanner: &Scanner,

@@ -1,15 +1,17 @@
-//! Going forward, attempts wait for the fragments that are recorded after them.
+//! Attempts wait for the fragments that are recorded after them.
 
 use std::collections::VecDeque;
 
 use super::batch::Batch;
 use super::format::AllFragments;
-use super::tail::NEARBY;
 use crate::error::Result;
 use crate::input::Sink;
 use crate::model::Attempt;
 use crate::model::identity::Repeats;
 use crate::query::Query;
+
+/// The fragments that follow an attempt nearly always lie within this many bytes of its own record.
+const NEARBY: usize = 256 * 1024;
 
 pub struct Delay<'a> {
     query: &'a Query,

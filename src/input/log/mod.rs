@@ -1,16 +1,16 @@
 //! Accounting logs: one record a line, in the order in which jobs finished, and of any size.
 //!
-//! A question with a limit is answered from the end. Any other is streamed forward from the first block that
-//! can matter.
+//! A question about the last jobs is asked of ever longer windows at the end. Any other is streamed from the first
+//! block that can matter.
 
 mod batch;
 mod blocks;
 mod delay;
+mod file;
 mod format;
 mod order;
 mod rotation;
 pub mod series;
-mod tail;
 mod walk;
 
 pub use batch::Batch;

@@ -5,6 +5,7 @@ use super::record::account;
 use super::record::{Record, word};
 use super::settings::Settings;
 use crate::clock::{self, Timestamp};
+use crate::console::Topic;
 use crate::error::Result;
 use crate::input::Context;
 use crate::input::damage::{CUT_OFF, Damage, Place, quoted};
@@ -132,9 +133,11 @@ impl Reader for Qacct<'_> {
         }
         if let Some(first) = self.trimmed.describe() {
             let records = counted(self.trimmed.count, "record");
-            self.cx.console.warn_of_gap(format_args!(
-                "{records} in {source} had lines left out, so some figures are unknown, {first}"
-            ));
+            self.cx.console.warn_of_gap(
+                Topic::DamagedRecords.note(format_args!(
+                    "{records} in {source} had lines left out, so some figures are unknown, {first}"
+                )),
+            );
         }
         if self.lacks_requests {
             self.note_lack_of_requests(source)?;
@@ -148,7 +151,12 @@ impl Reader for Qacct<'_> {
             self.tasks.complete(record);
         }
         let outputs = vec![Output { records, is_in_order: true }];
-        Ok(Parsed { outputs, damage: self.damage, is_recognised: self.is_recognised, refusal: None })
+        Ok(Parsed {
+            outputs,
+            damage: self.damage,
+            is_recognised: self.is_recognised,
+            ..Parsed::default()
+        })
     }
 }
 
@@ -178,7 +186,7 @@ impl<'a> Qacct<'a> {
             is_request.then(|| format!("the category field, with the jobs' requests; {remedy}"))
         })?;
         let lack = "does not give what the jobs asked for (TIME REQ, MEM R, GPU)";
-        self.cx.console.hint(format_args!("{source} {lack}; {remedy}"));
+        self.cx.console.hint(Topic::MissingFields.note(format_args!("{source} {lack}; {remedy}")));
         Ok(())
     }
 

@@ -6,6 +6,7 @@ use super::attributes::{Attributes, parse_id};
 use super::json;
 use super::open_record::{OpenRecord, pair};
 use super::record;
+use crate::console::Topic;
 use crate::error::{Error, Result};
 use crate::input::Context;
 use crate::input::damage::{CUT_OFF, Damage, Place, TOO_LONG, quoted};
@@ -93,7 +94,7 @@ impl Reader for Qstat<'_> {
             outputs: self.outputs.into_iter().map(|records| Output { records, is_in_order: false }).collect(),
             is_recognised: self.is_recognised || (self.has_json && self.damage.count == 0),
             damage: self.damage,
-            refusal: None,
+            ..Parsed::default()
         })
     }
 }
@@ -199,7 +200,10 @@ impl<'a> Qstat<'a> {
                 Some(number) if self.cx.query.ids.is_some() && !parent.is_active() => {
                     return Err(Error::Failed(format!("{source} has array {number} {cause}")));
                 }
-                _ => self.cx.console.warn_of_gap(format_args!("{source} has an array {cause}")),
+                _ => self
+                    .cx
+                    .console
+                    .warn_of_gap(Topic::UncountedTasks.note(format_args!("{source} has an array {cause}"))),
             }
         }
         for output in &mut self.outputs {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 
 use super::field::Field;
+use super::identify::{Identity, identify};
 use super::row::Row;
 use super::states::RESIZING;
 use super::{hostlist, record, resize, submit_line, usage};
@@ -28,6 +29,10 @@ pub struct Assembler<'a> {
     /// The records of jobs at an earlier size.
     resized: BTreeSet<usize>,
     steps: usize,
+    /// The jobs that the query cannot want. The last of them is kept while its steps go by.
+    left_out: HashSet<JobId>,
+    left_out_above: Option<Attempt>,
+    pub has_cut_ids: bool,
 }
 
 impl<'a> Assembler<'a> {
@@ -40,6 +45,9 @@ impl<'a> Assembler<'a> {
             early: Vec::new(),
             resized: BTreeSet::new(),
             steps: 0,
+            left_out: HashSet::default(),
+            left_out_above: None,
+            has_cut_ids: false,
         }
     }
 
@@ -52,18 +60,37 @@ impl<'a> Assembler<'a> {
         self.attempts.len() + self.steps / 4
     }
 
-    pub fn last(&self) -> Option<&Attempt> {
-        self.attempts.get(self.last?)
-    }
-
     /// After a damaged row, the next step may be of the job that was lost.
     pub fn lose_track(&mut self) {
-        self.last = None;
+        (self.last, self.left_out_above) = (None, None);
     }
 
-    pub fn add_attempt(&mut self, row: &Row, id: Option<JobId>) {
-        self.last = None;
+    /// Takes the row of a job or of a step, from any form of output.
+    pub fn add(&mut self, row: &Row) -> Result<(), &'static str> {
+        let above = self.last.map(|index| &self.attempts[index]).or(self.left_out_above.as_ref());
+        match identify(row, above)? {
+            Identity::Step { job, name } => self.add_step(row, job, name),
+            Identity::Attempt(id) => self.add_attempt(row, id),
+            Identity::AttemptWithCutId(id) => {
+                self.has_cut_ids = true;
+                self.add_attempt(row, id);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_attempt(&mut self, row: &Row, id: Option<JobId>) {
+        self.lose_track();
         let Some(mut attempt) = record::attempt(row, id.clone(), self.cx.config) else { return };
+        if !self
+            .cx
+            .query
+            .may_want(attempt.number(), || attempt.detail().raw_id, attempt.user.as_deref())
+        {
+            self.left_out.extend(id);
+            self.left_out_above = Some(attempt);
+            return;
+        }
         if self.cx.query.grouped_by == Some(Fact::Host) && attempt.spans_nodes() && !row.cut.has(Field::NodeList) {
             attempt.detail_mut().hosts = row.hosts().map(hostlist::names).unwrap_or_default();
         }
@@ -83,7 +110,10 @@ impl<'a> Assembler<'a> {
         self.last = Some(index);
     }
 
-    pub fn add_step(&mut self, row: &Row, job: Option<JobId>, name: Text) {
+    fn add_step(&mut self, row: &Row, job: Option<JobId>, name: Text) {
+        if self.left_out_above.as_ref().is_some_and(|above| job.is_none() || job == above.id) {
+            return;
+        }
         self.steps += 1;
         self.place(job.map(|id| parent(row, id)), record::step(row, name));
     }
@@ -95,6 +125,8 @@ impl<'a> Assembler<'a> {
         for (parent, step) in std::mem::take(&mut self.early) {
             self.place(parent, step);
         }
+        self.early
+            .retain(|(parent, _)| parent.as_ref().is_none_or(|(id, _)| !self.left_out.contains(id)));
         mark_array_remainders(&mut self.attempts);
         let mut attempts: Vec<_> = self.attempts.into_iter().map(Some).collect();
         for indexes in self.by_id.values_mut().filter(|_| !self.resized.is_empty()) {
@@ -110,6 +142,7 @@ impl<'a> Assembler<'a> {
         // What is left of them goes on in a record that was not asked for.
         self.resized.iter().for_each(|&index| attempts[index] = None);
         for attempt in attempts.iter_mut().flatten() {
+            put_in_order(&mut attempt.detail_mut().steps);
             usage::add_steps(attempt);
             let steps = &attempt.detail().steps;
             let has_run_steps = steps.iter().any(|step| step.id == "interactive" || step.id == "0");
@@ -123,14 +156,11 @@ impl<'a> Assembler<'a> {
             return self.early.push((parent, step));
         };
         let steps = &mut self.attempts[index].detail_mut().steps;
-        let is_repeat = step.id != "?" && steps.last() == Some(&step);
-        if !is_repeat {
-            // Most jobs have two steps, and a large array cannot afford room for four in each.
-            if steps.len() < 3 {
-                steps.reserve_exact(1);
-            }
-            steps.push(step);
+        // Most jobs have two steps, and a large array cannot afford room for four in each.
+        if steps.len() < 3 {
+            steps.reserve_exact(1);
         }
+        steps.push(step);
     }
 
     /// The attempt just above the step if that fits, else the latest that was running when the step began.
@@ -150,6 +180,19 @@ impl<'a> Assembler<'a> {
         }
         with_its_id.find(|index| had_begun(index) && had_not_ended(index))
     }
+}
+
+/// As sacct lists them, and each once, however the rows were sorted or repeated.
+fn put_in_order(steps: &mut Vec<Step>) {
+    steps.sort_by(|a, b| {
+        (!a.is_script, a.id == "?")
+            .cmp(&(!b.is_script, b.id == "?"))
+            .then_with(|| match a.is_script {
+                true => a.id.cmp(&b.id),
+                false => (a.id.len(), &a.id).cmp(&(b.id.len(), &b.id)),
+            })
+    });
+    steps.dedup_by(|next, kept| next.id != "?" && next == kept);
 }
 
 fn parent(row: &Row, id: JobId) -> Parent {

@@ -6,6 +6,7 @@ mod dialect;
 mod field;
 mod file_name;
 mod hostlist;
+mod identify;
 mod js1;
 mod live;
 mod options;
@@ -24,7 +25,7 @@ mod value;
 
 use serde::Deserialize;
 
-use super::traits::{Live, Presence, Reader, SavedForms, Scheduler, Table};
+use super::traits::{Live, Presence, Reader, SavedForms, Scheduler, TableFormat};
 use crate::config::{Section, SectionValue};
 use crate::error::Result;
 use crate::input::Context;
@@ -85,7 +86,7 @@ impl Scheduler for Slurm {
         ]
     }
 
-    fn table<'a>(&self, head: &[u8], cx: Context<'a>) -> Option<Box<dyn Table + 'a>> {
+    fn table<'a>(&self, head: &[u8], cx: Context<'a>) -> Option<Box<dyn TableFormat + 'a>> {
         Some(Box::new(saved::SacctTable::new(head, cx)?))
     }
 

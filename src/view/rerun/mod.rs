@@ -16,7 +16,7 @@ pub use offer::offer;
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let query = Query { ended_after: session.default_period(), ..session.query() };
     let plan = rerun::plan(session.investigation(Effort::Rerun, &query))?;
-    tally::lines(&plan).into_iter().for_each(|line| session.cx.console.tell(line));
+    tally::lines(&plan).into_iter().for_each(|line| session.cx.console.warn(line));
     if query.ended_after.is_some() {
         session
             .cx

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use crate::analysis::group::Group;
 use crate::analysis::summary::{Key, Summariser};
-use crate::console::Console;
+use crate::console::{Console, Topic};
 use crate::error::{Error, Result};
 use crate::query::{Fact, Phase, Query};
 use crate::requests;
@@ -31,8 +31,7 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let query = query(key, session);
     let mut summariser = Summariser::new(key);
     if query.in_depth {
-        let (mut submissions, counted) = session.submissions_in_brief(&query)?;
-        summariser.counted = counted;
+        let mut submissions = session.submissions(&query)?;
         session.investigate(submissions.iter_mut().flatten())?;
         submissions.iter().for_each(|jobs| summariser.push(jobs));
     } else {
@@ -62,11 +61,7 @@ fn query(key: Option<Key>, session: &Session) -> Query {
     let has_ids = session.cx.query.ids.is_some();
     let is_of_last_to_finish = options.last.is_some() && !has_ids;
     Query {
-        phase: if is_of_last_to_finish || options.by.is_some() {
-            Phase::Finished
-        } else {
-            Phase::Any
-        },
+        phase: if is_of_last_to_finish || key.is_some() { Phase::Finished } else { Phase::Any },
         ended_after: session.default_period(),
         splits_arrays: key.is_some(),
         in_depth: has_ids && key.is_none(),
@@ -120,6 +115,6 @@ pub fn note_uncounted(groups: &[Group], console: &Console) {
     for group in groups.iter().filter(|group| group.has_uncounted) {
         let array = group.array.map_or("an array".into(), |id| format!("array {id}"));
         let cause = "they never started, and their shared record does not say which";
-        console.warn(format_args!("some tasks of {array} are unaccounted for: {cause}"));
+        console.warn(Topic::UncountedTasks.note(format_args!("some tasks of {array} are unaccounted for: {cause}")));
     }
 }

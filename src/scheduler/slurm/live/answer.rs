@@ -5,10 +5,10 @@ use std::hash::{BuildHasher, RandomState};
 use std::process::Command;
 
 use crate::error::{Error, Result};
+use crate::input::Context;
 use crate::input::command::{self, Exit, Running};
 use crate::input::damage::{CUT_OFF, Damage, LARGEST_RECORD, Place, TOO_LONG, quoted};
 use crate::input::lines::Line;
-use crate::input::{Context, draining};
 use crate::model::{Attempt, JobId};
 use crate::scheduler::slurm::assemble::Assembler;
 use crate::scheduler::slurm::field::{Column, Field};
@@ -100,7 +100,7 @@ impl<'a> Answer<'a> {
         let Self { rows, cx, .. } = self;
         rows.damage.report(SOURCE, cx.console);
         rows.unreadable.report_values(SOURCE, cx.console);
-        let mut attempts: Vec<_> = draining(rows.assembler.finish().0).flatten().collect();
+        let mut attempts: Vec<_> = rows.assembler.finish().0.into_iter().flatten().collect();
         let chosen = clusters(cx);
         for detail in attempts.iter_mut().map(Attempt::detail_mut) {
             detail.is_elsewhere = chosen.is_some();
@@ -184,14 +184,10 @@ impl Rows<'_> {
             }
             row.set(field, value);
         }
-        match row.text(Field::JobId).and_then(RowId::parse).ok_or("it has no JobID")? {
-            RowId { job, step: Some(step) } => self.assembler.add_step(&row, Some(job), step),
-            RowId { job, step: None } => {
-                self.assembler.add_attempt(&row, Some(job.clone()));
-                if row.present.has(Field::Qos) && row.is_in_state(&["PENDING"]) {
-                    self.waiting.insert(job, row);
-                }
-            }
+        let id = row.text(Field::JobId).and_then(RowId::parse).ok_or("it has no JobID")?;
+        self.assembler.add(&row)?;
+        if row.present.has(Field::Qos) && row.is_in_state(&["PENDING"]) {
+            self.waiting.insert(id.job, row);
         }
         self.count += 1;
         Ok(())

@@ -17,7 +17,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::error::Result;
-use crate::input::{Context, Sink, command, draining};
+use crate::input::{Context, Sink, command};
 use crate::model::{Attempt, QueueLimit, Variables};
 use crate::query::Query;
 use crate::scheduler::traits::{Live, Presence};
@@ -82,7 +82,7 @@ impl Live for Cluster {
         let mut attempts = paging::history(cx)?;
         site::explain_silence(&attempts, cx)?;
         site::settle_statuses(&mut attempts, cx);
-        draining(attempts).try_for_each(sink)
+        attempts.into_iter().try_for_each(sink)
     }
 
     fn can_read_part(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Telling the user which fields saved output lacks, and the command that gives them all.
 
+use crate::console::Topic;
 use crate::error::Result;
 use crate::input::Context;
 use crate::model::Attempt;
@@ -40,8 +41,12 @@ pub fn check_filters(outputs: &[Fields], cut: Fields, source: &str, cx: Context)
         }
         let start_is_enough = matches!(fact, Fact::Id | Fact::User | Fact::State);
         if !start_is_enough && let Some(field) = fields.iter().find(|&&field| cut.has(field)) {
-            cx.console
-                .warn(format_args!("{source} cuts {} short, so the filter may miss jobs; use sacct -P", field.name()));
+            cx.console.warn(
+                Topic::CutFields.note(format_args!(
+                    "{source} cuts {} short, so the filter may miss jobs; use sacct -P",
+                    field.name()
+                )),
+            );
         }
         let extra = if matches!(fact, Fact::Cluster | Fact::Account) {
             format!(",{}", fields[0].name())
@@ -67,7 +72,9 @@ pub fn note_empty_columns(outputs: &[Fields], attempts: &[Option<Attempt>], sour
         lacking.push("the steps, which hold the usage (leave out -X)");
     }
     if !lacking.is_empty() {
-        cx.console
-            .hint(format_args!("{source} lacks {}; to fill every column, use: {FULL_COMMAND}", lacking.join(", ")));
+        cx.console.hint(
+            Topic::MissingFields
+                .note(format_args!("{source} lacks {}; to fill every column, use: {FULL_COMMAND}", lacking.join(", "))),
+        );
     }
 }

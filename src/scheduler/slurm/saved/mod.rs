@@ -3,24 +3,23 @@
 mod align;
 mod command;
 mod header;
-mod identify;
-mod intake;
 mod json;
 mod lacking;
 mod layout;
+mod preview;
 mod printouts;
+mod rows;
 mod scontrol;
 mod seff;
 mod split;
 mod spreadsheet;
 mod surplus;
-mod table;
 mod text;
 mod unread;
 mod words;
 
+pub use preview::SacctTable;
 pub use scontrol::Scontrol;
 pub use seff::Seff;
-pub use table::SacctTable;
 pub use text::{SavedSacct, recognises};
 pub use unread::UNREAD;

@@ -1,7 +1,7 @@
 //! The jobs of a form that prints one at a time, as seff and scontrol do.
 
 use super::lacking::FULL_COMMAND;
-use crate::console::Console;
+use crate::console::{Console, Topic};
 use crate::input::damage::{Damage, Place};
 use crate::model::Attempt;
 use crate::scheduler::traits::{Output, Parsed};
@@ -29,8 +29,8 @@ impl Printouts {
     pub fn finish(self, lack: &str, console: &Console) -> Parsed {
         let is_recognised = self.count() > 0;
         if is_recognised {
-            console.hint(format_args!("{lack}; to fill every column, use: {FULL_COMMAND}"));
+            console.hint(Topic::MissingFields.note(format_args!("{lack}; to fill every column, use: {FULL_COMMAND}")));
         }
-        Parsed { outputs: self.outputs, damage: self.damage, is_recognised, refusal: None }
+        Parsed { outputs: self.outputs, damage: self.damage, is_recognised, ..Parsed::default() }
     }
 }

@@ -4,7 +4,6 @@ use time::macros::{datetime, format_description};
 use time::{Duration, Time};
 
 use crate::input::dates::time_of_day;
-use crate::model::Attempt;
 use crate::scheduler::slurm::field::{Field, Kind};
 use crate::scheduler::slurm::row::Row;
 use crate::scheduler::slurm::value::{self, ExitCode};
@@ -56,17 +55,5 @@ fn clock_seconds(value: &str) -> Option<u64> {
 pub fn restore_memory_marker(row: &mut Row) {
     if matches!(row.text(Field::ExitCode), Some("2:5" | "2:05" | "02:05")) && row.is_in_state(&["OUT_OF_MEMORY"]) {
         row.edit(Field::ExitCode, |_| "0:125".into());
-    }
-}
-
-/// It turns step 101.0 into 101, which then looks like another attempt of the job above.
-pub fn is_step_zero(row: &Row, above: &Attempt) -> bool {
-    match row.is_blank_like_a_step() {
-        Some(is_blank) => is_blank && (above.user.is_some() || above.queue.is_some() || above.request.time.is_some()),
-        None => {
-            let has_another_name =
-                row.text(Field::JobName) != above.name.as_deref() && !above.detail().steps.is_empty();
-            has_another_name || (row.text(Field::MaxRss).is_some() && above.usage.memory.is_none())
-        }
     }
 }

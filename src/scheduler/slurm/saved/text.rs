@@ -1,7 +1,7 @@
 //! Finding sacct's rows among lines of text: under any header, over several lines, amid prose.
 
-use super::intake::Intake;
 use super::layout::{Layout, is_sentence, is_state_word};
+use super::rows::SavedRows;
 use super::split::{Checks, Misfit, ParsedRow, split};
 use super::{command, header, json, words};
 use crate::error::{Error, Result};
@@ -23,7 +23,7 @@ pub fn recognises(line: &str) -> bool {
 }
 
 pub struct SavedSacct<'a> {
-    intake: Intake<'a>,
+    rows: SavedRows<'a>,
     layout: Option<Layout>,
     header_ending: String,
     /// The start of a command that goes on in the next line.
@@ -84,12 +84,12 @@ impl Reader for SavedSacct<'_> {
         match *event {
             Event::Key("jobs") => self.begin_output(),
             Event::Item { section: "jobs", object, place, .. } => match json::rows(object) {
-                Ok(rows) => {
-                    for row in rows {
-                        self.intake.push(ParsedRow { row, unreadable: None }, place);
+                Ok(found) => {
+                    for row in found {
+                        self.rows.push(ParsedRow { row, unreadable: None }, place);
                     }
                 }
-                Err(cause) => self.intake.damaged(place, cause),
+                Err(cause) => self.rows.damaged(place, cause),
             },
             Event::Item { section: "errors", object, .. } => {
                 self.json_error =
@@ -100,16 +100,16 @@ impl Reader for SavedSacct<'_> {
     }
 
     fn held(&self) -> usize {
-        self.intake.held()
+        self.rows.held()
     }
 
     fn finish(mut self: Box<Self>, source: &str) -> Result<Parsed> {
         self.settle();
         match self.json_error {
-            Some(message) if !self.intake.has_rows() => {
+            Some(message) if !self.rows.has_rows() => {
                 Err(Error::Failed(format!("{source} holds a failed query: {message}")))
             }
-            _ => self.intake.finish(source),
+            _ => self.rows.finish(source),
         }
     }
 }
@@ -117,7 +117,7 @@ impl Reader for SavedSacct<'_> {
 impl<'a> SavedSacct<'a> {
     pub fn new(cx: Context<'a>) -> Self {
         Self {
-            intake: Intake::new(cx),
+            rows: SavedRows::new(cx),
             layout: None,
             header_ending: String::new(),
             command: None,
@@ -130,7 +130,7 @@ impl<'a> SavedSacct<'a> {
 
     fn begin_output(&mut self) {
         self.settle();
-        self.intake.begin_output();
+        self.rows.begin_output();
     }
 
     fn before_header(&mut self, line: Line) {
@@ -140,7 +140,7 @@ impl<'a> SavedSacct<'a> {
         let words = || line.text.split(|c: char| !c.is_ascii_alphanumeric() && !"_+".contains(c));
         let figures = words().filter(|word| word.starts_with(|c: char| c.is_ascii_digit()));
         if words().any(is_state_word) && figures.count() > 2 && !is_sentence(line.text) {
-            self.intake.headless.add(line.place, "no header comes before it");
+            self.rows.headless.add(line.place, "no header comes before it");
         }
     }
 
@@ -161,7 +161,7 @@ impl<'a> SavedSacct<'a> {
         }
         let Some(layout) = command::layout(&text, line) else { return false };
         self.settle();
-        self.intake.expect_output();
+        self.rows.expect_output();
         self.layout = Some(layout);
         self.header_ending = line.ending.into();
         true
@@ -216,7 +216,7 @@ impl<'a> SavedSacct<'a> {
 
     fn damaged(&mut self, place: Place, cause: String) {
         self.release();
-        self.intake.damaged(place, cause);
+        self.rows.damaged(place, cause);
     }
 
     fn accept(&mut self, mut parsed: ParsedRow, place: Place, is_ended: bool) {
@@ -254,7 +254,7 @@ impl<'a> SavedSacct<'a> {
     fn release(&mut self) {
         self.between = None;
         if let Some((parsed, place)) = self.previous.take() {
-            self.intake.push(parsed, place);
+            self.rows.push(parsed, place);
         }
     }
 

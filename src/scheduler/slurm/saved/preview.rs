@@ -1,10 +1,10 @@
-//! A long dump of sacct. Its rows are first told apart by a few cells, and parsed only if they are needed.
+//! A table of sacct. Its rows are first told apart by a few cells, and parsed only if they are needed.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use memchr::memchr_iter;
 
-use super::identify::{Identity, identify};
 use super::layout::{Layout, Separator};
 use super::split::{Checks, Misfit, split};
 use super::{command, header};
@@ -13,13 +13,11 @@ use crate::input::Context;
 use crate::input::damage::{CUT_OFF, Place};
 use crate::input::dates::DateOrder;
 use crate::input::lines::Line;
-use crate::model::identity::is_name_or_its_start;
-use crate::model::{JobId, Part};
+use crate::model::{Attempt, JobId};
 use crate::scheduler::slurm::assemble::Assembler;
 use crate::scheduler::slurm::field::Field;
 use crate::scheduler::slurm::value::{self, ExitCode, RowId};
-use crate::scheduler::traits::{Glance, Heading, Rows, Table};
-use crate::selector::Selector;
+use crate::scheduler::traits::{Faults, RowPreview, TableFormat};
 use crate::text::decode;
 use crate::values::{span, whole};
 
@@ -32,13 +30,22 @@ pub struct SacctTable<'a> {
     header: Vec<u8>,
     id_column: usize,
     progress: Progress,
-    /// The id in the last job's row.
+    /// The job's id in the line above, as it was written.
     above: Vec<u8>,
     is_above_wanted: bool,
-    /// The array of the last task that was kept though it was not asked for, and when it was submitted.
-    witness: Option<(u64, Vec<u8>)>,
-    /// Some exit status is one that an older sacct would not print.
-    has_whole_statuses: bool,
+    seen: Seen,
+}
+
+/// What a row can show of the whole table. The first row to show each is left to the reader of irregular rows, which
+/// words the notes on the table.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Seen {
+    sound_job: bool,
+    step: bool,
+    /// An exit status that an older sacct would not print.
+    whole_status: bool,
+    /// A bit for each column that has cut a value short.
+    cut_columns: u128,
 }
 
 #[derive(PartialEq, Eq)]
@@ -70,8 +77,7 @@ impl<'a> SacctTable<'a> {
             progress: Progress::BeforeHeader,
             above: Vec::new(),
             is_above_wanted: true,
-            witness: None,
-            has_whole_statuses: false,
+            seen: Seen::default(),
         })
     }
 
@@ -102,46 +108,46 @@ impl<'a> SacctTable<'a> {
         str::from_utf8(self.cell_at(line, self.layout.position(field)?)?).ok()
     }
 
-    fn heading(&mut self, line: &[u8], id: JobId, has_every_column: bool) -> Heading {
-        // What this row shows of the others must be seen by the reader of the irregular rows too.
-        let code = || {
-            self.cell_at(line, self.layout.position(Field::ExitCode)?)
-                .filter(|code| code.len() >= "128:0".len())
-        };
-        let status = || ExitCode::parse(str::from_utf8(code()?).ok()?);
-        let is_first_whole_status = !self.has_whole_statuses && status().is_some_and(|code| code.status >= 128);
-        self.has_whole_statuses |= is_first_whole_status;
-        let is_wanted =
-            !has_every_column || is_first_whole_status || (self.is_of_user(line) && self.is_asked_for(line, &id));
+    fn job_row(&mut self, line: &[u8], id: JobId) -> RowPreview {
+        let before = self.seen;
+        self.seen.sound_job = before.sound_job || split(&self.layout, &decode(line), Checks::Usual).is_ok();
+        self.seen.whole_status = before.whole_status || self.has_whole_status(line);
+        if let Separator::Fixed(places) = &self.layout.separator {
+            let cut = places.iter().enumerate().filter(|(_, place)| line.get(place.end - 1) == Some(&b'+'));
+            self.seen.cut_columns |= cut.fold(0, |bits, (column, _)| bits | 1 << (column % 128));
+        }
+        let is_plain = before.sound_job && self.seen == before && self.has_every_column(line);
+        let is_wanted = !is_plain || self.may_be_wanted(line, &id);
         let finished = if is_wanted { self.finished(line) } else { None };
-        let is_regular = has_every_column && !is_first_whole_status && finished.is_some();
-        Heading { id, finished: finished.flatten(), is_regular, is_wanted }
-    }
-
-    fn is_of_user(&self, line: &[u8]) -> bool {
-        let Some(user) = &self.cx.query.user else { return true };
-        let Some(owner) = self.layout.position(Field::User).and_then(|column| self.cell_at(line, column)) else {
-            return true;
-        };
-        owner == user.as_bytes() || (owner.ends_with(b"+") && is_name_or_its_start(&decode(owner), user))
-    }
-
-    fn is_asked_for(&mut self, line: &[u8], id: &JobId) -> bool {
-        let Some(ids) = &self.cx.query.ids else { return true };
-        let has_task = |asked: Selector| asked.tasks.zip(id.task()).is_none_or(|(tasks, task)| tasks.contains(task));
-        if ids.iter().all(|asked| asked.number != id.number) {
-            let raw_id = || whole::<u64>(self.cell(line, Field::JobIdRaw)?);
-            return id.part != Part::Whole && raw_id().is_some_and(|raw| ids.iter().any(|asked| asked.number == raw));
+        self.is_above_wanted = is_wanted;
+        RowPreview::Job {
+            id,
+            finished: finished.flatten(),
+            is_regular: is_plain && finished.is_some(),
+            is_wanted,
         }
-        if ids.iter().any(|asked| asked.number == id.number && has_task(asked)) {
-            return true;
-        }
-        // One other task shows that the number is an array's, and which array had it last.
-        let array = Some((id.number, self.cell(line, Field::Submit).unwrap_or_default().into()));
-        std::mem::replace(&mut self.witness, array) != self.witness
     }
 
-    /// As `Attempt::finished_at` will have it. `None` where that takes more than a glance.
+    fn has_whole_status(&self, line: &[u8]) -> bool {
+        let code = self.layout.position(Field::ExitCode).and_then(|column| self.cell_at(line, column));
+        let long_code = code.filter(|code| code.len() >= "128:0".len());
+        long_code
+            .and_then(|code| ExitCode::parse(str::from_utf8(code).ok()?))
+            .is_some_and(|code| code.status >= 128)
+    }
+
+    fn may_be_wanted(&self, line: &[u8], id: &JobId) -> bool {
+        let query = self.cx.query;
+        let raw_id = || whole(self.cell(line, Field::JobIdRaw)?.split('.').next()?);
+        let owner = query
+            .user
+            .as_ref()
+            .and_then(|_| self.cell(line, Field::User))
+            .filter(|owner| !owner.is_empty());
+        query.may_want(Some(id.number), raw_id, owner)
+    }
+
+    /// As `Attempt::finished_at` will have it. `None` where that takes more than a few cells.
     fn finished(&self, line: &[u8]) -> Option<Option<Timestamp>> {
         let is_standard = |text: &&str| text.bytes().take(4).all(|byte| byte.is_ascii_digit());
         let time = |field| value::time(self.cell(line, field).filter(is_standard)?, DateOrder::DayFirst);
@@ -175,47 +181,49 @@ fn without_return(line: &[u8]) -> &[u8] {
     line.strip_suffix(b"\r").unwrap_or(line)
 }
 
-impl Table for SacctTable<'_> {
-    fn glance(&mut self, line: &[u8]) -> Glance {
+impl TableFormat for SacctTable<'_> {
+    fn preview(&mut self, line: &[u8]) -> RowPreview {
         let line = without_return(line);
-        if self.progress == Progress::InTable
-            && let Some(written) = self.cell_at(line, self.id_column)
-        {
-            let is_step = written.strip_prefix(&self.above[..]).is_some_and(|rest| rest.starts_with(b"."));
-            if is_step && (!self.is_above_wanted || self.has_every_column(line)) {
-                return Glance::Step;
-            }
-            if let Some(RowId { job, step: None }) = str::from_utf8(written).ok().and_then(RowId::parse) {
-                written.clone_into(&mut self.above);
-                let heading = self.heading(line, job, self.has_every_column(line));
-                self.is_above_wanted = heading.is_wanted;
-                return Glance::Job(heading);
-            }
+        let written = self
+            .cell_at(line, self.id_column)
+            .filter(|_| self.progress == Progress::InTable)
+            .unwrap_or_default();
+        if written.strip_prefix(&self.above[..]).is_some_and(|rest| rest.starts_with(b".")) {
+            let is_first_step = !std::mem::replace(&mut self.seen.step, true);
+            self.is_above_wanted |= is_first_step;
+            let is_regular = !is_first_step && (!self.is_above_wanted || self.has_every_column(line));
+            return if is_regular { RowPreview::Step } else { RowPreview::Other };
         }
-        self.note_other_line(line);
-        Glance::Other
+        let Some(RowId { job, step }) = str::from_utf8(written).ok().and_then(RowId::parse) else {
+            self.note_other_line(line);
+            return RowPreview::Other;
+        };
+        self.above.clear();
+        self.above.extend(written.iter().take_while(|&&byte| byte != b'.'));
+        if step.is_none() {
+            return self.job_row(line, job);
+        }
+        let is_regular = std::mem::replace(&mut self.seen.step, true) && self.has_every_column(line);
+        self.is_above_wanted = !is_regular || self.may_be_wanted(line, &job);
+        RowPreview::StepOfAnother { id: job, is_regular, is_wanted: self.is_above_wanted }
     }
 
-    fn attempts(&self, jobs: &[(u64, &str)]) -> Rows {
-        let mut rows = Rows::default();
+    fn attempts(&self, groups: &[(u64, Cow<str>)]) -> (Vec<Attempt>, Faults) {
+        let mut faults = Faults::default();
         let mut assembler = Assembler::new(self.cx);
-        for (number, line) in jobs.iter().flat_map(|&(first, text)| (first..).zip(text.lines())) {
+        for (number, line) in groups.iter().flat_map(|(first, text)| (*first..).zip(text.lines())) {
             let read = split(&self.layout, line, Checks::Usual).and_then(|mut parsed| {
-                parsed.row.has_whole_statuses = self.has_whole_statuses;
-                match identify(&parsed.row, assembler.last()).map_err(|cause| Misfit::Wrong(cause.into()))? {
-                    Identity::Step { job, name } => assembler.add_step(&parsed.row, job, name),
-                    Identity::Attempt(id) | Identity::AttemptWithCutId(id) => assembler.add_attempt(&parsed.row, id),
-                }
+                parsed.row.has_whole_statuses = self.seen.whole_status;
+                assembler.add(&parsed.row).map_err(|cause| Misfit::Wrong(cause.into()))?;
                 Ok(parsed.unreadable)
             });
             match read {
                 Ok(None) => {}
-                Ok(Some(fault)) => rows.unreadable.add(Place::Line(number), fault),
-                Err(Misfit::Wrong(cause)) => rows.damage.add(Place::Line(number), cause),
-                Err(Misfit::Short) => rows.damage.add(Place::Line(number), CUT_OFF),
+                Ok(Some(fault)) => faults.unreadable.add(Place::Line(number), fault),
+                Err(Misfit::Wrong(cause)) => faults.damage.add(Place::Line(number), cause),
+                Err(Misfit::Short) => faults.damage.add(Place::Line(number), CUT_OFF),
             }
         }
-        rows.attempts = assembler.finish().0.into_iter().flatten().collect();
-        rows
+        (assembler.finish().0.into_iter().flatten().collect(), faults)
     }
 }

@@ -1,14 +1,12 @@
 //! Taking in the rows of one saved file, which may hold several outputs.
 
-use super::identify::{Identity, identify};
 use super::lacking::{self, FULL_COMMAND};
 use super::split::ParsedRow;
+use crate::console::Topic;
 use crate::error::{Error, Result};
 use crate::input::Context;
 use crate::input::damage::{Damage, Place, quoted};
 use crate::input::dates::DateOrder;
-use crate::model::JobId;
-use crate::model::identity::is_name_or_its_start;
 use crate::scheduler::slurm::assemble::Assembler;
 use crate::scheduler::slurm::dialect::Statuses;
 use crate::scheduler::slurm::field::{Field, Fields};
@@ -16,15 +14,11 @@ use crate::scheduler::slurm::row::{ONLY_ON_JOBS, Row};
 use crate::scheduler::slurm::value;
 use crate::scheduler::traits::{Output, Parsed};
 use crate::text::counted;
-use crate::values::whole;
 
 const NO_HEADER: &str = "looks like rows of sacct with no header, so its columns are ambiguous; \
      put the header or the sacct command above them, or run sacct again without -n (--noheader)";
 
-/// Up to here every job is kept, since any may show what the output lacks.
-const ALWAYS_KEPT: usize = 1000;
-
-pub struct Intake<'a> {
+pub struct SavedRows<'a> {
     cx: Context<'a>,
     assembler: Assembler<'a>,
     /// The fields of each output that had rows.
@@ -33,13 +27,10 @@ pub struct Intake<'a> {
     starts: Vec<usize>,
     /// The fields that a narrow column cut short in some job's row.
     cut: Fields,
-    has_cut_ids: bool,
     /// Some exit status is one that an older sacct would not print.
     has_whole_statuses: bool,
     is_new_output: bool,
     has_header: bool,
-    /// The job above was not asked for, so its steps are passed over too.
-    is_passing_over: bool,
     date_order: Option<DateOrder>,
     /// Rows that wait for a date that shows whether days or months come first.
     undated: Vec<Arrival>,
@@ -62,7 +53,7 @@ enum DateEvidence<'a> {
     Ambiguous(&'a str),
 }
 
-impl<'a> Intake<'a> {
+impl<'a> SavedRows<'a> {
     pub fn new(cx: Context<'a>) -> Self {
         Self {
             cx,
@@ -70,11 +61,9 @@ impl<'a> Intake<'a> {
             outputs: Vec::new(),
             starts: Vec::new(),
             cut: Fields::default(),
-            has_cut_ids: false,
             has_whole_statuses: false,
             is_new_output: true,
             has_header: false,
-            is_passing_over: false,
             date_order: None,
             undated: Vec::new(),
             damage: Damage::default(),
@@ -140,42 +129,19 @@ impl<'a> Intake<'a> {
             self.cut.extend(row.cut);
         }
         self.has_whole_statuses |= row.exit_code(Field::ExitCode).is_some_and(|code| code.status >= 128);
-        match identify(&row, self.assembler.last()) {
-            Ok(Identity::Step { .. }) if self.is_passing_over => return,
-            Ok(Identity::Attempt(Some(id))) if self.passes_over(&row, &id) => return self.assembler.lose_track(),
-            Ok(Identity::Step { job, name }) => self.assembler.add_step(&row, job, name),
-            Ok(ref identity @ (Identity::Attempt(ref id) | Identity::AttemptWithCutId(ref id))) => {
-                self.has_cut_ids |= matches!(identity, Identity::AttemptWithCutId(_));
-                self.is_passing_over = false;
-                self.assembler.add_attempt(&row, id.clone());
-            }
-            Err(cause) => return self.damaged(place, cause.into()),
+        if let Err(cause) = self.assembler.add(&row) {
+            return self.damaged(place, cause.into());
         }
         if let Some(fault) = unreadable {
             self.unreadable.add(place, fault);
         }
     }
 
-    fn passes_over(&mut self, row: &Row, id: &JobId) -> bool {
-        let query = self.cx.query;
-        let raw_id = row.whole_text(Field::JobIdRaw).and_then(whole);
-        let is_another_job = query
-            .ids
-            .as_ref()
-            .is_some_and(|ids| ids.iter().all(|asked| ![Some(id.number), raw_id].contains(&Some(asked.number))));
-        let is_anothers = query
-            .user
-            .as_deref()
-            .zip(row.text(Field::User))
-            .is_some_and(|(user, owner)| !is_name_or_its_start(owner, user));
-        self.is_passing_over = self.assembler.count() >= ALWAYS_KEPT && (is_another_job || is_anothers);
-        self.is_passing_over
-    }
-
     pub fn finish(mut self, source: &str) -> Result<Parsed> {
         self.refuse_ambiguity(source)?;
         let has_rows = self.has_rows();
         let console = self.cx.console;
+        let has_cut_ids = self.assembler.has_cut_ids;
         let (mut attempts, stray_steps) = self.assembler.finish();
         if self.has_whole_statuses {
             let in_doubt = attempts.iter_mut().flatten().filter(|attempt| attempt.ending.status.is_some());
@@ -185,14 +151,16 @@ impl<'a> Intake<'a> {
             lacking::check_filters(&self.outputs, self.cut, source, self.cx)?;
             lacking::note_empty_columns(&self.outputs, &attempts, source, self.cx);
         }
-        self.unreadable.report_values(source, console);
-        if self.has_cut_ids {
+        if has_cut_ids {
             let loss = "cuts some job ids short, so their task numbers are unknown";
-            console.warn(format_args!("{source} {loss}; use sacct -P, or JobID%30"));
+            console.warn(Topic::CutFields.note(format_args!("{source} {loss}; use sacct -P, or JobID%30")));
         }
         if stray_steps > 0 {
             let steps = counted(stray_steps as u64, "step");
-            console.warn(format_args!("no row for {steps} in {source}: the line of the job itself is not there"));
+            console.warn(
+                Topic::StraySteps
+                    .note(format_args!("no row for {steps} in {source}: the line of the job itself is not there")),
+            );
         }
 
         let last_first = self.starts.iter().rev().map(|&start| match start {
@@ -208,7 +176,13 @@ impl<'a> Intake<'a> {
         if self.has_header || has_rows {
             self.damage.absorb(self.headless);
         }
-        Ok(Parsed { outputs, damage: self.damage, is_recognised, refusal })
+        Ok(Parsed {
+            outputs,
+            damage: self.damage,
+            unreadable: self.unreadable,
+            is_recognised,
+            refusal,
+        })
     }
 
     fn refuse_ambiguity(&self, source: &str) -> Result<()> {

@@ -1,6 +1,5 @@
 //! Telling whose row a row is, when its id may be missing, cut short or rewritten.
 
-use super::spreadsheet;
 use crate::model::{Attempt, JobId, Part};
 use crate::scheduler::slurm::field::Field;
 use crate::scheduler::slurm::record::SCRIPT_STEPS;
@@ -35,7 +34,7 @@ pub fn identify(row: &Row, above: Option<&Attempt>) -> Result<Identity, &'static
         }
         Some(RowId { job, step: Some(name) }) => Identity::Step { job: Some(job), name },
         Some(RowId { job, step: None }) if !is_cut => {
-            if above.is_some_and(|above| above.id.as_ref() == Some(&job) && spreadsheet::is_step_zero(row, above)) {
+            if above.is_some_and(|above| above.id.as_ref() == Some(&job) && is_step_zero(row, above)) {
                 Identity::Step { job: Some(job), name: "0".into() }
             } else {
                 Identity::Attempt(Some(job))
@@ -75,5 +74,17 @@ fn is_step(row: &Row, id_start: Option<&str>, above: Option<&Attempt>) -> Result
         // An array's tasks share a name.
         Some(_) => Ok(name != name_above.as_deref()),
         None => Err("its JobID is cut too short to tell a job from a step; ask sacct for JobID%30"),
+    }
+}
+
+/// A spreadsheet turns step 101.0 into 101, which then looks like another attempt of the job above.
+fn is_step_zero(row: &Row, above: &Attempt) -> bool {
+    match row.is_blank_like_a_step() {
+        Some(is_blank) => is_blank && (above.user.is_some() || above.queue.is_some() || above.request.time.is_some()),
+        None => {
+            let has_another_name =
+                row.text(Field::JobName) != above.name.as_deref() && !above.detail().steps.is_empty();
+            has_another_name || (row.text(Field::MaxRss).is_some() && above.usage.memory.is_none())
+        }
     }
 }

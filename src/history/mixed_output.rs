@@ -10,7 +10,7 @@ use crate::input::log::{Batch, Formats, Misread};
 use crate::input::open::Input;
 use crate::input::{Context, json, refusal};
 use crate::scheduler::Schedulers;
-use crate::scheduler::traits::{Output, Parsed, Reader};
+use crate::scheduler::traits::{Faults, Output, Parsed, Reader};
 use crate::text::decode;
 
 /// Records must be held until all have been seen, to be merged and sorted. These take about 400 MiB.
@@ -24,14 +24,16 @@ pub fn too_many() -> io::Error {
 
 pub fn read(input: Input, schedulers: &Schedulers, cx: Context) -> Result<Vec<Output>> {
     let Input { name, head, body } = input;
-    let mut mixture = Mixture::new(schedulers, cx);
-    mixture
+    let mut mixed = MixedOutput::new(schedulers, cx);
+    mixed
         .read(Lines::new(body.into_reader()))
         .map_err(|error| Error::cannot_read(&name, error))?;
-    mixture.finish(&name, &head)
+    let (outputs, faults) = mixed.finish(&name, &head)?;
+    faults.report(&name, cx.console);
+    Ok(outputs)
 }
 
-pub struct Mixture<'a> {
+pub struct MixedOutput<'a> {
     cx: Context<'a>,
     schedulers: &'a Schedulers,
     readers: Vec<Box<dyn Reader + 'a>>,
@@ -40,10 +42,10 @@ pub struct Mixture<'a> {
     formats: Formats<'a>,
     /// The lines that are records of a log.
     log: Batch,
-    pub damage: Damage,
+    damage: Damage,
 }
 
-impl<'a> Mixture<'a> {
+impl<'a> MixedOutput<'a> {
     pub fn new(schedulers: &'a Schedulers, cx: Context<'a>) -> Self {
         Self {
             cx,
@@ -81,12 +83,11 @@ impl<'a> Mixture<'a> {
     }
 
     /// `head` is the start of the file, which can show what it is if nothing in it was read.
-    pub fn finish(self, name: &str, head: &[u8]) -> Result<Vec<Output>> {
-        let (cx, schedulers) = (self.cx, self.schedulers);
+    pub fn finish(self, name: &str, head: &[u8]) -> Result<(Vec<Output>, Faults)> {
+        let schedulers = self.schedulers;
         let parsed = self.parsed(name)?;
         if parsed.is_recognised {
-            parsed.damage.report(name, cx.console);
-            return Ok(parsed.outputs);
+            return Ok((parsed.outputs, Faults { damage: parsed.damage, unreadable: parsed.unreadable }));
         }
         let forms = || schedulers.iter().map(|scheduler| scheduler.saved_forms());
         let unread: Vec<_> = forms().flat_map(|forms| forms.unread).collect();
@@ -125,6 +126,7 @@ impl<'a> Mixture<'a> {
             let parsed = reader.finish(source)?;
             all.outputs.extend(parsed.outputs);
             all.damage.absorb(parsed.damage);
+            all.unreadable.absorb(parsed.unreadable);
             all.is_recognised |= parsed.is_recognised;
             all.refusal = all.refusal.or(parsed.refusal);
         }
