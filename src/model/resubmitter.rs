@@ -101,8 +101,8 @@ pub struct Vocabulary {
     /// How the names begin of the variables that stand for options.
     pub option_variables: &'static [&'static str],
     pub submit_folder_variable: &'static str,
-    /// The variables by which a task learns the size or the bounds of its array.
-    pub shape_variables: &'static [&'static str],
+    /// With `ID` after it, this names a task's number. With anything else, the size or a bound of its array.
+    pub task_variable_prefix: Option<&'static str>,
     /// The one of those that need not be the number of a task: it is 40 for `1-40:10`.
     pub upper_bound_variable: Option<&'static str>,
 }

@@ -135,7 +135,7 @@ impl Rebuilt<'_> {
         let is_safer_whole =
             inputs.has_unread_program || (arguments.len() > 1 && attempt.resubmitter().is_throttled(&options));
         match shape {
-            Some(shape) if reads_shape || (is_safer_whole && !vocabulary.shape_variables.is_empty()) => {
+            Some(shape) if reads_shape || (is_safer_whole && vocabulary.task_variable_prefix.is_some()) => {
                 let left_out = shape.tasks.without(&members(tasks));
                 let mut whole = with_tasks(&shape.written);
                 if !left_out.is_empty() {

@@ -3,10 +3,9 @@
 use super::obstacle::Caution;
 use super::original::{Evidence, Original};
 use super::related::Related;
-use super::shape::{Shape, missing_tasks, parent_of, successes};
+use super::shape::{missing_tasks, parent_of, successes};
 use super::submission::{self, Submission, is_to_redo, members, named_part, task_set};
-use super::sweep;
-use super::work::Work;
+use super::sweep::{self, Mismatch};
 use crate::diagnosis::{Access, Investigation, MOST_OUTPUTS, is_unread};
 use crate::error::{Error, Result};
 use crate::model::submitter::Submitter;
@@ -25,8 +24,11 @@ pub struct Left {
 pub fn left_of(investigation: Investigation) -> Result<Left> {
     let query = investigation.cx.query;
     let mut arrays = submission::chosen(investigation)?;
-    let submitter = check_one_sweep(&arrays)?;
-    let reads_shape = check_shapes(&arrays, investigation)?;
+    let access = &Access::new(investigation.source, investigation.cx);
+    let evidence = Evidence { access, environment: investigation.cx.environment, given_script: None };
+    let first = check_one_sweep(&arrays, evidence)?;
+    let submitter = first.sample.submitter();
+    let reads_shape = Original::of(first, evidence).reads_shape(&first.sample);
     let missing = missing_from_sweep(&arrays, investigation)?;
     sweep::keep_latest_runs(&mut Vec::from_iter(&mut arrays));
 
@@ -89,41 +91,30 @@ pub fn left_of(investigation: Investigation) -> Result<Left> {
     Ok(Left { tasks, submitter, cautions })
 }
 
-fn check_one_sweep(arrays: &[Submission]) -> Result<&'static dyn Submitter> {
-    let first = arrays.first().filter(|_| arrays.iter().all(Submission::is_array));
-    let Some(first) = first else {
+/// Returns the first of the arrays.
+fn check_one_sweep<'a>(arrays: &'a [Submission], evidence: Evidence) -> Result<&'a Submission> {
+    let Some((first, reruns)) = arrays.split_first().filter(|_| arrays.iter().all(Submission::is_array)) else {
         return Err(Error::Failed(
             "that job is not an array, so it has no tasks; `jobstats ID` says how it ended".into(),
         ));
     };
-    let work = Work::of(first);
-    match arrays.iter().find(|array| !work.may_be(&Work::of(array))) {
-        Some(other) => Err(Error::Failed(format!(
-            "array {} is no rerun of array {}: its owner, folder, script or arguments differ",
-            other.number, first.number
-        ))),
-        None => Ok(first.sample.submitter()),
+    for later in reruns {
+        let (verb, cause) = match sweep::mismatch(first, later, evidence) {
+            None => continue,
+            Some(Mismatch::Record) => ("is no", "its owner, folder, script or arguments differ".into()),
+            Some(Mismatch::Shape) => {
+                ("is no", "the script reads the size or the bounds of its array, and those differ".into())
+            }
+            Some(Mismatch::Variable(name)) => {
+                ("may be no", format!("nothing shows that {name} was the same; ask about each by itself"))
+            }
+            Some(Mismatch::EditedScript) => {
+                ("may be no", "it ran successes again with an edited script; ask about each by itself".into())
+            }
+        };
+        return Err(Error::Failed(format!("array {} {verb} rerun of array {}: {cause}", later.number, first.number)));
     }
-}
-
-/// Returns whether the script reads the shape of its array. If so, a rerun in another shape did other work.
-fn check_shapes(arrays: &[Submission], investigation: Investigation) -> Result<bool> {
-    let [first, later @ ..] = arrays else { return Ok(false) };
-    let access = &Access::new(investigation.source, investigation.cx);
-    let evidence = Evidence {
-        access,
-        environment: investigation.cx.environment,
-        kept_variables: None,
-        given_script: None,
-    };
-    let reads_shape = Original::of(first, evidence).reads_shape(&first.sample);
-    match later.iter().find(|later| reads_shape && Shape::differs(first, later)) {
-        Some(other) => Err(Error::Failed(format!(
-            "array {} is no rerun of array {}: the script reads the size or the bounds of its array, and those differ",
-            other.number, first.number
-        ))),
-        None => Ok(reads_shape),
-    }
+    Ok(first)
 }
 
 /// The tasks that were asked for and have a record in none of the arrays, less those that a rerun left out on purpose.

@@ -39,6 +39,7 @@ pub enum Obstacle {
     NoArguments,
     ArgumentsInDoubt,
     UnknownVariables(Vec<String>),
+    ComputedVariables,
     UnknownShape,
     Heterogeneous,
 
@@ -51,6 +52,8 @@ pub enum Obstacle {
     MayBeRerunBy(u64),
     LaterJobsUnknown(String),
     WaitsFor(u64),
+    /// The failed job submitted it, and so will the rerun.
+    SubmittedBy(u64),
 }
 
 impl Obstacle {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::obstacle::Obstacle;
 use super::plan::{Command, Redirect, Step, Target, Wait};
 use super::submission::{Submission, is_to_redo, never_started};
+use crate::clock::Timestamp;
 use crate::model::{Attempt, Dependencies, Dependency, Needs, TaskSet};
 
 /// What must end before a failed job's work is done.
@@ -13,6 +14,16 @@ pub struct Completion {
     pub waits: Vec<Wait>,
     /// Some of its work is in none of those, or in a command that is held back.
     pub is_partial: bool,
+    /// When it ran, if its script submits jobs of its own.
+    pub could_submit: Option<(Timestamp, Timestamp)>,
+}
+
+impl Completion {
+    fn may_have_submitted(&self, job: &Attempt) -> bool {
+        self.could_submit
+            .zip(job.submitted)
+            .is_some_and(|((start, end), submitted)| (start..=end).contains(&submitted))
+    }
 }
 
 #[derive(Default)]
@@ -85,6 +96,9 @@ impl Order {
                     if completion.is_partial && !only_takes_turns {
                         obstacles.push(Obstacle::WaitsFor(number));
                     }
+                    if !has_started && completion.may_have_submitted(&submission.sample) {
+                        obstacles.push(Obstacle::SubmittedBy(number));
+                    }
                 }
                 None if has_started => {}
                 None if !is_met => obstacles.push(Obstacle::WaitsFor(number)),
@@ -129,6 +143,9 @@ impl Order {
             }
             if completion.map_or(dependency.is_broken, |completion| completion.is_partial) {
                 redirect.obstacles.push(Obstacle::WaitsFor(dependency.job.number));
+            }
+            if completion.is_some_and(|completion| completion.may_have_submitted(job)) {
+                redirect.obstacles.push(Obstacle::SubmittedBy(dependency.job.number));
             }
         }
         redirect.waits.dedup();

@@ -1,5 +1,6 @@
 //! How a job was submitted, as far as that can be shown.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use super::variables::{self, Value};
 use super::work::{STANDARD_INPUT, name_of, resolved};
 use crate::diagnosis::{Access, Trust, submit_folder};
 use crate::environment::Environment;
-use crate::model::{Ambiguity, Attempt, CommandLine, Script, Setting, Variables};
+use crate::model::{Ambiguity, Attempt, CommandLine, Script, Setting};
 use crate::script::{ArgumentUse, Inputs, Surroundings};
 use crate::text::Text;
 
@@ -41,7 +42,6 @@ pub struct Original {
 pub struct Evidence<'a> {
     pub access: &'a Access,
     pub environment: &'a Environment,
-    pub kept_variables: Option<&'a Variables>,
     pub given_script: Option<&'a Path>,
 }
 
@@ -60,23 +60,27 @@ impl Original {
     }
 
     pub fn reads_shape(&self, attempt: &Attempt) -> bool {
-        attempt.vocabulary().shape_variables.iter().any(|name| self.inputs.mentions(name))
+        let prefix = attempt.vocabulary().task_variable_prefix;
+        prefix.is_some_and(|prefix| self.inputs.after_each(prefix).any(|rest| !rest.starts_with("ID")))
     }
 
     fn rebuild(&mut self, submission: &Submission, evidence: Evidence) {
         let attempt = &submission.sample;
-        let is_folder_certain = self.find_folder(attempt, evidence);
+        let kept = submission.variables.as_ref();
+        let is_folder_certain = self.find_folder(submission, evidence);
         self.find_script(submission, evidence);
-        self.read_inputs(attempt, evidence);
+        self.read_inputs(submission, evidence);
         if !is_folder_certain && self.inputs.mentions(attempt.vocabulary().submit_folder_variable) {
             self.obstacles.push(Obstacle::NoFolder);
         }
-        self.open_variables =
-            variables::open_variables(attempt, &self.inputs, evidence.kept_variables, evidence.environment);
-        let (values, unknown) = variables::values(&self.open_variables, evidence.kept_variables, evidence.environment);
+        self.open_variables = variables::open_variables(attempt, &self.inputs, kept, evidence.environment);
+        let (values, unknown) = variables::values(&self.open_variables, kept, evidence.environment);
         self.values = values;
         if !unknown.is_empty() {
             self.obstacles.push(Obstacle::UnknownVariables(unknown));
+        }
+        if self.inputs.reads_computed_names && kept.is_none() {
+            self.obstacles.push(Obstacle::ComputedVariables);
         }
         match &attempt.launch().command {
             Some(recorded) => self.check_words(attempt, recorded.keeps_quotes, evidence),
@@ -97,11 +101,12 @@ impl Original {
     }
 
     /// Returns whether it is the very folder of the command, and not merely one from which the job runs as it did.
-    fn find_folder(&mut self, attempt: &Attempt, evidence: Evidence) -> bool {
+    fn find_folder(&mut self, submission: &Submission, evidence: Evidence) -> bool {
+        let attempt = &submission.sample;
         let launch = attempt.launch();
         let options = attempt.options();
         let moved_to = attempt.vocabulary().folder.and_then(|option| options.value(option));
-        let kept = evidence.kept_variables.and_then(|kept| kept.get("PWD")).map(PathBuf::from);
+        let kept = submission.variables.as_ref().and_then(|kept| kept.get("PWD")).map(PathBuf::from);
         let (folder, is_certain) = match (launch.folder.as_deref().map(Path::new), moved_to) {
             // With no option for its folder, a job can run at home wherever it was submitted.
             (Some(folder), _) if launch.is_folder_inferred => {
@@ -160,6 +165,9 @@ impl Original {
             (Some(kept), None) => {
                 if let Some(typed) = typed {
                     self.check_shift(&typed, attempt, evidence);
+                    if self.line.ambiguity.is_some() {
+                        return;
+                    }
                     self.cautions.push(Caution::KeptScript);
                 }
                 self.piped = Some(Arc::clone(kept));
@@ -189,7 +197,11 @@ impl Original {
     /// An option's value that held a space shifts every word after it, and the first operand is then no script.
     fn check_shift(&mut self, script: &Path, attempt: &Attempt, evidence: Evidence) {
         let [first, rest @ ..] = &self.line.operands[..] else { return };
-        let is_script = |word: &Text| Path::new(word).file_name() == script.file_name();
+        let is_script = |word: &Text| {
+            let path = Path::new(word);
+            let gives_the_name = path.file_name().and_then(|name| name.to_str()) == attempt.name.as_deref();
+            gives_the_name || word.ends_with(".sh") || (word != first && path.file_name() == script.file_name())
+        };
         let is_like_a_script = first.contains(['.', '/']) || attempt.name.as_ref() == Some(first);
         let comes_later = !is_script(first) && rest.iter().any(is_script);
         if !rest.is_empty() && !exists(first, attempt, evidence) && (comes_later || !is_like_a_script) {
@@ -205,7 +217,8 @@ impl Original {
         self.line.value(attempt.submitter().grammar().command_option()?).map(String::from)
     }
 
-    fn read_inputs(&mut self, attempt: &Attempt, evidence: Evidence) {
+    fn read_inputs(&mut self, submission: &Submission, evidence: Evidence) {
+        let attempt = &submission.sample;
         let command = self.command(attempt);
         let Some(text) = command.as_ref().or(attempt.launch().script.as_ref().map(|script| &script.text)) else {
             return;
@@ -218,7 +231,7 @@ impl Original {
             .variable_names()
             .filter_map(|name| Some((name.into(), now.variable(name)?.to_str()?.into())))
             .collect();
-        values.extend(evidence.kept_variables.cloned().unwrap_or_default());
+        values.extend(submission.variables.clone().unwrap_or_default());
         values.extend(variables::exported(attempt).into_iter().filter_map(|(name, value)| Some((name, value?))));
         values.extend([
             (attempt.vocabulary().submit_folder_variable.into(), submitted_in),
@@ -234,9 +247,17 @@ impl Original {
         );
         let arguments = self.line.operands.iter().skip(1).map(Text::to_string).collect();
 
-        let read_file = |path: &Path| Some(evidence.access.read_program(path, attempt)?.0);
+        let changed = RefCell::new(Vec::new());
+        let read_file = |path: &Path| {
+            let (text, modified) = evidence.access.read_program(path, attempt)?;
+            if modified > submission.submitted {
+                changed.borrow_mut().push(Caution::ScriptChanged(path.components().collect()));
+            }
+            Some(text)
+        };
         self.inputs =
             Inputs::of(text, Surroundings { folder: Path::new(&folder), values, arguments, read_file: &read_file });
+        self.cautions.append(&mut changed.borrow_mut());
         if attempt.resubmitter().runs_a_program(&self.line) {
             self.inputs.arguments = ArgumentUse::of_any();
         }
@@ -290,13 +311,18 @@ impl Original {
         let is_as_typed = attempt
             .command_line()
             .is_some_and(|typed| typed.operands.first() == self.line.operands.first());
-        let may_differ = !is_as_typed || (self.has_new_script && directive.is_some());
+        // A name that the script does not give can have come from a variable.
+        let may_be_from_a_variable =
+            !attempt.vocabulary().option_variables.is_empty() && attempt.launch().script_file().is_some();
+        if is_as_typed && !may_be_from_a_variable && !(self.has_new_script && directive.is_some()) {
+            return;
+        }
         let of_script = match &self.line.operands[..] {
             [only] if only == STANDARD_INPUT => Some(attempt.submitter().grammar().program),
             operands => operands.first().and_then(|script| script.rsplit('/').next()),
         };
         let would_be = self.line.value(option).or(directive.map(Setting::value)).or(of_script);
-        if let Some(name) = name_of(attempt).filter(|name| may_differ && would_be != Some(name)) {
+        if let Some(name) = name_of(attempt).filter(|name| would_be != Some(name)) {
             attempt.resubmitter().set(&mut self.line, Setting::new(option, name));
         }
     }

@@ -18,7 +18,7 @@ use crate::analysis::limits::Limit;
 use crate::analysis::suspect::Hosts;
 use crate::diagnosis::{Access, Investigation, Trust, is_unread};
 use crate::error::Result;
-use crate::model::{Attempt, Nuance, Outcome, Part, Variables};
+use crate::model::{Attempt, Nuance, Outcome, Part};
 use crate::query::Filter;
 use crate::requests;
 
@@ -28,7 +28,7 @@ pub fn plan(investigation: Investigation) -> Result<Plan> {
     let access = Access::new(source, cx);
     let mut named = submission::chosen(investigation)?;
     if cx.query.ids.is_some() {
-        join_sweeps(&mut named);
+        join_sweeps(&mut named, Evidence { access: &access, environment: cx.environment, given_script: None });
     }
     let is_own_failure = |submission: &&Submission| {
         access.trust(&submission.sample) == Trust::Own && submission.attempts().any(is_to_redo)
@@ -41,7 +41,6 @@ pub fn plan(investigation: Investigation) -> Result<Plan> {
     let all: Vec<_> = named.iter().chain(&related.cancelled).chain(&related.others).collect();
     let mut planner = Planner {
         investigation,
-        kept_variables: kept_variables(&all, &access, investigation),
         access,
         works: all.iter().map(|submission| (submission.number, Work::of(submission))).collect(),
         all: all.into_iter().map(|submission| (submission.number, submission)).collect(),
@@ -49,9 +48,6 @@ pub fn plan(investigation: Investigation) -> Result<Plan> {
         taken: BTreeSet::new(),
         plan: Plan::default(),
     };
-    for (number, work) in &mut planner.works {
-        work.environment = planner.kept_variables.get(number).cloned();
-    }
 
     let of_named = named.iter().map(|submission| (submission, planner.chosen_failures(submission)));
     let of_cancelled = related
@@ -68,46 +64,39 @@ pub fn plan(investigation: Investigation) -> Result<Plan> {
     requests::size_failures(failures.map(|(failure, _)| failure).collect(), source, cx);
 
     let mut order = Order::default();
+    let is_rerun_now = |number: u64| {
+        let mut submissions = reruns
+            .iter()
+            .flat_map(|rerun| rerun.parts.iter().map(|part| part.submission).chain([rerun.submission]));
+        submissions.any(|submission| submission.number == number)
+    };
+    for &number in related.also_awaited.iter().filter(|&&number| !is_rerun_now(number)) {
+        order
+            .completions
+            .extend(planner.completion_by_others(number).map(|completion| (number, completion)));
+    }
     reruns.into_iter().for_each(|rerun| planner.add(rerun, &mut order));
     Ok(Plan { redirects: order.redirects(&related.waiting), ..planner.plan })
 }
 
 /// Arrays that the user names together are one sweep, unless the records show them to be other work.
-fn join_sweeps(named: &mut [Submission]) {
-    let mut sweeps: Vec<(Work, Vec<&mut Submission>)> = Vec::new();
+fn join_sweeps(named: &mut [Submission], evidence: Evidence) {
+    let mut sweeps: Vec<Vec<&mut Submission>> = Vec::new();
     for array in named.iter_mut().filter(|submission| submission.is_array()) {
-        let work = Work::of(array);
-        match sweeps.iter_mut().find(|(first, _)| first.may_be(&work)) {
-            Some((_, arrays)) => arrays.push(array),
-            None => sweeps.push((work, vec![array])),
+        match sweeps.iter_mut().find(|sweep| sweep::mismatch(sweep[0], array, evidence).is_none()) {
+            Some(sweep) => sweep.push(array),
+            None => sweeps.push(vec![array]),
         }
     }
-    sweeps.iter_mut().for_each(|(_, arrays)| sweep::keep_latest_runs(arrays));
-}
-
-fn kept_variables(
-    submissions: &[&Submission],
-    access: &Access,
-    investigation: Investigation,
-) -> BTreeMap<u64, Variables> {
-    let samples = submissions.iter().map(|submission| &submission.sample);
-    let own: Vec<_> = samples.filter(|attempt| access.trust(attempt) == Trust::Own).collect();
-    let scheduler = investigation
-        .source
-        .live()
-        .filter(|_| submissions.iter().flat_map(|submission| submission.attempts()).any(is_to_redo));
-    scheduler
-        .map(|scheduler| scheduler.kept_variables(&own, investigation.cx))
-        .unwrap_or_default()
+    sweeps.iter_mut().for_each(|sweep| sweep::keep_latest_runs(sweep));
 }
 
 struct Planner<'a> {
     investigation: Investigation<'a>,
     access: Access,
-    /// These three go by a submission's number.
+    /// These two go by a submission's number.
     all: BTreeMap<u64, &'a Submission>,
     works: BTreeMap<u64, Work>,
-    kept_variables: BTreeMap<u64, Variables>,
     search_failure: Option<Obstacle>,
     /// Two failures can have one later run, which must be rerun only once.
     taken: BTreeSet<(Option<u64>, Option<Part>)>,
@@ -133,7 +122,6 @@ impl<'a> Planner<'a> {
         Evidence {
             access: &self.access,
             environment: self.investigation.cx.environment,
-            kept_variables: self.kept_variables.get(&submission.number),
             given_script: self.investigation.given.script.as_deref().filter(|_| !is_dependent),
         }
     }
@@ -164,7 +152,20 @@ impl<'a> Planner<'a> {
             let submission = *self.all.get(&number)?;
             parts.push(LastRun { submission, failures: self.by_cause(submission, failures) });
         }
-        Some(Rerun { submission, completion: Completion { waits, is_partial }, parts })
+        Some(Rerun {
+            submission,
+            completion: Completion { waits, is_partial, could_submit: None },
+            parts,
+        })
+    }
+
+    /// For a failed job that was not asked for, and so is not rerun now.
+    fn completion_by_others(&self, number: u64) -> Option<Completion> {
+        let submission = self.all.get(&number)?;
+        let failures = submission.attempts().filter(|attempt| is_to_redo(attempt)).cloned().collect();
+        let Sorted { failures, waits, .. } = later::sort_out(submission, failures, &self.later_runs(submission));
+        let is_partial = failures.values().any(|failures| !failures.is_empty());
+        Some(Completion { waits, is_partial, could_submit: None })
     }
 
     /// Returns whether every job of the submission is known to have ended.
@@ -212,7 +213,14 @@ impl<'a> Planner<'a> {
             variables: &original.open_variables,
         };
         candidates.retain(|run| !original.reads_shape(&submission.sample) || !Shape::differs(submission, run));
-        let judged = candidates.into_iter().map(|run| (run, work.likeness(&self.works[&run.number], &needs)));
+        let judged = candidates.into_iter().map(|run| {
+            let at_best = if sweep::may_be_edited_for_other_work(submission, run) {
+                Likeness::Possible
+            } else {
+                Likeness::Same
+            };
+            (run, work.likeness(&self.works[&run.number], &needs).min(at_best))
+        });
         judged.filter(|(_, likeness)| *likeness != Likeness::Different).collect()
     }
 
@@ -264,7 +272,11 @@ impl<'a> Planner<'a> {
         let Rerun { submission, mut completion, parts } = rerun;
         let mut numbers = vec![submission.number];
         for LastRun { submission: last_run, failures } in parts.into_iter().filter(|part| !part.failures.is_empty()) {
-            let mut steps = self.steps(last_run, failures);
+            let original = Original::of(last_run, self.evidence(last_run));
+            if original.inputs.has_word(last_run.sample.submitter().grammar().program) {
+                completion.could_submit = last_run.sample.started.zip(last_run.sample.ended);
+            }
+            let mut steps = self.steps(last_run, &original, failures);
             completion.waits.extend(order.arrange(&mut steps, last_run, &self.all));
             completion.is_partial |= steps.iter().any(|step| !step.obstacles.is_empty());
             numbers.push(last_run.number);
@@ -275,12 +287,16 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn steps(&mut self, submission: &Submission, failures: Vec<(Failure, Option<Obstacle>)>) -> Vec<Step> {
-        let evidence = self.evidence(submission);
-        let original = Original::of(submission, evidence);
-        let software = evidence
-            .kept_variables
-            .map(|kept| variables::differences(&submission.sample, kept, evidence.environment));
+    fn steps(
+        &mut self,
+        submission: &Submission,
+        original: &Original,
+        failures: Vec<(Failure, Option<Obstacle>)>,
+    ) -> Vec<Step> {
+        let software = submission
+            .variables
+            .as_ref()
+            .map(|kept| variables::differences(&submission.sample, kept, self.investigation.cx.environment));
         let mut hosts = Hosts::default();
         submission
             .attempts()
@@ -289,7 +305,7 @@ impl<'a> Planner<'a> {
         let (shape, suspect) = (self.shape(submission), hosts.suspect());
         let rebuilt = Rebuilt {
             submission,
-            original: &original,
+            original,
             shape: shape.as_ref(),
             suspect: suspect.as_ref(),
             software: &software.unwrap_or_default(),

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::history;
 use crate::input::Context;
 use crate::model::identity::ID_LIFETIME;
-use crate::model::{Attempt, Job, Nuance, Outcome, work};
+use crate::model::{Attempt, Job, Needs, Nuance, Outcome, work};
 use crate::query::{Filter, Query};
 use crate::selector::{Ids, Selector};
 use crate::text::Text;
@@ -24,11 +24,33 @@ pub struct Related {
     /// Those of the same names, and those that any of the jobs depended on.
     pub others: Vec<Submission>,
     pub waiting: Vec<Attempt>,
+    /// Other failed jobs whose success those jobs need too.
+    pub also_awaited: Vec<u64>,
 }
 
 impl Related {
     /// The submissions are of one owner, on a live scheduler.
     pub fn find(failed: &[&Submission], investigation: Investigation) -> Result<Self> {
+        let mut related = Self::next_to(failed, investigation)?;
+        let of_cancelled = related.cancelled.iter().map(|submission| submission.sample.submitted_dependencies());
+        let lists = related.waiting.iter().map(|job| job.detail().dependencies.clone()).chain(of_cancelled);
+        let needed: BTreeSet<_> = lists
+            .flat_map(|list| list.jobs)
+            .filter(|dependency| dependency.needs() == Needs::Success)
+            .map(|dependency| dependency.job.number)
+            .collect();
+        let is_awaited = |other: &&Submission| needed.contains(&other.number) && other.attempts().any(is_to_redo);
+        let awaited: Vec<_> = related.others.iter().filter(is_awaited).collect();
+        related.also_awaited = awaited.iter().map(|submission| submission.number).collect();
+        let mut their_reruns = Self::next_to(&awaited, investigation)?.others;
+        let known = failed.iter().copied().chain(&related.others).chain(&related.cancelled);
+        let known: BTreeSet<_> = known.map(|submission| submission.number).collect();
+        their_reruns.retain(|submission| !known.contains(&submission.number));
+        related.others.append(&mut their_reruns);
+        Ok(related)
+    }
+
+    fn next_to(failed: &[&Submission], investigation: Investigation) -> Result<Self> {
         let (Some(first), Some(scheduler)) = (failed.first(), investigation.source.live()) else {
             return Ok(Self::default());
         };
@@ -65,6 +87,19 @@ impl Related {
             .collect();
         numbers.extend(samples().flat_map(depended_on));
         numbers.extend(&cancelled_numbers);
+        let is_stuck = |job: &&Attempt| {
+            let on_a_failure =
+                |number: u64| cancelled_numbers.contains(&number) || failed.iter().any(|own| own.number == number);
+            job.is_active()
+                && job
+                    .detail()
+                    .dependencies
+                    .jobs
+                    .iter()
+                    .any(|dependency| on_a_failure(dependency.job.number))
+        };
+        let awaited = recent.iter().filter(is_stuck).flat_map(|job| &job.detail().dependencies.jobs);
+        numbers.extend(awaited.map(|dependency| dependency.job.number));
         for submission in failed {
             numbers.remove(&submission.number);
         }
@@ -81,14 +116,12 @@ impl Related {
         let own_names: BTreeSet<Text> = failed.iter().filter_map(|submission| name_of(&submission.sample)).collect();
         search.investigate(&mut submissions, &own_names)?;
 
-        let (cancelled, others) = Submission::list(submissions)
+        let (cancelled, others) = Submission::list(submissions, investigation)
             .into_iter()
             .partition(|found| cancelled_numbers.contains(&found.number));
-        let waiting = recent
-            .into_iter()
-            .filter(|job| job.is_active() && !job.detail().dependencies.jobs.is_empty())
-            .collect();
-        Ok(Self { cancelled, others, waiting })
+        let is_waiting = |job: &Attempt| job.is_active() && !job.detail().dependencies.jobs.is_empty();
+        let waiting = recent.into_iter().filter(is_waiting).collect();
+        Ok(Self { cancelled, others, waiting, also_awaited: Vec::new() })
     }
 }
 

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use crate::analysis::findings::failed_step;
 use crate::clock::Timestamp;
-use crate::diagnosis::Investigation;
+use crate::diagnosis::{Access, Investigation, Trust};
 use crate::error::{Error, Result};
 use crate::history;
 use crate::input::Context;
-use crate::model::{Attempt, Job, Outcome, Part, TaskSet, Warning};
+use crate::model::{Attempt, Job, Outcome, Part, TaskSet, Variables, Warning};
 use crate::query::{Phase, Query};
 use crate::selector::{Ids, Selector};
 
@@ -23,13 +23,24 @@ pub struct Submission {
     /// Every task that has a record.
     pub tasks: TaskSet,
     pub jobs: Vec<Job>,
+    /// Those that it was submitted with, if the scheduler kept them.
+    pub variables: Option<Variables>,
 }
 
 impl Submission {
     /// Oldest first. The jobs must have been investigated.
-    pub fn list(submissions: Vec<Vec<Job>>) -> Vec<Self> {
+    pub fn list(submissions: Vec<Vec<Job>>, Investigation { source, cx, .. }: Investigation) -> Vec<Self> {
         let mut list: Vec<_> = submissions.into_iter().filter_map(Self::new).collect();
         list.sort_by_key(Self::place);
+        if let Some(scheduler) = source.live() {
+            let access = Access::new(source, cx);
+            let samples = list.iter().map(|submission| &submission.sample);
+            let own: Vec<_> = samples.filter(|attempt| access.trust(attempt) == Trust::Own).collect();
+            let kept = scheduler.kept_variables(&own, cx);
+            for submission in &mut list {
+                submission.variables = kept.get(&submission.number).cloned();
+            }
+        }
         list
     }
 
@@ -45,6 +56,7 @@ impl Submission {
             tasks: task_set(jobs.iter().map(|job| &job.last)),
             sample,
             jobs,
+            variables: None,
         })
     }
 
@@ -137,7 +149,7 @@ pub fn chosen(investigation: Investigation) -> Result<Vec<Submission>> {
         return Err(Error::Usage("several jobs have that number; leave out -a, or choose with --cluster".into()));
     }
     investigation.run(submissions.iter_mut().flatten().collect())?;
-    Ok(Submission::list(submissions))
+    Ok(Submission::list(submissions, investigation))
 }
 
 pub fn whole_submissions(ids: Ids, asked: &Query) -> Query {

@@ -2,8 +2,58 @@
 
 use std::collections::BTreeSet;
 
+use super::original::{Evidence, Original};
+use super::shape::{Shape, has_changed, successes};
 use super::submission::{Submission, members, never_started, task_set};
+use super::work::{Likeness, Work};
 use crate::model::Job;
+use crate::script::lines_of_code;
+
+/// Why a later array is no rerun of an earlier one.
+pub enum Mismatch {
+    /// Its owner, folder, script or arguments are not the same.
+    Record,
+    Shape,
+    Variable(String),
+    EditedScript,
+}
+
+/// For arrays that the user has named together, where only evidence to the contrary counts.
+pub fn mismatch(first: &Submission, later: &Submission, evidence: Evidence) -> Option<Mismatch> {
+    let [work, later_work] = [first, later].map(Work::of);
+    if !work.may_be(&later_work) {
+        return Some(Mismatch::Record);
+    }
+    let original = Original::of(first, evidence);
+    if original.reads_shape(&first.sample) && Shape::differs(first, later) {
+        return Some(Mismatch::Shape);
+    }
+    let most_doubtful = if repeats_successes(first, later) {
+        Likeness::Possible
+    } else {
+        Likeness::Different
+    };
+    let is_in_doubt = |name: &String| work.agreement_on(name, &later_work) <= most_doubtful;
+    let variable = original.open_variables.into_iter().find(is_in_doubt);
+    variable
+        .map(Mismatch::Variable)
+        .or(may_be_edited_for_other_work(first, later).then_some(Mismatch::EditedScript))
+}
+
+/// An edit can mend a script, or point it at the next sample.
+pub fn may_be_edited_for_other_work(first: &Submission, later: &Submission) -> bool {
+    let was_edited = match [first, later].map(|array| array.sample.launch().kept_script()) {
+        [Some(one), Some(other)] => lines_of_code(one).ne(lines_of_code(other)),
+        _ => has_changed(first) && !has_changed(later),
+    };
+    was_edited && repeats_successes(first, later)
+}
+
+/// A rerun has no need to, so this is a sign of other work.
+fn repeats_successes(first: &Submission, later: &Submission) -> bool {
+    let run_later = task_set(later.attempts().filter(|attempt| !never_started(attempt)));
+    !members(&successes(first)).is_disjoint(&members(&run_later))
+}
 
 /// Leaves each task only in the array that ran it last. The arrays are oldest first.
 pub fn keep_latest_runs(arrays: &mut [&mut Submission]) {

@@ -8,7 +8,7 @@ use crate::environment::Environment;
 use crate::model::{Attempt, Variables};
 use crate::scheduler::Schedulers;
 use crate::script::{Inputs, Surroundings};
-use crate::text::{contains_any, decode};
+use crate::text::{decode, pattern};
 
 /// Those that a shell, a login, a module or a node sets. `*` stands for any text.
 #[rustfmt::skip]
@@ -31,7 +31,13 @@ const OF_SOFTWARE: [&str; 10] = [
     "CONDA_PREFIX", "JULIA_PROJECT", "LD_LIBRARY_PATH", "OMP_NUM_THREADS", "PATH", "PERL5LIB", "PYTHONPATH", "R_LIBS",
     "R_LIBS_USER", "VIRTUAL_ENV",
 ];
-const SECRET: [&str; 5] = ["TOKEN", "SECRET", "PASSW", "_KEY", "CREDENTIAL"];
+/// Those of one terminal or connection, which no job's work depends on.
+#[rustfmt::skip]
+const OF_SESSION: &[&str] = &[
+    "*_ASKPASS*", "COLORTERM", "CONDA_*", "DBUS_*", "EDITOR", "GPG_*", "HIST*", "KRB5*", "LESS*", "LINES", "LS_COLORS",
+    "MAIL", "MOTD_SHOWN", "SSH_*", "STY", "TERM*", "TMUX*", "VSCODE_*", "WINDOW*",
+];
+pattern!(SECRET = r"TOKEN(?:$|_)|SECRET|PASSW|(?:^|_)PASS(?:$|_)|(?:_|API)KEY|CREDENTIAL");
 const START_UP_FILES: [&str; 5] = [".bashrc", ".bash_profile", ".profile", ".zshrc", ".cshrc"];
 /// A shorter name of a module, such as R, is in too many names of variables.
 const SHORTEST_MODULE: usize = 3;
@@ -68,9 +74,15 @@ pub fn open_variables(
 ) -> Vec<String> {
     let exported = exported(attempt);
     let passed_by_name = exported.iter().filter(|(_, value)| value.is_none()).map(|(name, _)| name);
+    // What the job had is known, so each that it may have read counts, however it came by the name.
+    let may_be_read = |name: &&String| {
+        let is_named = inputs.reads_computed_names || (inputs.has_word(name) && !inputs.assigned.contains(*name));
+        is_named && !is_among(name, OF_SESSION) && !SECRET.is_match(name) && differs(name, kept, environment)
+    };
     let read = inputs
         .variables
         .iter()
+        .chain(kept.into_iter().flat_map(Variables::keys).filter(may_be_read))
         .filter(|name| !exported.contains_key(*name) && !is_of_a_module(name, inputs));
     // A script for several schedulers also reads the variables of the others, and finds them unset.
     let of_others = Schedulers::all()
@@ -97,9 +109,9 @@ pub fn values(names: &[String], kept: Option<&Variables>, now: &Environment) -> 
     let mut unknown = Vec::new();
     let mut value_of = |name: &String| match kept.map(|kept| kept.get(name)) {
         Some(None) => Value::Unset,
-        Some(Some(value)) if !contains_any(name, &SECRET) => Value::Kept(value.clone()),
+        Some(Some(value)) if !SECRET.is_match(name) => Value::Kept(value.clone()),
         // A password is never printed, and which one is used does not change the work.
-        _ if contains_any(name, &SECRET) && now.variable(name).is_some() => Value::FromShell,
+        _ if SECRET.is_match(name) && now.variable(name).is_some() => Value::FromShell,
         _ => {
             unknown.push(name.clone());
             Value::FromShell
@@ -110,15 +122,23 @@ pub fn values(names: &[String], kept: Option<&Variables>, now: &Environment) -> 
 
 /// Where this shell would give the job other programs or other options than it had.
 pub fn differences(attempt: &Attempt, kept: &Variables, now: &Environment) -> Vec<(String, Value)> {
+    // With an option such as `--export=NONE`, the job had nothing from its shell.
+    if !kept.contains_key("PATH") {
+        return Vec::new();
+    }
     let is_option = |name: &&str| attempt.vocabulary().option_variables.iter().any(|start| name.starts_with(start));
     let options = kept.keys().map(String::as_str).chain(now.variable_names()).filter(is_option);
     let names: BTreeSet<_> = options.chain(OF_SOFTWARE).filter(|name| is_name(name)).collect();
-    let difference = |name: &str| {
+    let as_kept = |name: &str| {
         let then = kept.get(name).filter(|value| !value.is_empty());
-        let is_same = then.map(String::as_str) == now.variable(name).and_then(|value| value.to_str());
-        (!is_same).then(|| (name.into(), then.cloned().map_or(Value::Unset, Value::Kept)))
+        (name.into(), then.cloned().map_or(Value::Unset, Value::Kept))
     };
-    names.into_iter().filter_map(difference).collect()
+    names.into_iter().filter(|name| differs(name, Some(kept), now)).map(as_kept).collect()
+}
+
+fn differs(name: &str, kept: Option<&Variables>, now: &Environment) -> bool {
+    let then = kept.and_then(|kept| kept.get(name)).filter(|value| !value.is_empty());
+    then.map(String::as_str) != now.variable(name).and_then(|value| value.to_str())
 }
 
 fn is_name(name: &str) -> bool {

@@ -20,7 +20,7 @@ pub struct Work {
     arguments: Option<String>,
     /// Those that its options give a value.
     exported: BTreeMap<String, String>,
-    pub environment: Option<Variables>,
+    environment: Option<Variables>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,7 +72,7 @@ impl Work {
                 .collect(),
             arguments,
             exported: exported(attempt).into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),
-            environment: None,
+            environment: submission.variables.clone(),
         }
     }
 
@@ -83,10 +83,7 @@ impl Work {
             && (self.name == other.name || shares_a_script)
             && agreement(&self.folder, &other.folder) != Likeness::Different
             && agreement(&self.arguments, &other.arguments) != Likeness::Different
-            && self
-                .exported
-                .keys()
-                .all(|name| agreement(&self.value(name), &other.value(name)) != Likeness::Different)
+            && self.exported.keys().all(|name| self.agreement_on(name, other) != Likeness::Different)
     }
 
     pub fn likeness(&self, later: &Self, needs: &Needs) -> Likeness {
@@ -99,7 +96,7 @@ impl Work {
             Likeness::Same
         };
         let names = needs.variables.iter().chain(self.exported.keys());
-        let variables = names.map(|name| agreement(&self.value(name), &later.value(name)));
+        let variables = names.map(|name| self.agreement_on(name, later));
         let mut findings =
             [agreement(&self.folder, &later.folder), self.script_likeness(later, needs), arguments].to_vec();
         findings.extend(variables);
@@ -117,6 +114,10 @@ impl Work {
             false if !scripts.is_empty() => Likeness::Different,
             _ => Likeness::Possible,
         }
+    }
+
+    pub fn agreement_on(&self, variable: &str, other: &Self) -> Likeness {
+        agreement(&self.value(variable), &other.value(variable))
     }
 
     /// `Some(None)` for a variable that is known not to have been set.

@@ -14,6 +14,8 @@ pub struct Inputs {
     pub arguments: ArgumentUse,
     /// Those that it or its programs read before anything in them has set them.
     pub variables: BTreeSet<String>,
+    /// It reads variables whose names it works out, as `os.environ[key]` does.
+    pub reads_computed_names: bool,
     pub assigned: BTreeSet<String>,
     /// The modules that it loads, without their versions.
     pub modules: BTreeSet<String>,
@@ -41,8 +43,24 @@ impl Inputs {
         self.code.contains(name)
     }
 
-    fn add_code(&mut self, text: &str) {
+    /// Whether the code has this word, in any case.
+    pub fn has_word(&self, word: &str) -> bool {
         self.code
-            .extend(text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with('#')));
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .any(|own| own.eq_ignore_ascii_case(word))
     }
+
+    /// The code that follows each place where it has this text.
+    pub fn after_each<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        self.code.split(text).skip(1)
+    }
+
+    fn add_code(&mut self, text: &str) {
+        self.code.extend(lines_of_code(text).flat_map(|line| [line, "\n"]));
+    }
+}
+
+/// Without its comment lines, and so without its directives.
+pub fn lines_of_code(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.trim_start().starts_with('#'))
 }

@@ -12,10 +12,18 @@ const OF_LAUNCHERS: [&str; 6] = ["RANK", "LOCAL_RANK", "WORLD_SIZE", "LOCAL_WORL
 
 // Python, R, MATLAB, Julia, Perl, Ruby, awk and Stata. The last group is there if the variable is being set.
 pattern!(
-    VARIABLE = r#"(?:(?:environ(?:\.get)?|[gG]etenv|\bENV|ENVIRON) *[\[(] *["']|get\(ENV, *"|\$ENV\{["']?|: *env(?:ironment)? +)(\w+)(["'][\]}] *=[^=])?"#
+    VARIABLE = r#"(?:(?:(?:environ|\benv)(?:\.get)?|[gG]etenv|\bENV|ENVIRON) *[\[(] *["']|get\(ENV, *"|\$ENV\{["']?|: *env(?:ironment)? +)(\w+)(["'][\]}] *=[^=])?"#
+);
+pattern!(
+    COMPUTED_NAME = r#"\b(?:environ\.get\(|[gG]etenv\(|expandvars\() *[a-zA-Z_]\w*[^\w"'=]|\benviron\[[a-zA-Z_]\w*[^\]"']*\] *[^= ]|\benvsubst\b"#
 );
 pattern!(ARGUMENTS = r"(?i)argv|argparse|commandArgs|optparse|docopt|\bclick\b|\bARGS\b");
-pattern!(IMPORT = r#"(?m)^\s*(?:from|import) +\.?([\w.]+)|(?:source|include|require)[ (] *["']([^"'\n]+)["']"#);
+pattern!(
+    IMPORT = r#"(?m)^\s*(?:from|import) +\.?([\w.]+)|(?:source|include|require)[ (] *["']([^"'\n]+)["']|^\s*use +([A-Z][\w:]*)"#
+);
+pattern!(SEARCH_PATH_LINE = r"(?m)^.*(?:sys\.path|\buse lib|addpath|LOAD_PATH).*$");
+pattern!(QUOTED = r#"["']([^"'\n]+)["']"#);
+pattern!(COMMAND_LINE = r"(?m)^.*(?:subprocess|system2?\(|Popen|\brun\().*$");
 
 /// A script with no `#!` line is run by a shell.
 pub fn is_shell(text: &str) -> bool {
@@ -55,10 +63,31 @@ pub fn variables(code: &str) -> Vec<&str> {
 
 /// The files that it may take more code from, relative to it or to the folder in which it runs.
 pub fn imports(text: &str) -> impl Iterator<Item = String> {
-    IMPORT.captures_iter(text).filter_map(|found| match found.get(1) {
-        Some(module) => Some(file_of_module(module.as_str())),
-        None => Some(found.get(2)?.as_str().into()),
+    IMPORT.captures_iter(text).filter_map(|found| {
+        let of_python = found.get(1).map(|module| file_of_module(module.as_str()));
+        let of_perl = found.get(3).map(|module| module.as_str().replace("::", "/") + ".pm");
+        of_python.or(of_perl).or(found.get(2).map(|path| path.as_str().into()))
     })
+}
+
+/// The folders that it adds to those in which its imports are looked for.
+pub fn import_folders(text: &str) -> impl Iterator<Item = &str> {
+    let literals = SEARCH_PATH_LINE.find_iter(text).flat_map(|line| QUOTED.find_iter(line.as_str()));
+    literals.map(|literal| literal.as_str().trim_matches(['"', '\'']))
+}
+
+/// The programs that it starts, as with `subprocess.run(["python", "fit.py"])`.
+pub fn started_programs(text: &str) -> impl Iterator<Item = &str> {
+    COMMAND_LINE.find_iter(text).flat_map(|line| sources_named_in(line.as_str()))
+}
+
+pub fn sources_named_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || "\"',()[];".contains(c))
+        .filter(|word| has_extension_of_source(word))
+}
+
+pub fn reads_computed_names(code: &str) -> bool {
+    COMPUTED_NAME.is_match(code)
 }
 
 /// `fit/main.py` for Python's `fit.main`.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use tree_sitter::{Node, Parser};
 
 use super::{ArgumentUse, Inputs, Surroundings, programs};
+use crate::text::pattern;
 use crate::values::whole;
 
 const MOST_FILES: usize = 200;
@@ -16,13 +17,21 @@ const SETTERS: [&str; 10] =
     ["read", "mapfile", "readarray", "getopts", "printf", "let", "eval", "set", "setenv", "foreach"];
 /// The commands that do not run the files that they name.
 const HANDLERS: [&str; 10] = ["cat", "chmod", "cp", "echo", "ln", "ls", "mv", "rm", "rsync", "scp"];
+/// The commands that can pick a task's line from a list of commands.
+const LINE_PICKERS: [&str; 4] = ["sed", "awk", "head", "tail"];
+/// The variables that list the folders in which programs look for their imports.
+const IMPORT_PATHS: [&str; 4] = ["PYTHONPATH", "PERL5LIB", "MATLABPATH", "JULIA_LOAD_PATH"];
 /// Such a file sets up software. What it reads is its own affair, and no input of the job.
 const SET_UP_FILES: [&str; 6] = ["activate", "conda", "mamba", "setup-env", "vars.", "/etc/"];
+
+pattern!(BARE_VARIABLE = r"\$([A-Za-z_][A-Za-z0-9_]*|[0-9])");
 
 pub fn inputs(script: &str, surroundings: Surroundings) -> Inputs {
     let mut walk = Walk {
         inputs: Inputs::default(),
         folders: vec![surroundings.folder.into()],
+        import_folders: Vec::new(),
+        assigned_in_a_case: BTreeSet::new(),
         values: surroundings.values,
         read_file: surroundings.read_file,
         visited: BTreeSet::new(),
@@ -52,6 +61,9 @@ struct Walk<'a> {
     inputs: Inputs,
     /// The job's folder, and each that the script has changed to since.
     folders: Vec<PathBuf>,
+    import_folders: Vec<PathBuf>,
+    /// A default for one of these shows that its branch need not be taken.
+    assigned_in_a_case: BTreeSet<String>,
     values: BTreeMap<String, String>,
     read_file: &'a dyn Fn(&Path) -> Option<String>,
     visited: BTreeSet<PathBuf>,
@@ -110,13 +122,15 @@ impl<'a> Syntax<'a> {
 
 impl Walk<'_> {
     fn script(&mut self, source: &str, scope: Scope, depth: usize) {
+        // The grammar loses the second variable of `out=$dir/$sample/result` unless it is in braces.
+        let braced = BARE_VARIABLE.replace_all(source, "$${$1}");
         let mut parser = Parser::new();
         let tree = parser
             .set_language(&tree_sitter_bash::LANGUAGE.into())
             .ok()
-            .and_then(|()| parser.parse(source, None));
+            .and_then(|()| parser.parse(&*braced, None));
         if let Some(tree) = tree {
-            self.visit(Syntax { node: tree.root_node(), source }, scope, depth);
+            self.visit(Syntax { node: tree.root_node(), source: &braced }, scope, depth);
         }
         // It can hold a program in another language, as in `python -c`.
         if scope != Scope::SetUp {
@@ -138,6 +152,7 @@ impl Walk<'_> {
             self.inputs.assigned.insert(target.text().into());
             self.inputs.arguments.takes_each |= scope == Scope::Job && syntax.field("value").is_none();
         }
+        let assigned_before = is_single_branch(syntax).then(|| self.inputs.assigned.clone());
         for child in syntax.children() {
             match child.kind() {
                 _ if target.is_some_and(|target| target.node == child.node) => {}
@@ -150,6 +165,15 @@ impl Walk<'_> {
                 "variable_name" | "special_variable_name" => self.read(child, scope),
                 _ => self.visit(child, inner, depth + 1),
             }
+        }
+        if let Some(before) = assigned_before.filter(|_| scope == Scope::Job) {
+            self.inputs.assigned = before;
+        }
+        if let Some(target) = target
+            && !self.inputs.assigned.contains(target.text())
+            && syntax.ancestors().any(|outer| outer.kind() == "case_item")
+        {
+            self.assigned_in_a_case.insert(target.text().into());
         }
         match target {
             Some(target) => self.assign(
@@ -165,7 +189,8 @@ impl Walk<'_> {
     fn read(&mut self, variable: Syntax, scope: Scope) {
         let name = variable.text();
         let is_named = name.starts_with(|c: char| c.is_ascii_alphabetic()) && name != "argv";
-        let is_unassigned = is_named && !self.inputs.assigned.contains(name);
+        let may_be_unassigned = self.assigned_in_a_case.contains(name) && has_default(variable);
+        let is_unassigned = is_named && (may_be_unassigned || !self.inputs.assigned.contains(name));
         if is_unassigned && scope == Scope::Function {
             self.read_in_functions.insert(name.into());
         } else if is_unassigned && scope != Scope::SetUp {
@@ -210,6 +235,11 @@ impl Walk<'_> {
         if let Some(number) = copied.filter(|_| scope == Scope::Job) {
             self.copies.insert(name.into(), number);
         }
+        if IMPORT_PATHS.contains(&name) {
+            // Its old value may be unknown, which must not hide the folders that are added to it.
+            let list = value.map(|value| self.known_parts_of(value)).unwrap_or_default();
+            self.import_folders.extend(list.split(':').map(PathBuf::from));
+        }
         match value.and_then(|value| self.value_of(value)) {
             Some(value) => self.values.insert(name.into(), value),
             None => self.values.remove(name),
@@ -232,6 +262,11 @@ impl Walk<'_> {
             }
             _ => None,
         }
+    }
+
+    fn known_parts_of(&self, word: Syntax) -> String {
+        self.value_of(word)
+            .unwrap_or_else(|| word.children().into_iter().map(|part| self.known_parts_of(part)).collect())
     }
 
     fn command(&mut self, command: Syntax, scope: Scope, depth: usize) {
@@ -266,6 +301,12 @@ impl Walk<'_> {
                     .assigned
                     .extend(texts.filter_map(|word| word.split('=').next()).map(String::from));
             }
+            picker if LINE_PICKERS.contains(&picker) && scope != Scope::SetUp => {
+                for &word in arguments {
+                    self.run(Some(word), false, scope, depth);
+                    self.run_list(word, depth);
+                }
+            }
             handler if HANDLERS.contains(&handler) || scope == Scope::SetUp => {}
             _ => {
                 words.iter().for_each(|&word| self.run(Some(word), false, scope, depth));
@@ -285,6 +326,14 @@ impl Walk<'_> {
         {
             self.program(&text, true);
             self.imports(&text, path.parent().unwrap_or(&path));
+        }
+    }
+
+    /// Follows the programs in a file that may be a list of commands.
+    fn run_list(&mut self, word: Syntax, depth: usize) {
+        let Some((_, list)) = self.value_of(word).and_then(|name| self.open(&name, None)) else { return };
+        for name in programs::sources_named_in(&list).collect::<BTreeSet<_>>() {
+            self.run_file(name, false, Scope::OtherScript, depth);
         }
     }
 
@@ -326,6 +375,9 @@ impl Walk<'_> {
         } else {
             self.program(&text, programs::has_extension_of_source(name) || text.starts_with("#!"));
             self.imports(&text, path.parent().unwrap_or(&path));
+            for name in programs::started_programs(&text) {
+                self.run_file(name, false, Scope::OtherScript, depth + 1);
+            }
         }
         true
     }
@@ -334,6 +386,7 @@ impl Walk<'_> {
         let start = self.inputs.code.len();
         self.inputs.add_code(text);
         if finds_variables {
+            self.inputs.reads_computed_names |= programs::reads_computed_names(&self.inputs.code[start..]);
             let read = programs::variables(&self.inputs.code[start..]).into_iter();
             self.inputs
                 .variables
@@ -343,8 +396,13 @@ impl Walk<'_> {
 
     /// A library reads variables for all its callers, so only its code is kept.
     fn imports(&mut self, text: &str, beside: &Path) {
+        for folder in programs::import_folders(text) {
+            self.import_folders.extend([folder.into(), beside.join(folder)]);
+        }
         for name in programs::imports(text) {
-            if let Some((path, text)) = self.open(&name, Some(beside)) {
+            let mut places = vec![PathBuf::from(&name)];
+            places.extend(self.import_folders.iter().map(|folder| folder.join(&name)));
+            if let Some((path, text)) = places.iter().find_map(|place| self.open(place.to_str()?, Some(beside))) {
                 self.program(&text, false);
                 self.imports(&text, path.parent().unwrap_or(&path));
             }
@@ -379,6 +437,20 @@ fn assignment_target(syntax: Syntax) -> Option<Syntax> {
         }
         _ => None,
     }
+}
+
+/// An `if` with no other branch, whose assignments need not happen.
+fn is_single_branch(syntax: Syntax) -> bool {
+    let is_other_branch = |part: &Syntax| matches!(part.kind(), "else_clause" | "elif_clause");
+    syntax.kind() == "if_statement" && !syntax.children().iter().any(is_other_branch)
+}
+
+/// As in `${SAMPLE:-all}`.
+fn has_default(variable: Syntax) -> bool {
+    variable
+        .ancestors()
+        .take(1)
+        .any(|outer| outer.kind() == "expansion" && outer.operator().ends_with(['-', '=']))
 }
 
 /// Whether the script allows for its being empty, as in `${2:-hg38}` or `[ -z "$2" ]`.

@@ -99,3 +99,22 @@ fn every_tasks_output_is_read() {
     assert_eq!(list.err, "jobstats: task 5990 exited with 0, but likely failed\n");
     assert_eq!(site.reruns("9"), "<--mem=2G> <--array=1-1000> <job.sh>\n<--mem=2G> <--array=5990> <job.sh>");
 }
+
+#[test]
+fn a_whole_array_again_may_be_the_next_sample() {
+    let site = Site::slurm("align $SAMPLE");
+    site.array(17, &["FAILED", "COMPLETED"], SUBMIT)
+        .array(60, &["COMPLETED"; 2], SUBMIT)
+        .array(75, &["COMPLETED"], SUBMIT);
+    assert_unknown(site.ask("17 60 --failed-tasks"), "nothing shows that SAMPLE was the same");
+    assert_eq!(site.ask("17 75 --failed-tasks").ok().out, "none\n");
+    site.0
+        .write("kept-variables", "Environment used for 17\n---\nSAMPLE=a\nEnvironment used for 75\n---\nSAMPLE=b\n");
+    assert_unknown(site.ask("17 75 --failed-tasks"), "nothing shows that SAMPLE was the same");
+
+    let site = Site::slurm("SAMPLE=brain");
+    site.array(17, &["FAILED", "COMPLETED"], SUBMIT).array(60, &["COMPLETED"; 2], SUBMIT);
+    written_at(&site.folder().join("job.sh"), START + 30);
+    assert_unknown(site.ask("17 60 --failed-tasks"), "with an edited script");
+    site.holds_back("17", "job 60 may already be its rerun");
+}

@@ -126,3 +126,28 @@ fn filters_choose_the_jobs_and_one_that_cannot_be_rebuilt_stops_no_other() {
     assert_eq!(site.reruns("-a --state timeout"), "<--time=02:00:00> <job.sh> <b>");
     assert_eq!(site.reruns("-f"), "");
 }
+
+#[test]
+fn a_job_that_needs_two_failures_is_revived_with_the_second() {
+    let site = Site::slurm("");
+    site.job_in("", "left", "8", "FAILED", "sbatch -J left job.sh");
+    site.job_in("", "right", "9", "FAILED", "sbatch -J right job.sh");
+    site.waiting("12", "merge", "afterok:8(unfulfilled),afterok:9(failed)");
+    assert!(!site.reruns("9").contains("update"));
+    site.job_in("", "left", "20", "COMPLETED", "sbatch -J left job.sh");
+    assert_says(&site.reruns("9"), &["scontrol update JobId=12 Dependency=afterok:100"]);
+}
+
+#[test]
+fn a_job_that_the_failed_one_submitted_is_left_to_its_rerun() {
+    let site = Site::slurm("sbatch -d afterok:$SLURM_JOB_ID child.sh");
+    site.job("9", "FAILED", SUBMIT);
+    let queue = format!(
+        "JobArrayID|UserName|State|SubmitTime|Dependency|Name\n12|{}|PENDING|{}|afterok:9(failed)|child\n",
+        me(),
+        START + 9
+    );
+    site.0.write("queue", queue);
+    assert_says(&site.ask("9 --rerun").ok().out, &["Job 9 submitted it"]);
+    assert!(!site.reruns("9").contains("update"));
+}

@@ -76,6 +76,15 @@ fn a_variable_that_nothing_sets_must_be_given() {
         ("bash helper.sh", true),
         ("dir=.; python $dir/fit.py", true),
         ("python -m fit", true),
+        ("out=$HOME/$SAMPLE/result", true),
+        ("align $HOME.$SAMPLE.txt", true),
+        ("python alias.py", true),
+        ("python starter.py", true),
+        ("eval \"$(sed -n 3p commands)\"", true),
+        ("if [ -e test ]; then SAMPLE=a; fi; align $SAMPLE", true),
+        ("case $HOME in x) SAMPLE=a;; esac; align ${SAMPLE:-all}", true),
+        ("if [ -e test ]; then SAMPLE=a; else SAMPLE=b; fi; align $SAMPLE", false),
+        ("case $HOME in x) SAMPLE=a;; y) SAMPLE=b;; esac; align $SAMPLE", false),
         ("SAMPLE=a; bash helper.sh; python fit.py", false),
         ("for SAMPLE in a b; do echo $SAMPLE; done", false),
         ("while read -r SAMPLE; do echo $SAMPLE; done", false),
@@ -94,6 +103,9 @@ fn a_variable_that_nothing_sets_must_be_given() {
         site.write("helper.sh", "echo $SAMPLE")
             .write("fit.py", "os.getenv('SAMPLE')")
             .write("settings", "SAMPLE=a");
+        site.write("alias.py", "from os import environ as env\nenv.get('SAMPLE', 'all')")
+            .write("starter.py", "subprocess.call(['python3', 'fit.py'])")
+            .write("commands", "python fit.py 1\npython fit.py 2\n");
         // What this shell has is no evidence of what the job had.
         let done = site.ask("9 --rerun").env("SAMPLE", "brain").ok();
         assert_eq!(run_in_a_shell(&done.out), if is_open { "" } else { "<job.sh>" }, "{script}");
@@ -162,6 +174,10 @@ fn the_shape_is_kept_for_a_script_or_a_program_that_reads_it() {
         ("echo $SLURM_ARRAY_TASK_MIN", whole),
         ("cd code; Rscript shard.R", whole),
         ("python main.py", whole),
+        ("PYTHONPATH=$PYTHONPATH:$PWD/src python deep.py", whole),
+        ("python with_path.py", whole),
+        ("perl main.pl", whole),
+        ("python -c \"os.environ['SLURM_ARRAY_TASK_' + key]\"", whole),
         ("python $(dirname $0)/elsewhere.py", whole),
         ("# SLURM_ARRAY_TASK_COUNT\npython plain.py", "<--array=3,7> <job.sh>"),
     ] {
@@ -171,6 +187,11 @@ fn the_shape_is_kept_for_a_script_or_a_program_that_reads_it() {
             .write("plain.py", "import os");
         site.write("main.py", "from parts import share")
             .write("parts.py", "os.environ['SLURM_ARRAY_TASK_STEP']");
+        site.write("deep.py", "import inner")
+            .write("src/inner.py", "getenv('SLURM_ARRAY_TASK_COUNT')");
+        site.write("with_path.py", "sys.path.insert(0, join(here, 'src'))\nimport inner");
+        site.write("main.pl", "use lib 'lib';\nuse Shard;")
+            .write("lib/Shard.pm", "$ENV{SLURM_ARRAY_TASK_COUNT}");
         assert_eq!(site.reruns("9"), expected, "{script}");
     }
 
@@ -424,4 +445,36 @@ fn each_family_of_pbs_has_its_own_ways() {
         "<-l> <select=1:ncpus=2:mem=2gb> <-J> <3-4:2> <job.sh>"
     );
     assert_eq!(openpbs("#PBS -l nodes=1:ppn=2,mem=1gb", "job.sh"), "<-l> <mem=2gb> <-J> <3-4:2> <job.sh>");
+}
+
+#[test]
+fn a_variable_whose_name_is_worked_out_needs_the_kept_environment() {
+    let site = failed("python fit.py", "sbatch job.sh");
+    site.write("fit.py", "model = os.environ.get(key.upper(), 'small')");
+    site.holds_back("9", "it works out the names of the variables");
+    let keep = |variables: &str| site.0.write("kept-variables", format!("Environment used for 9\n---\n{variables}"));
+    keep(&format!(
+        "MODEL=big\nMAX_TOKENS=9\nHF_TOKEN=x\nSSH_TTY=/dev/pts/1\nPATH={}\n",
+        site.0.path().display()
+    ));
+    assert_says(&site.ask("9 --rerun").ok().out, &["' && MAX_TOKENS=9 MODEL=big sbatch job.sh)"]);
+
+    // With --export=NONE it had no PATH, but sbatch must still be found.
+    keep("SLURM_GET_USER_ENV=1\n");
+    assert_says(&site.ask("9 --rerun").ok().out, &["' && sbatch job.sh)"]);
+}
+
+#[test]
+fn a_space_in_an_option_never_makes_the_script_an_argument() {
+    let site = failed("fit \"$1\"", "sbatch -o my log.txt job.sh s1");
+    site.0.write("kept-script", "Batch Script for 9\n---\n#!/bin/sh\nfit $1\n");
+    site.holds_back("9", "lost the quotes");
+}
+
+#[test]
+fn a_name_from_elsewhere_is_kept_and_a_changed_program_is_named() {
+    let site = Site::slurm("source settings.sh");
+    site.job_in("", "liver", "9", "FAILED", "sbatch job.sh").write_now("settings.sh", "K=2");
+    assert_eq!(site.reruns("9"), "<--job-name=liver> <job.sh>");
+    assert_says(&site.ask("9 --rerun").ok().err, &["settings.sh has changed since"]);
 }

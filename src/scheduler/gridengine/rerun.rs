@@ -36,7 +36,7 @@ impl Resubmitter for Rerun {
             variables: &["JOB_ID", "JOB_NAME", "JOB_SCRIPT", "NHOSTS", "NQUEUES", "PE_HOSTFILE", "QUEUE", "RESTARTED"],
             option_variables: &[],
             submit_folder_variable: "SGE_O_WORKDIR",
-            shape_variables: &["SGE_TASK_FIRST", "SGE_TASK_LAST", "SGE_TASK_STEPSIZE"],
+            task_variable_prefix: Some("SGE_TASK_"),
             upper_bound_variable: Some("SGE_TASK_LAST"),
         }
     }

@@ -28,7 +28,7 @@ const OPENPBS: Vocabulary = Vocabulary {
     variables: &["NCPUS"],
     option_variables: &[],
     submit_folder_variable: "PBS_O_WORKDIR",
-    shape_variables: &[],
+    task_variable_prefix: None,
     upper_bound_variable: None,
 };
 const TORQUE: Vocabulary = Vocabulary {

@@ -35,12 +35,7 @@ impl Resubmitter for Rerun {
             variables: &["SBATCH_*", "SRUN_*"],
             option_variables: &["SBATCH_"],
             submit_folder_variable: "SLURM_SUBMIT_DIR",
-            shape_variables: &[
-                "SLURM_ARRAY_TASK_COUNT",
-                "SLURM_ARRAY_TASK_MIN",
-                "SLURM_ARRAY_TASK_MAX",
-                "SLURM_ARRAY_TASK_STEP",
-            ],
+            task_variable_prefix: Some("SLURM_ARRAY_TASK_"),
             upper_bound_variable: None,
         }
     }

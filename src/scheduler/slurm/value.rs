@@ -12,8 +12,12 @@ use crate::text::Text;
 use crate::units::Bytes;
 use crate::values::{self, whole};
 
-const NO_VALUE: [&str; 9] =
-    ["Unknown", "None", "N/A", "UNLIMITED", "Partition_Limit", "INVALID", "NOT_SET", "0?", "(null)"];
+/// The last is the memory of a job that ended before the database had heard of its start.
+#[rustfmt::skip]
+const NO_VALUE: [&str; 10] = [
+    "Unknown", "None", "N/A", "UNLIMITED", "Partition_Limit", "INVALID", "NOT_SET", "0?", "(null)",
+    "18446744073709551616.00M",
+];
 /// A smaller number is no count of seconds since 1970: Slurm is younger than that.
 const EARLIEST_EPOCH: u64 = 100_000_000;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::config::Config;
 use crate::model::resubmitter::Condition;
 use crate::model::{Attempt, END_OF_OPTIONS, Setting};
-use crate::rerun::{Change, Command, Plan, Redirect, STANDARD_INPUT, Step, Target, Value, Wait};
+use crate::rerun::{Caution, Change, Command, Plan, Redirect, STANDARD_INPUT, Step, Target, Value, Wait};
 use crate::text::{sentence, shell_word, visible};
 use crate::view::wording::{endings, rerun};
 
@@ -44,6 +44,9 @@ pub fn lines(plan: &Plan, values: Values, config: &Config) -> Vec<String> {
     lines.extend(plan.redirects.iter().flat_map(redirect));
     if lines.is_empty() {
         lines.push("# Nothing has failed, so there is nothing to rerun.".into());
+        if plan.cautions.iter().any(|caution| matches!(caution, Caution::Unfinished(_))) {
+            lines.push("# Some of it has not ended. Without --rerun, jobstats says what it waits for.".into());
+        }
     }
     lines
 }

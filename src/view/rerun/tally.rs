@@ -15,7 +15,10 @@ pub fn lines(plan: &Plan) -> Vec<String> {
     if !held.is_empty() {
         lines[0] += &format!(": {}", reasons(&held).join("; "));
     }
-    lines.extend(plan.skipped.iter().map(rerun::skipped));
+    lines.extend(plan.skipped.iter().take(MOST_NAMED).map(rerun::skipped));
+    if plan.skipped.len() > MOST_NAMED {
+        lines.push("the script's comments name the others that were already rerun".into());
+    }
 
     let (pointed, left): (Vec<_>, Vec<_>) = plan.redirects.iter().partition(|redirect| redirect.obstacles.is_empty());
     for (redirects, what) in

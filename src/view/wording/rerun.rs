@@ -67,6 +67,10 @@ pub fn gist(obstacle: &Obstacle) -> String {
         Obstacle::NoArguments => "its script takes arguments, which the record lacks".into(),
         Obstacle::ArgumentsInDoubt => "the record drops quotes, so some of its arguments may have been one".into(),
         Obstacle::UnknownVariables(names) => format!("it reads {}, for which no value is on record", names.join(", ")),
+        Obstacle::ComputedVariables => {
+            "it works out the names of the variables that it reads, and none is on record".into()
+        }
+        Obstacle::SubmittedBy(number) => format!("job {number} submitted it, and its rerun will submit another"),
         Obstacle::UnknownShape => "its script reads the bounds of its array, which are not on record".into(),
         Obstacle::Heterogeneous => "an option cannot be changed for one part of a heterogeneous job".into(),
         Obstacle::SpentDirective(setting) => {
@@ -101,10 +105,14 @@ pub fn reason(obstacle: &Obstacle, failure: Option<&Failure>, config: &Config) -
         Obstacle::OutputUnread => "Ask about fewer at a time, or check its cause.",
         Obstacle::NoScript | Obstacle::ScriptIsGone(_) => "Name it with --script PATH, or fill it in.",
         Obstacle::NoFolder | Obstacle::FolderIsGone(_) => "Go to the right one.",
-        Obstacle::NoOptions => "Add any options that the script does not set.",
+        Obstacle::NoOptions => {
+            "If it has only just ended, ask again. If not, add any options that the script does not set."
+        }
         Obstacle::Ambiguous(_) | Obstacle::ArgumentsInDoubt => "Check the words, and quote any that held a space.",
         Obstacle::NoArguments => "Fill them in.",
         Obstacle::UnknownVariables(_) => "Set each as it was, or take it out if it was not set.",
+        Obstacle::ComputedVariables => "Set any that you gave it.",
+        Obstacle::SubmittedBy(_) => "Delete it, unless both are wanted.",
         Obstacle::UnknownShape => "With fewer tasks it would do other work, so give it the first run's range.",
         Obstacle::Heterogeneous => "Make the change in that part of the script.",
         Obstacle::SpentDirective(_) => "Remove that line.",
