@@ -39,7 +39,7 @@ complete -c jobstats -l state -x -a 'success failed error killed timeout oom can
 complete -c jobstats -l account -x -d 'Everyone\'s jobs whose account or project matches'
 complete -c jobstats -l cluster -x -d 'Jobs of this cluster, where a site has several'
 complete -c jobstats -l all-users -n 'not __fish_contains_opt -s u user' -d 'Everyone\'s jobs, with a USER column'
-complete -c jobstats -l columns -x -a '(__jobstats_columns)' -n 'not __fish_contains_opt explain summary by rerun failed-tasks active raw json' -d 'Choose the columns, or add to them with +'
+complete -c jobstats -l columns -x -a '(__jobstats_columns)' -n 'not __fish_contains_opt explain summary by rerun failed-tasks active raw json' -d 'Choose the columns, or add with + and remove with -'
 complete -c jobstats -l sort -x -a 'id user name submitted started ended time_req duration mem_r mem_u cores gpu queue host status eff wait nodes mem_eff time_eff gpu_eff outcome account cause' -d 'Sort by a column, smallest first; -COLUMN reverses'
 complete -c jobstats -l wide -d 'Show whole names'
 complete -c jobstats -l fit -d 'Drop the least needed columns until the table fits the terminal'

@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::io::{self, Write, stderr};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use crate::sys;
 use crate::text::{counted, visible_except};
 
 const MOST_ON_ONE_TOPIC: usize = 3;
@@ -69,10 +70,10 @@ impl Console {
 
     /// Takes over the notes of a silent console, whose search has turned out to count.
     pub fn absorb(&self, other: Self) {
-        let (mut state, other) = (self.state(), other.state.into_inner().unwrap_or_else(PoisonError::into_inner));
+        let (mut state, mut other) = (self.state(), other.state());
         state.has_gap |= other.has_gap;
         state.has_failed |= other.has_failed;
-        state.notes.extend(other.notes);
+        state.notes.append(&mut other.notes);
     }
 
     /// A note that some records could not be had, so that finding none proves nothing.
@@ -173,7 +174,7 @@ impl Console {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        sys::lock(&self.state)
     }
 }
 

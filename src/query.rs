@@ -33,8 +33,7 @@ pub struct Query {
     pub whole_jobs: bool,
     /// The tasks of an array need not be handed over together, which saves holding them.
     pub splits_arrays: bool,
-    /// The report needs everything that can be known, even at the cost of more calls.
-    pub in_depth: bool,
+    pub depth: Depth,
     /// An array must be found whole, however long ago it began.
     pub needs_every_task: bool,
     /// What a summary goes by.
@@ -47,6 +46,18 @@ pub enum Phase {
     Finished,
     Active,
     Any,
+}
+
+/// How much of each job is needed. More can cost more calls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Depth {
+    /// Its id, its times, and what the filters go by.
+    Outline,
+    /// What the table shows.
+    #[default]
+    Row,
+    /// Also how it was submitted, and why it waits.
+    Report,
 }
 
 #[derive(Clone, Debug)]
@@ -102,11 +113,11 @@ impl Filter {
         let (Self::Host(pattern) | Self::Name(pattern) | Self::Queue(pattern) | Self::Account(pattern)) = self else {
             return None;
         };
-        Some((self.need().1, pattern.as_plain_name()?))
+        Some((self.required_fact().1, pattern.as_plain_name()?))
     }
 
     /// What the filter needs to know, and the option that asks for it.
-    pub fn need(&self) -> (Fact, &'static str) {
+    pub fn required_fact(&self) -> (Fact, &'static str) {
         match self {
             Self::StartedFrom(_) => (Fact::Start, "-b"),
             Self::StartedUntil(_) => (Fact::Start, "-e"),
@@ -155,6 +166,16 @@ impl Query {
             && self.is_in_scope(attempt)
             && self.ended_after.is_none_or(is_recent)
             && self.filters.iter().all(|filter| filter.passes(attempt, &self.highmem))
+    }
+
+    pub fn is_for_a_report(&self) -> bool {
+        self.depth == Depth::Report
+    }
+
+    /// Whether `--state` names a state of unfinished jobs.
+    pub fn names_an_active_state(&self) -> bool {
+        let has_one = |filter: &Filter| matches!(filter, Filter::Outcomes(outcomes) if outcomes.iter().any(|outcome| outcome.is_active()));
+        self.filters.iter().any(has_one)
     }
 
     /// Whether a source must hand the attempt over. Attempts are joined into jobs before any filter is applied.
@@ -227,7 +248,7 @@ impl Query {
             self.grouped_by.map(|fact| (fact, "--by")),
             (self.phase == Phase::Active).then_some((Fact::State, "--active")),
         ];
-        of_scope.into_iter().flatten().chain(self.filters.iter().map(Filter::need))
+        of_scope.into_iter().flatten().chain(self.filters.iter().map(Filter::required_fact))
     }
 }
 

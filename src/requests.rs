@@ -1,41 +1,40 @@
 //! Advice that needs more than a job's own record: the other runs of its work, and the limits of its queue.
 
 use crate::analysis::advice::Advice;
-use crate::analysis::explanation::{self, Explanation};
+use crate::analysis::evidence::{next_request, reason_for_none};
 use crate::analysis::failures::Failure;
+use crate::analysis::group::Group;
+use crate::analysis::summary::{Summariser, Summary};
 use crate::history::{EarlierRuns, Source};
 use crate::input::Context;
 use crate::model::{Attempt, Job, QueueLimit};
 
-pub fn explain(jobs: Vec<Job>, source: &Source, cx: Context) -> Vec<Explanation> {
-    let advised: Vec<_> = jobs
-        .iter()
-        .map(|job| &job.last)
-        .filter(|last| explanation::advice(last, &[]).is_some())
-        .collect();
-    let earlier = earlier_runs(&advised, source, cx);
-    let explain = |job: Job| {
-        let others = earlier.of(&job.last);
-        Explanation::new(job, &others)
-    };
-    let mut explanations: Vec<_> = jobs.into_iter().map(explain).collect();
-    keep_within_limits(explanations.iter_mut().flat_map(|explanation| &mut explanation.advice), source, cx);
-    explanations
+/// For each job, in turn.
+pub fn for_jobs(jobs: &[Job], source: &Source, cx: Context) -> Vec<Option<Box<Advice>>> {
+    let earlier = earlier_runs(jobs.iter().map(|job| &job.last), source, cx);
+    let advise = |Job { last, .. }: &Job| next_request(last, &earlier.of(last)).ok().map(Box::new);
+    let mut advice: Vec<_> = jobs.iter().map(advise).collect();
+    keep_within_limits(advice.iter_mut().flatten().map(Box::as_mut), source, cx);
+    advice
 }
 
 /// A job that is no array gets the advice of its own report.
-pub fn size_failures(mut failures: Vec<&mut Failure>, source: &Source, cx: Context) {
+pub fn for_failures(mut failures: Vec<&mut Failure>, source: &Source, cx: Context) {
     let is_alone = |failure: &Failure| failure.advice.is_some() && !failure.first.is_array();
-    let alone: Vec<_> = failures
-        .iter()
-        .filter(|failure| is_alone(failure))
-        .map(|failure| &failure.first)
-        .collect();
-    let earlier = earlier_runs(&alone, source, cx);
+    let alone = failures.iter().filter(|failure| is_alone(failure)).map(|failure| &failure.first);
+    let earlier = earlier_runs(alone, source, cx);
     for failure in failures.iter_mut().filter(|failure| is_alone(failure)) {
-        failure.advice = explanation::advice(&failure.first, &earlier.of(&failure.first));
+        failure.advice = next_request(&failure.first, &earlier.of(&failure.first)).ok().map(Box::new);
     }
-    keep_within_limits(failures.into_iter().flat_map(|failure| &mut failure.advice), source, cx);
+    keep_within_limits(failures.into_iter().filter_map(|failure| failure.advice.as_deref_mut()), source, cx);
+}
+
+/// Each group gets the advice of its latest job's report.
+pub fn for_summary(summariser: Summariser, source: &Source, cx: Context) -> Summary {
+    let earlier = earlier_runs(summariser.latest_plain_jobs(), source, cx);
+    let mut summary = summariser.finish(|latest| next_request(latest, &earlier.of(latest)));
+    keep_within_limits(summary.groups.iter_mut().flat_map(Group::advice_mut), source, cx);
+    summary
 }
 
 /// The scheduler is asked once, and only about a request that is raised.
@@ -50,8 +49,9 @@ pub fn keep_within_limits<'a>(advice: impl Iterator<Item = &'a mut Advice>, sour
     raised.into_iter().for_each(|advice| advice.keep_within(&limits));
 }
 
-fn earlier_runs(jobs: &[&Attempt], source: &Source, cx: Context) -> EarlierRuns {
-    EarlierRuns::find(jobs, source, cx).unwrap_or_else(|error| {
+fn earlier_runs<'a>(jobs: impl Iterator<Item = &'a Attempt>, source: &Source, cx: Context) -> EarlierRuns {
+    let jobs: Vec<_> = jobs.filter(|job| reason_for_none(job).is_none()).collect();
+    EarlierRuns::find(&jobs, source, cx).unwrap_or_else(|error| {
         cx.console.hint(format_args!("the advice leaves out earlier runs: {error}"));
         EarlierRuns::default()
     })

@@ -131,3 +131,33 @@ macro_rules! pattern {
     };
 }
 pub(crate) use pattern;
+
+/// `a, b, c`, or the first few and how many more there are.
+pub fn some_of(items: &[impl ToString]) -> String {
+    const MOST: usize = 8;
+    let named = items.iter().take(MOST).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    match items.len().saturating_sub(MOST) {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}
+
+pattern!(BOTH_NUMBERS = r"\[(\w+)\|(\w+)\]");
+
+/// `was lost` for `[was|were] lost`.
+pub fn singular(phrase: &str) -> String {
+    with_form(phrase, "$1")
+}
+
+pub fn plural(phrase: &str) -> String {
+    with_form(phrase, "$2")
+}
+
+fn with_form(phrase: &str, form: &str) -> String {
+    // Most phrases have one form, and need no pattern to be compiled.
+    if phrase.contains('|') {
+        BOTH_NUMBERS.replace_all(phrase, form).into()
+    } else {
+        phrase.into()
+    }
+}

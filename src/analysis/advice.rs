@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::findings::Symptom;
 use super::limits::Limit;
 use super::sizing::{round_memory, round_time, scaled};
 use crate::model::{Attempt, Dialect, NewRequest, QueueLimit, Remedy, Setting};
@@ -21,9 +22,26 @@ pub struct Advice {
     pub is_lower_bound: bool,
     /// An earlier run needed more than that kill alone would call for.
     pub is_lifted: bool,
-    /// That of the runs.
+    /// The job that reached its time limit was idle, so more time may only be wasted.
+    pub is_for_a_hang: bool,
+    /// The queue that the runs were in.
     pub queue: Option<Text>,
     pub ceiling: Option<Ceiling>,
+}
+
+/// Why there is no request to suggest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum NoAdvice {
+    /// There is too little to gain.
+    RequestFits,
+    /// Under half of the runs are successes with figures that can be trusted.
+    TooFewMeasured,
+    NoSuccess,
+    /// Nothing shows why it failed, so a smaller request could make matters worse.
+    LatestFailed,
+    /// The jobs are of several owners, or nothing shows that they do the same thing.
+    #[default]
+    MixedWork,
 }
 
 /// The queue allows less than the runs call for.
@@ -64,6 +82,7 @@ impl Advice {
             runs: 1,
             is_lower_bound: true,
             is_lifted: false,
+            is_for_a_hang: Symptom::of(attempt) == Some(Symptom::Hung),
             queue: attempt.queue.clone(),
             ceiling: None,
         })
@@ -72,6 +91,11 @@ impl Advice {
     pub fn raises(&self) -> bool {
         let NewRequest { old, time, memory, .. } = &self.request;
         *time > old.time || *memory > old.memory
+    }
+
+    /// Whether it gives all that the other asks for.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.request.time >= other.request.changed_time() && self.request.memory >= other.request.changed_memory()
     }
 
     /// Cuts the request to what the queue allows. A job that had that already is sent to a queue that gives more.

@@ -39,7 +39,7 @@ pub struct Demand {
 }
 
 /// What was asked for, and what the runs suggest.
-pub struct Change {
+pub struct Resizing {
     pub result: Option<u64>,
     /// What the runs call for, whatever was asked.
     pub sized: u64,
@@ -60,7 +60,7 @@ impl Demand {
         may_cut: bool,
         policy: &Policy,
         round: impl Fn(u64) -> u64,
-    ) -> Option<Change> {
+    ) -> Option<Resizing> {
         let peak = self.largest?;
         let sized = round(scaled(peak, self.margin(policy)).max(policy.floor).max(self.floor));
         let result = match old {
@@ -74,7 +74,7 @@ impl Demand {
             (Some(old), Some(new)) => old - new >= policy.least_gain.max(scaled(old, WORTHWHILE_SHARE)),
             (_, new) => new.is_some(),
         };
-        Some(Change { result, sized, is_worthwhile })
+        Some(Resizing { result, sized, is_worthwhile })
     }
 
     fn margin(&self, policy: &Policy) -> f64 {

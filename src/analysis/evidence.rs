@@ -1,10 +1,11 @@
 //! What the runs of one kind of work needed, and the request that follows from it.
 
-use super::advice::{Advice, HEADROOM};
+use super::advice::{Advice, HEADROOM, NoAdvice};
 use super::demand::{Demand, Policy};
-use super::findings::Sign;
+use super::findings::Symptom;
 use super::limits::{LONG_ENOUGH, Limit, may_be_file_cache};
 use super::sizing::{round_memory, round_time, scaled};
+use crate::clock::Timestamp;
 use crate::model::{
     Attempt, Bound, CPU_TOLERANCE, Dialect, MemoryPer, NewRequest, Outcome, Request, Step, Warning, Workers, work,
 };
@@ -26,12 +27,41 @@ const MEMORY: Policy = Policy {
     least_gain: Bytes::MIB.times(512).0,
 };
 
+/// The request for the run after `job`. `others` are other runs of the same work, the latest first.
+pub fn next_request(job: &Attempt, others: &[&Attempt]) -> Result<Advice, NoAdvice> {
+    if let Some(reason) = reason_for_none(job) {
+        return Err(reason);
+    }
+    let mut evidence = Evidence::default();
+    others.iter().rev().for_each(|run| evidence.add(run));
+    if let Some(mut advice) = Advice::after_failure(job) {
+        evidence.lift(&mut advice);
+        return Ok(advice);
+    }
+    evidence.add(job);
+    evidence.advice()
+}
+
+/// Where there is one, the other runs need not be looked for.
+pub fn reason_for_none(job: &Attempt) -> Option<NoAdvice> {
+    let has_failed = matches!(job.outcome(), Outcome::Error | Outcome::Killed | Outcome::LaunchFailure);
+    if job.is_active() {
+        Some(NoAdvice::NoSuccess)
+    } else if Limit::wanted_by(job).is_some() {
+        None
+    } else if (has_failed || job.has(Warning::StepFailed)) && job.cause().is_none() {
+        Some(NoAdvice::LatestFailed)
+    } else {
+        work::is_unknown(job).then_some(NoAdvice::MixedWork)
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Evidence {
-    /// The latest success's.
+    /// What the latest success asked for.
     request: Option<(&'static dyn Dialect, Request, Option<Text>)>,
     /// Its place in finishing order.
-    latest: u64,
+    latest: (Option<Timestamp>, u64),
     successes: u64,
     /// Runs that failed or have not ended. The quickest finish first, so they alone would mislead.
     unsettled: u64,
@@ -46,7 +76,7 @@ pub struct Evidence {
 impl Evidence {
     pub fn add(&mut self, run: &Attempt) {
         // The time of a hang says nothing of the work.
-        if Sign::of(run) == Some(Sign::Hung) || work::is_unknown(run) {
+        if Symptom::of(run) == Some(Symptom::Hung) || work::is_unknown(run) {
             return;
         }
         if let Some(Advice { request, .. }) = Advice::after_failure(run) {
@@ -70,10 +100,10 @@ impl Evidence {
             .request
             .as_ref()
             .is_some_and(|(_, request, _)| limits(request) == limits(&run.request));
-        // Jobs that were held in case they ran again come after later ones.
-        let is_latest = run.position >= self.latest;
+        // The tasks of an array come in the order of their numbers.
+        let is_latest = (run.finished_at(), run.position) >= self.latest;
         if is_latest {
-            self.latest = run.position;
+            self.latest = (run.finished_at(), run.position);
             if self.request.as_ref().is_none_or(|(_, request, _)| *request != run.request) {
                 self.request = Some((run.dialect, run.request.clone(), run.queue.clone()));
             }
@@ -98,9 +128,8 @@ impl Evidence {
         }
     }
 
-    /// `None` when there is little to gain, or too little to go on.
-    pub fn advice(&self) -> Option<Advice> {
-        let (dialect, old, queue) = self.request.as_ref()?;
+    pub fn advice(&self) -> Result<Advice, NoAdvice> {
+        let (dialect, old, queue) = self.request.as_ref().ok_or(NoAdvice::NoSuccess)?;
         let mut request = NewRequest { cores: self.cores(old), ..NewRequest::unchanged(old) };
         let changes_cores = request.changed_cores().is_some();
         let mut is_worthwhile = changes_cores;
@@ -126,19 +155,24 @@ impl Evidence {
             // The site's default is often for each core, so fewer cores need the memory stated.
             request.memory = change.result.or(changes_cores.then_some(change.sized)).map(Bytes);
         }
-        is_worthwhile.then(|| Advice {
+        if !is_worthwhile {
+            let is_measured = self.are_most(self.time.trusted) && self.are_most(self.memory.trusted);
+            return Err(if is_measured { NoAdvice::RequestFits } else { NoAdvice::TooFewMeasured });
+        }
+        Ok(Advice {
             dialect: *dialect,
             request,
             runs: self.successes,
             is_lower_bound: false,
             is_lifted: false,
+            is_for_a_hang: false,
             queue: queue.clone(),
             ceiling: None,
         })
     }
 
     /// Lifts what one kill calls for to what these other runs needed.
-    pub fn lift(&self, advice: &mut Advice) {
+    fn lift(&self, advice: &mut Advice) {
         let enough = |demand: &Demand| scaled(demand.largest.unwrap_or(0), HEADROOM).max(demand.floor);
         let request = &mut advice.request;
         let before = (request.time, request.memory);

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::advice::Advice;
-use super::findings::Sign;
+use super::findings::Symptom;
 use super::limits::Limit;
 use crate::model::{Attempt, Ending, JobId, TaskRange, TaskSet, Warning};
 use crate::text::Text;
@@ -23,16 +23,16 @@ pub struct Failure {
     pub status: Option<i32>,
     pub host: Option<Text>,
     /// For those that wanted time or memory: enough for the one that needed most.
-    pub advice: Option<Advice>,
+    pub advice: Option<Box<Advice>>,
 }
 
 impl Failure {
-    pub fn of_one(attempt: &Attempt, advice: Option<Advice>) -> Self {
+    pub fn of_one(attempt: &Attempt, advice: Option<&Advice>) -> Self {
         Self {
             count: attempt.count().unwrap_or(0),
             tasks: attempt.id.as_ref().map(JobId::tasks).unwrap_or_default(),
             examples: Vec::from_iter(attempt.id.clone()),
-            advice,
+            advice: advice.cloned().map(Box::new),
             ..Self::empty(attempt)
         }
     }
@@ -57,7 +57,7 @@ pub enum Why {
         meaning: String,
         is_hidden: bool,
     },
-    InRecord(Ending, Option<Sign>),
+    InRecord(Ending, Option<Symptom>),
 }
 
 impl Why {
@@ -66,17 +66,20 @@ impl Why {
             Some(cause) if Limit::reached_by(attempt).is_none() => {
                 Self::InOutput { meaning: cause.meaning.clone(), is_hidden: attempt.has(Warning::ErrorInLog) }
             }
-            _ => Self::InRecord(attempt.ending, Sign::of(attempt)),
+            _ => Self::InRecord(attempt.ending, Symptom::of(attempt)),
         }
     }
 }
 
 #[derive(Default)]
-pub struct Failures(BTreeMap<Why, (Failure, Vec<TaskRange>)>);
+pub struct Failures(BTreeMap<Why, Box<(Failure, Vec<TaskRange>)>>);
 
 impl Failures {
     pub fn add(&mut self, attempt: &Attempt, lists_tasks: bool, advises: bool) {
-        let (failure, tasks) = self.0.entry(Why::of(attempt)).or_insert_with(|| (Failure::empty(attempt), Vec::new()));
+        let (failure, tasks) = &mut **self
+            .0
+            .entry(Why::of(attempt))
+            .or_insert_with(|| Box::new((Failure::empty(attempt), Vec::new())));
         failure.count += attempt.count().unwrap_or(0);
         failure.examples.extend(attempt.id.clone());
         failure.examples.drain(..failure.examples.len().saturating_sub(EXAMPLES));
@@ -86,20 +89,22 @@ impl Failures {
             tasks.extend(id.tasks().ranges());
         }
         if advises && let Some(advice) = Advice::after_failure(attempt) {
-            let candidates = failure.advice.take().into_iter().chain([advice]);
+            let candidates = failure.advice.take().into_iter().chain([Box::new(advice)]);
             failure.advice = candidates.max_by_key(|advice| (advice.request.changed_time(), advice.request.memory));
         }
     }
 
     /// The most frequent first.
     pub fn finish(self) -> Vec<Failure> {
-        let with_tasks = |(failure, tasks)| {
-            let Failure { advice, count, .. } = &failure;
-            let advice = advice.clone().map(|advice| Advice { runs: *count, ..advice });
-            Failure { tasks: TaskSet::from_iter(tasks), advice, ..failure }
+        let with_tasks = |(mut failure, tasks): (Failure, Vec<TaskRange>)| {
+            if let Some(advice) = &mut failure.advice {
+                advice.runs = failure.count;
+            }
+            Failure { tasks: TaskSet::from_iter(tasks), ..failure }
         };
-        let mut failures: Vec<_> = self.0.into_values().map(with_tasks).collect();
+        let mut failures: Vec<_> = self.0.into_values().map(|entry| with_tasks(*entry)).collect();
         failures.sort_by_key(|failure| Reverse(failure.count));
+        failures.shrink_to_fit();
         failures
     }
 }

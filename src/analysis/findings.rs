@@ -81,12 +81,12 @@ pub fn findings(attempt: &Attempt) -> Vec<Finding> {
 
 /// What the record shows of a failure's cause, beyond its ending.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Sign {
+pub enum Symptom {
     Hung,
     StepOutOfMemory,
 }
 
-impl Sign {
+impl Symptom {
     pub fn of(attempt: &Attempt) -> Option<Self> {
         match attempt.outcome() {
             Outcome::Timeout if seems_to_have_hung(attempt) => Some(Self::Hung),

@@ -1,8 +1,6 @@
 //! What is known of an array, of like-named jobs, or of all the jobs with one key.
 
-use std::collections::BTreeMap;
-
-use super::advice::Advice;
+use super::advice::{Advice, NoAdvice};
 use super::failures::Failure;
 use super::spread::Spread;
 use super::suspect::Suspect;
@@ -18,7 +16,8 @@ pub struct Group {
     pub array: Option<u64>,
     pub name: Option<Text>,
     pub user: Option<Text>,
-    pub outcomes: BTreeMap<Outcome, u64>,
+    /// In the order of `Outcome`.
+    pub outcomes: Vec<(Outcome, u64)>,
     /// Some record stands for tasks without saying how many.
     pub has_uncounted: bool,
     pub cores: Hours,
@@ -37,19 +36,50 @@ pub struct Group {
     pub hidden_failures: Vec<Failure>,
     /// Successes in which a step failed.
     pub with_failed_step: u64,
-    pub suspect: Option<Suspect>,
-    pub advice: Option<Advice>,
+    pub suspect: Option<Box<Suspect>>,
+    pub advice: Option<Box<Advice>>,
+    /// It matters only if there is no advice.
+    pub why_no_advice: NoAdvice,
 }
 
 impl Group {
     pub fn jobs(&self) -> u64 {
-        self.outcomes.values().sum()
+        self.count(|_| true)
+    }
+
+    pub fn add_outcome(&mut self, outcome: Outcome, count: u64) {
+        match self.outcomes.binary_search_by_key(&outcome, |(known, _)| *known) {
+            Ok(index) => self.outcomes[index].1 += count,
+            Err(index) => self.outcomes.insert(index, (outcome, count)),
+        }
+    }
+
+    /// Like-named jobs that a limit killed get a raised request too, unless they need a larger one.
+    pub fn set_advice(&mut self, advice: Result<Advice, NoAdvice>) {
+        match advice {
+            Ok(advice) => self.advice = Some(Box::new(advice)),
+            Err(reason) => self.why_no_advice = reason,
+        }
+        let Some(advice) = self.advice.as_ref().filter(|advice| advice.is_lower_bound && self.array.is_none()) else {
+            return;
+        };
+        let of_failures = self.failures.iter_mut().chain(&mut self.hidden_failures);
+        for own in of_failures.flat_map(|failure| &mut failure.advice).filter(|own| advice.covers(own)) {
+            own.clone_from(advice);
+        }
+    }
+
+    /// The failures that need more than the group's own request gives.
+    pub fn needing_more(&self) -> impl Iterator<Item = (&Failure, &Advice)> {
+        let failures = self.failures.iter().chain(&self.hidden_failures);
+        let advised = failures.filter_map(|failure| Some((failure, failure.advice.as_deref()?)));
+        advised.filter(|(_, own)| !own.is_for_a_hang && !self.advice.as_ref().is_some_and(|usual| usual.covers(own)))
     }
 
     pub fn count(&self, is_counted: impl Fn(Outcome) -> bool) -> u64 {
         self.outcomes
             .iter()
-            .filter(|(outcome, _)| is_counted(**outcome))
+            .filter(|(outcome, _)| is_counted(*outcome))
             .map(|(_, count)| count)
             .sum()
     }
@@ -75,7 +105,7 @@ impl Group {
             .iter_mut()
             .chain(&mut self.hidden_failures)
             .flat_map(|failure| &mut failure.advice);
-        self.advice.iter_mut().chain(of_failures)
+        self.advice.iter_mut().chain(of_failures).map(Box::as_mut)
     }
 }
 

@@ -1,6 +1,6 @@
 //! How an attempt stood to its limits.
 
-use crate::model::{Attempt, Nuance, Outcome, Remedy, SIGKILL, SIGTERM};
+use crate::model::{Attempt, Outcome, Remedy, SIGKILL, SIGTERM, SpecialReason};
 use crate::units::Seconds;
 
 /// Usage is sampled, so a shorter run says little about what a job needs.
@@ -23,7 +23,7 @@ impl Limit {
     pub fn reached_by(attempt: &Attempt) -> Option<Self> {
         let step_ran_out = || attempt.detail().steps.iter().any(|step| step.ending.outcome == Outcome::OutOfMemory);
         match attempt.outcome() {
-            Outcome::Timeout if attempt.ending.nuance.is_none() => Some(Self::Time),
+            Outcome::Timeout if attempt.ending.special_reason.is_none() => Some(Self::Time),
             Outcome::OutOfMemory => Some(Self::Memory),
             outcome if !outcome.is_active() && step_ran_out() => Some(Self::Memory),
             _ => None,
@@ -52,7 +52,7 @@ impl Limit {
 pub fn was_killed_far_from_limits(attempt: &Attempt) -> bool {
     let is_far = |limit: Limit| limit.share_used_by(attempt).is_some_and(|share| share < FAR_FROM_LIMIT);
     matches!(attempt.ending.signal(), Some(SIGKILL | SIGTERM))
-        && attempt.ending.nuance != Some(Nuance::UnnamedLimit)
+        && attempt.ending.special_reason != Some(SpecialReason::UnnamedLimit)
         && is_far(Limit::Time)
         && is_far(Limit::Memory)
 }

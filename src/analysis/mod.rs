@@ -3,8 +3,7 @@
 pub mod active;
 pub mod advice;
 mod demand;
-mod evidence;
-pub mod explanation;
+pub mod evidence;
 pub mod failures;
 pub mod findings;
 pub mod group;

@@ -3,8 +3,6 @@
 //! A run is compared with the same user's same work on other nodes. So a script that fails everywhere says nothing
 //! of a node, and one that ran nowhere else says little.
 
-use std::collections::BTreeSet;
-
 use compact_str::format_compact;
 use foldhash::HashMap;
 
@@ -18,7 +16,7 @@ const MOST_UNCOMPARED: f64 = 3.0;
 const ENOUGH_OTHERS: f64 = 5.0;
 
 #[derive(Default)]
-pub struct Nodes {
+pub struct NodeStatistics {
     /// By owner and work, and then by node.
     runs: HashMap<(Option<Text>, Option<Text>), HashMap<Text, Runs>>,
 }
@@ -38,8 +36,8 @@ struct OfUser {
     uncompared: Score,
 }
 
-impl Nodes {
-    pub fn add(&mut self, attempt: &Attempt, hosts: &BTreeSet<&str>) {
+impl NodeStatistics {
+    pub fn add(&mut self, attempt: &Attempt, hosts: &[Text]) {
         // A cancellation says nothing of the node.
         if matches!(attempt.outcome(), Outcome::Cancelled | Outcome::Preempted | Outcome::Unknown) {
             return;
@@ -50,9 +48,9 @@ impl Nodes {
             work::pattern_of(attempt)
         };
         let by_host = self.runs.entry((attempt.user.clone(), work)).or_default();
-        for &host in hosts {
+        for host in hosts {
             by_host
-                .entry(host.into())
+                .entry(host.clone())
                 .or_default()
                 .add(Runs { all: 1, failed: attempt.outcome().is_failure().into() });
         }

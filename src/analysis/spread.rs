@@ -2,49 +2,54 @@
 
 const BINS: u64 = 5;
 
-pub struct Spread<T> {
-    pub count: u64,
-    pub min: T,
-    pub median: T,
-    pub p95: T,
-    pub max: T,
-    /// Each bin's upper edge and its count.
-    pub histogram: Vec<(T, u64)>,
-}
+/// Every value is kept, so the quantiles are exact.
+#[derive(Default)]
+pub struct Sample(Vec<u64>);
 
-/// Every value, for exact quantiles. Nearly all are whole units, which take half the room.
-pub struct Sample {
-    unit: u64,
-    units: Vec<u32>,
-    others: Vec<u64>,
+pub struct Spread<T> {
+    /// Never empty.
+    sorted: Box<[u64]>,
+    unit: fn(u64) -> T,
 }
 
 impl Sample {
-    pub fn in_units_of(unit: u64) -> Self {
-        Self { unit, units: Vec::new(), others: Vec::new() }
-    }
-
     pub fn push(&mut self, value: u64) {
-        match u32::try_from(value / self.unit) {
-            Ok(units) if value.is_multiple_of(self.unit) => self.units.push(units),
-            _ => self.others.push(value),
-        }
+        self.0.push(value);
     }
 
-    /// The 95th percentile is by nearest rank; the median of an even count is midway between the middle two.
-    pub fn spread<T>(self, unit: fn(u64) -> T) -> Option<Spread<T>> {
-        let mut values = self.others;
-        values.extend(self.units.into_iter().map(|units| u64::from(units) * self.unit));
-        values.sort_unstable();
-        let count = values.len();
-        Some(Spread {
-            count: count as u64,
-            min: unit(*values.first()?),
-            median: unit(values[(count - 1) / 2].midpoint(values[count / 2])),
-            p95: unit(values[(count * 95).div_ceil(100) - 1]),
-            max: unit(*values.last()?),
-            histogram: histogram(&values).into_iter().map(|(edge, count)| (unit(edge), count)).collect(),
-        })
+    pub fn spread<T>(mut self, unit: fn(u64) -> T) -> Option<Spread<T>> {
+        self.0.sort_unstable();
+        (!self.0.is_empty()).then(|| Spread { sorted: self.0.into(), unit })
+    }
+}
+
+impl<T> Spread<T> {
+    pub fn count(&self) -> u64 {
+        self.sorted.len() as u64
+    }
+
+    pub fn min(&self) -> T {
+        (self.unit)(self.sorted[0])
+    }
+
+    /// For an even count, it is midway between the middle two.
+    pub fn median(&self) -> T {
+        let count = self.sorted.len();
+        (self.unit)(self.sorted[(count - 1) / 2].midpoint(self.sorted[count / 2]))
+    }
+
+    /// By nearest rank.
+    pub fn p95(&self) -> T {
+        (self.unit)(self.sorted[(self.sorted.len() * 95).div_ceil(100) - 1])
+    }
+
+    pub fn max(&self) -> T {
+        (self.unit)(self.sorted[self.sorted.len() - 1])
+    }
+
+    /// Each bin's upper edge and its count.
+    pub fn histogram(&self) -> impl Iterator<Item = (T, u64)> {
+        histogram(&self.sorted).into_iter().map(|(edge, count)| ((self.unit)(edge), count))
     }
 }
 

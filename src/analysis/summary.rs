@@ -1,11 +1,14 @@
 //! Sorting jobs into groups.
 
+use std::collections::VecDeque;
+
 use compact_str::format_compact;
 use foldhash::HashMap;
 
+use super::advice::{Advice, NoAdvice};
 use super::group::Group;
-use super::nodes::Nodes;
-use super::tally::{Kind, Tally};
+use super::nodes::NodeStatistics;
+use super::tally::{Membership, Tally};
 use crate::model::{Attempt, Job, work};
 use crate::text::Text;
 
@@ -35,6 +38,11 @@ impl Key {
     }
 }
 
+/// Any other key mixes all kinds of work.
+pub fn gives_requests(key: Option<Key>) -> bool {
+    matches!(key, None | Some(Key::Name))
+}
+
 pub struct Summary {
     /// The most wasteful first.
     pub groups: Vec<Group>,
@@ -42,112 +50,192 @@ pub struct Summary {
     pub total: Group,
 }
 
+/// The output of this many jobs and of as many tasks, the latest of each, can add to a summary.
+const MOST_LOOKED_INTO: usize = 10_000;
+
+#[derive(Default)]
 pub struct Summariser {
     /// With none, each array is a group, and other jobs go by their owner and their work.
     key: Option<Key>,
-    /// By owner, where that matters, and key.
-    open: HashMap<(Option<Text>, Option<Text>), Tally>,
-    arrays: Vec<Group>,
+    /// By a key that mixes all kinds of work.
+    mixed: HashMap<Option<Text>, Tally>,
+    /// By owner, unless the key is the name, and by `work::pattern_of`.
+    works: HashMap<(Option<Text>, Option<Text>), Work>,
+    /// The latest arrays are not added up until their output has been looked at.
+    recent_arrays: VecDeque<Vec<Job>>,
+    recent_tasks: usize,
+    older_arrays: Vec<Group>,
     total: Group,
-    nodes: Nodes,
+    nodes: NodeStatistics,
+}
+
+/// Like-named jobs. The latest submission decides the next request, so it is held whole.
+#[derive(Default)]
+struct Work {
+    earlier: Option<Box<Tally>>,
+    latest: Vec<Job>,
 }
 
 impl Summariser {
     pub fn new(key: Option<Key>) -> Self {
-        Self {
-            key,
-            open: HashMap::default(),
-            arrays: Vec::new(),
-            total: Group::default(),
-            nodes: Nodes::default(),
-        }
+        Self { key, ..Self::default() }
     }
 
     /// Takes the jobs of one submission.
-    pub fn push(&mut self, jobs: &[Job]) {
+    pub fn push(&mut self, jobs: Vec<Job>) {
         // A summary is of what has finished; unfinished tasks only complete an array's count.
         if jobs.iter().flat_map(Job::attempts).all(|attempt| attempt.is_active()) {
             return;
         }
-        if self.key.is_none()
-            && jobs.iter().any(|job| job.last.is_array())
-            && let Some(array) = of_array(jobs)
-        {
-            array
-                .outcomes
-                .iter()
-                .for_each(|(&outcome, count)| *self.total.outcomes.entry(outcome).or_default() += count);
-            return self.arrays.push(array);
-        }
-        for Job { last, .. } in jobs {
-            *self.total.outcomes.entry(last.outcome()).or_default() += last.count().unwrap_or(0);
+        for Job { last, .. } in &jobs {
+            self.total.add_outcome(last.outcome(), last.count().unwrap_or(0));
         }
         match self.key {
-            Some(Key::Host) => jobs
-                .iter()
-                .flat_map(Job::attempts)
-                .filter(|attempt| !attempt.is_active())
-                .for_each(|attempt| self.add_to_hosts(attempt)),
-            _ => jobs.iter().for_each(|job| self.add(job)),
+            None if is_array(&jobs) => self.add_array(jobs),
+            None | Some(Key::Name) => self.add_to_work(jobs),
+            Some(Key::Host) => {
+                let attempts = jobs.into_iter().flat_map(Job::into_attempts);
+                attempts
+                    .filter(|attempt| !attempt.is_active())
+                    .for_each(|attempt| self.add_to_hosts(attempt));
+            }
+            Some(key) => jobs.iter().for_each(|job| self.mixed_tally(&job.last, key.of(&job.last)).add(job)),
         }
     }
 
-    pub fn finish(self) -> Summary {
-        let Self { mut total, arrays: mut groups, .. } = self;
-        groups.extend(self.open.into_values().map(Tally::finish));
-        groups.sort_by(|a, b| {
-            b.wasted
-                .total_cmp(&a.wasted)
-                .then_with(|| (a.array, &a.name, &a.user).cmp(&(b.array, &b.name, &b.user)))
+    /// The jobs whose scripts and output bear on some group's request, oldest first.
+    pub fn jobs_to_look_into(&mut self) -> Vec<&mut Job> {
+        let mut of_works: Vec<_> = self.works.values_mut().flat_map(|work| &mut work.latest).collect();
+        of_works.sort_by_cached_key(|job| job.last.position);
+        let latest = of_works.split_off(of_works.len().saturating_sub(MOST_LOOKED_INTO));
+        self.recent_arrays.iter_mut().flatten().chain(latest).collect()
+    }
+
+    /// The latest job of each work, where that is no array.
+    pub fn latest_plain_jobs(&self) -> impl Iterator<Item = &Attempt> {
+        self.works
+            .values()
+            .filter(|work| !is_array(&work.latest))
+            .filter_map(|work| latest_of(&work.latest))
+    }
+
+    /// `advise` gives the request for the run after one of `latest_plain_jobs`.
+    pub fn finish(self, advise: impl Fn(&Attempt) -> Result<Advice, NoAdvice>) -> Summary {
+        let Self { mut total, older_arrays: mut groups, .. } = self;
+        groups.reserve_exact(self.recent_arrays.len() + self.mixed.len() + self.works.len());
+        groups.extend(self.recent_arrays.into_iter().filter_map(|tasks| of_array(&tasks)));
+        groups.extend(self.mixed.into_values().map(Tally::finish));
+        groups.extend(self.works.into_iter().filter_map(|((_, pattern), work)| work.finish(pattern, &advise)));
+        groups.sort_unstable_by(|a, b| {
+            let by_names = || (a.array, &a.name, &a.user, &a.key).cmp(&(b.array, &b.name, &b.user, &b.key));
+            b.wasted.total_cmp(&a.wasted).then_with(by_names)
         });
         let mut suspects = self.nodes.suspects();
         for group in &mut groups {
             total.absorb_hours(group);
             if self.key == Some(Key::Host) {
-                group.suspect = group.key.as_ref().and_then(|host| suspects.remove(host));
+                group.suspect = group.key.as_ref().and_then(|host| suspects.remove(host)).map(Box::new);
             }
         }
         Summary { groups, total }
     }
 
-    fn add(&mut self, job: &Job) {
-        let last = &job.last;
-        let key = self.key.unwrap_or(Key::Name).of(last);
-        let (kind, owner) = match self.key {
-            None => (Kind::LikeNamed, last.user.clone()),
-            Some(Key::Name) => (Kind::LikeNamed, None),
-            Some(_) => (Kind::Mixed, None),
-        };
-        self.open
-            .entry((owner, key))
-            .or_insert_with_key(|(_, key)| Tally::new(last, kind, key.clone()))
-            .add(job);
+    fn add_array(&mut self, tasks: Vec<Job>) {
+        self.recent_tasks += tasks.len();
+        while self.recent_tasks > MOST_LOOKED_INTO
+            && let Some(oldest) = self.recent_arrays.pop_front()
+        {
+            self.recent_tasks -= oldest.len();
+            self.older_arrays.extend(of_array(&oldest));
+        }
+        self.recent_arrays.push_back(tasks);
+    }
+
+    fn add_to_work(&mut self, mut jobs: Vec<Job>) {
+        let Some(Job { last: first, .. }) = jobs.first() else { return };
+        let owner = if self.key.is_none() { first.user.clone() } else { None };
+        let pattern = work::pattern_of(first);
+        let work = self.works.entry((owner, pattern.clone())).or_default();
+        // A job that was held in case it ran again comes after later ones.
+        let place = |jobs: &[Job]| latest_of(jobs).map(|job| (job.finished_at(), job.position));
+        if work.latest.is_empty() || place(&jobs) > place(&work.latest) {
+            std::mem::swap(&mut jobs, &mut work.latest);
+        }
+        work.add_up(&jobs, pattern);
     }
 
     /// Each attempt counts where it ran: a job may have been requeued because of its node.
-    fn add_to_hosts(&mut self, attempt: &Attempt) {
-        let hosts = attempt.all_hosts();
-        self.nodes.add(attempt, &hosts);
+    fn add_to_hosts(&mut self, mut attempt: Attempt) {
+        let hosts: Vec<_> = attempt.all_hosts().into_iter().map(Text::new).collect();
+        // Each node's tally may keep a copy of the attempt, and none needs the list of them all.
+        if let Some(detail) = &mut attempt.detail {
+            detail.hosts = Vec::new();
+        }
+        self.nodes.add(&attempt, &hosts);
         let keys: Vec<_> = if hosts.is_empty() {
             vec![None]
         } else {
-            hosts.into_iter().map(|host| Some(Text::new(host))).collect()
+            hosts.into_iter().map(Some).collect()
         };
-        for key in &keys {
-            let tally = self
-                .open
-                .entry((None, key.clone()))
-                .or_insert_with(|| Tally::new(attempt, Kind::Mixed, key.clone()));
-            tally.add_hours(attempt, 1.0 / keys.len() as f64);
-            tally.count(attempt);
+        let share = 1.0 / keys.len() as f64;
+        for key in keys {
+            let tally = self.mixed_tally(&attempt, key);
+            tally.add_hours(&attempt, share);
+            tally.count(&attempt);
         }
+    }
+
+    fn mixed_tally(&mut self, first: &Attempt, key: Option<Text>) -> &mut Tally {
+        self.mixed
+            .entry(key)
+            .or_insert_with_key(|key| Tally::new(first, Membership::Mixed, key.clone()))
+    }
+}
+
+impl Work {
+    fn add_up(&mut self, jobs: &[Job], pattern: Option<Text>) {
+        let Some(first) = jobs.first() else { return };
+        let tally = self
+            .earlier
+            .get_or_insert_with(|| Box::new(Tally::new(&first.last, Membership::LikeNamed, pattern)));
+        jobs.iter().for_each(|job| tally.add(job));
+    }
+
+    fn finish(mut self, pattern: Option<Text>, advise: impl Fn(&Attempt) -> Result<Advice, NoAdvice>) -> Option<Group> {
+        let latest = std::mem::take(&mut self.latest);
+        self.add_up(&latest, pattern);
+        let mut group = self.earlier?.finish();
+        let advice = match latest_of(&latest) {
+            None => Err(NoAdvice::NoSuccess),
+            // The group has no user if its jobs have several.
+            Some(job) if job.user != group.user => Err(NoAdvice::MixedWork),
+            Some(_) if is_array(&latest) => {
+                let array = of_array(&latest)?;
+                array.advice.map(|advice| *advice).ok_or(array.why_no_advice)
+            }
+            Some(job) => advise(job),
+        };
+        group.set_advice(advice);
+        Some(group)
     }
 }
 
 /// The tasks of one array, as a group.
 pub fn of_array(tasks: &[Job]) -> Option<Group> {
     let first = &tasks.first()?.last;
-    let mut tally = Tally::new(first, Kind::Array, first.number().map(|number| format_compact!("{number}")));
+    let mut tally = Tally::new(first, Membership::Array, first.number().map(|number| format_compact!("{number}")));
     tasks.iter().for_each(|task| tally.add(task));
     Some(tally.finish())
+}
+
+fn is_array(jobs: &[Job]) -> bool {
+    jobs.iter().any(|job| job.last.is_array())
+}
+
+/// The last of them to have ended.
+fn latest_of(jobs: &[Job]) -> Option<&Attempt> {
+    jobs.iter()
+        .map(|job| &job.last)
+        .filter(|last| !last.is_active())
+        .max_by_key(|last| last.position)
 }

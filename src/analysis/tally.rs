@@ -2,7 +2,6 @@
 
 use super::evidence::Evidence;
 use super::failures::Failures;
-use super::findings::Sign;
 use super::group::{Group, sum};
 use super::limits::Limit;
 use super::spread::Sample;
@@ -14,7 +13,7 @@ use crate::units::{Bytes, Seconds};
 const SLOWEST: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum Membership {
     Array,
     LikeNamed,
     /// Jobs of unlike kinds have no usual request, and no node can be judged by them.
@@ -23,20 +22,22 @@ pub enum Kind {
 
 pub struct Tally {
     group: Group,
-    kind: Kind,
+    membership: Membership,
     durations: Sample,
     peaks: Sample,
     failures: Failures,
     hidden_failures: Failures,
     hosts: Hosts,
+    /// Only an array has any. Like-named jobs go by the runs around the latest of them.
     evidence: Evidence,
 }
 
 impl Tally {
-    pub fn new(first: &Attempt, kind: Kind, key: Option<Text>) -> Self {
-        let is_named_by_key = kind == Kind::Mixed || (kind == Kind::LikeNamed && first.detail().rule.is_some());
+    pub fn new(first: &Attempt, membership: Membership, key: Option<Text>) -> Self {
+        let is_named_by_key =
+            membership == Membership::Mixed || (membership == Membership::LikeNamed && first.detail().rule.is_some());
         let group = Group {
-            array: if kind == Kind::Array { first.number() } else { None },
+            array: if membership == Membership::Array { first.number() } else { None },
             name: if is_named_by_key { key.clone() } else { first.name.clone() },
             user: first.user.clone(),
             key,
@@ -44,9 +45,9 @@ impl Tally {
         };
         Self {
             group,
-            kind,
-            durations: Sample::in_units_of(1),
-            peaks: Sample::in_units_of(Bytes::KIB.0),
+            membership,
+            durations: Sample::default(),
+            peaks: Sample::default(),
             failures: Failures::default(),
             hidden_failures: Failures::default(),
             hosts: Hosts::default(),
@@ -80,16 +81,16 @@ impl Tally {
 
     pub fn count(&mut self, last: &Attempt) {
         self.group.user.take_if(|user| last.user.as_ref() != Some(user));
-        if self.kind == Kind::LikeNamed && last.name != self.group.name {
+        if self.membership == Membership::LikeNamed && last.name != self.group.name {
             self.group.name.clone_from(&self.group.key);
         }
         let Some(count) = last.count() else {
             self.group.has_uncounted = true;
             return;
         };
-        *self.group.outcomes.entry(last.outcome()).or_default() += count;
+        self.group.add_outcome(last.outcome(), count);
         // The killed tasks of an array get a request of their own, and the others the usual one.
-        if self.kind == Kind::LikeNamed || (self.kind == Kind::Array && Limit::wanted_by(last).is_none()) {
+        if self.membership == Membership::Array && Limit::wanted_by(last).is_none() {
             self.evidence.add(last);
         }
         if !last.is_active() {
@@ -98,39 +99,46 @@ impl Tally {
     }
 
     pub fn finish(self) -> Group {
-        let failures = self.failures.finish();
-        // Where a limit killed more jobs than succeeded, the usual job is one that needs more.
-        let successes = self.group.count(|outcome| outcome == Outcome::Success);
-        let mut most = failures
-            .iter()
-            .filter(|failure| failure.count > successes && Sign::of(&failure.first) != Some(Sign::Hung));
-        let for_the_killed = most.find_map(|failure| failure.advice.clone());
-        Group {
+        let mut group = Group {
             duration: self.durations.spread(Seconds),
             peak_memory: self.peaks.spread(Bytes),
-            failures,
+            failures: self.failures.finish(),
             hidden_failures: self.hidden_failures.finish(),
-            suspect: self.hosts.suspect(),
-            advice: for_the_killed.or_else(|| self.evidence.advice()),
+            suspect: self.hosts.suspect().map(Box::new),
             ..self.group
+        };
+        group.slowest.shrink_to_fit();
+        group.outcomes.shrink_to_fit();
+        if self.membership == Membership::Array {
+            // Where a limit killed more tasks than succeeded, the usual task is one that needs more.
+            let successes = group.count(|outcome| outcome == Outcome::Success);
+            let of_most = group.failures.iter().filter(|failure| failure.count > successes);
+            let for_the_killed = of_most
+                .filter_map(|failure| failure.advice.as_deref())
+                .find(|advice| !advice.is_for_a_hang);
+            group.set_advice(for_the_killed.cloned().map_or_else(|| self.evidence.advice(), Ok));
         }
+        group
     }
 
     fn add_finished(&mut self, last: &Attempt) {
         self.group.with_failed_step += u64::from(last.has(Warning::StepFailed));
         self.group.memory_requested = self.group.memory_requested.max(last.request.memory);
-        last.usage.memory.into_iter().for_each(|memory| self.peaks.push(memory.0));
+        if let Some(memory) = last.usage.memory {
+            self.peaks.push(memory.0);
+        }
         if let Some(wall) = last.usage.wall {
             self.durations.push(wall.0);
             self.rank_among_slowest(last, wall);
         }
-        let is_array = self.kind == Kind::Array;
+        let is_array = self.membership == Membership::Array;
         if last.outcome().is_failure() {
-            self.failures.add(last, is_array, self.kind != Kind::Mixed && !work::is_unknown(last));
+            self.failures
+                .add(last, is_array, self.membership != Membership::Mixed && !work::is_unknown(last));
         } else if last.has(Warning::ErrorInLog) {
             self.hidden_failures.add(last, is_array, true);
         }
-        if self.kind != Kind::Mixed {
+        if self.membership != Membership::Mixed {
             self.hosts.add(last);
         }
     }

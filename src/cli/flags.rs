@@ -101,7 +101,7 @@ pub struct Flag {
     pub more: &'static str,
 }
 
-pub struct Section {
+pub struct FlagGroup {
     pub title: &'static str,
     pub flags: &'static [Flag],
 }
@@ -185,8 +185,8 @@ pub const STATES: &[&str] = &[
 ];
 
 #[rustfmt::skip]
-pub const SECTIONS: &[Section] = &[
-    Section { title: "Main options", flags: &[
+pub const SECTIONS: &[FlagGroup] = &[
+    FlagGroup { title: "Main options", flags: &[
         flag(All, "all", "Show every job, with no limit").short('a')
             .more("It beats -n. With -j it also shows older jobs that had the same number."),
         flag(Begin, "begin", "Only jobs started on or after DATE (DD/MM/YY)").short('b').takes("DATE", DATES)
@@ -219,7 +219,7 @@ pub const SECTIONS: &[Section] = &[
         flag(Successful, "successful", "Only jobs that succeeded").short('s'),
         flag(User, "user", "Show this user's jobs (default: your own)").short('u').takes("USER", Offer::Users),
     ] },
-    Section { title: "Reports", flags: &[
+    FlagGroup { title: "Reports", flags: &[
         flag(Explain, "explain", "Say how each job ended, why, and what to request next time"),
         flag(Summary, "summary", "Sum up each array, or each group of like-named jobs")
             .more("There is no default limit; when a live scheduler is asked and nothing else bounds the question, it \
@@ -240,7 +240,7 @@ pub const SECTIONS: &[Section] = &[
             .takes("CODE", Examples(&["1", "127", "137", "139", "SIGBUS", "TIMEOUT", "OUT_OF_MEMORY"]))
             .more("It needs no scheduler. A code of the failed field is written failed:26."),
     ] },
-    Section { title: "More filters", flags: &[
+    FlagGroup { title: "More filters", flags: &[
         flag(Named, "name", "Only jobs whose name matches").takes("PATTERN", Nothing),
         flag(Queue, "queue", "Only jobs whose queue or partition matches").takes("PATTERN", Nothing),
         flag(State, "state", "Only jobs that ended so, such as timeout,oom").takes("LIST", Examples(STATES)).more(
@@ -250,9 +250,9 @@ pub const SECTIONS: &[Section] = &[
         flag(Cluster, "cluster", "Jobs of this cluster, where a site has several").takes("NAME", Nothing),
         flag(AllUsers, "all-users", "Everyone's jobs, with a USER column"),
     ] },
-    Section { title: "Output", flags: &[
-        flag(Columns, "columns", "Choose the columns, or add to them with +").takes("LIST", Offer::Columns)
-            .more("For example id,name,status or +wait,mem_eff. The names are under COLUMNS."),
+    FlagGroup { title: "Output", flags: &[
+        flag(Columns, "columns", "Choose the columns, or add with + and remove with -").takes("LIST", Offer::Columns)
+            .more("For example id,name,status, or +wait,mem_eff, or -gpu,host. The names are under COLUMNS."),
         flag(Sort, "sort", "Sort by a column, smallest first; -COLUMN reverses").takes("COLUMN", Offer::Column).more(
             "It orders the jobs that were chosen, and does not change which. A summary is sorted by its own headings. \
              Unknown values come last."),
@@ -266,7 +266,7 @@ pub const SECTIONS: &[Section] = &[
         flag(Quiet, "quiet", "Leave out explanations and hints").more("A note that something could not be read is still given."),
         flag(Verbose, "verbose", "Show the source chosen and each command run"),
     ] },
-    Section { title: "Sources", flags: &[
+    FlagGroup { title: "Sources", flags: &[
         flag(File, "file", "Read a log, saved output or a folder; - is stdin").takes("PATH", Offer::Files)
             .more("It can be repeated. The form is recognised from the content, gzipped or not. All users are shown \
                    unless -u is given."),
@@ -274,7 +274,7 @@ pub const SECTIONS: &[Section] = &[
             .takes("NAME", Offer::Schedulers),
         flag(Demo, "demo", "Read a built-in, invented history, as user abc123"),
     ] },
-    Section { title: "About jobstats", flags: &[
+    FlagGroup { title: "About jobstats", flags: &[
         flag(Generate, "generate", "Print the man page, a completion script or a sample configuration")
             .takes("KIND", Choices(&["man", "bash", "zsh", "fish", "config"])),
         flag(InstallDocs, "install-docs", "Install the man page and completions under PREFIX").takes("PREFIX", Offer::Folders)

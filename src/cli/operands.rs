@@ -17,7 +17,9 @@ pub fn take(options: &mut Options, operands: &[OsString]) -> Result<(), String> 
         let word = operand.to_string_lossy();
         if word == "last" {
             options.wants_last = true;
-        } else if let Some(id) = id_of_output(Path::new(operand)) {
+        } else if let Some(id) = id_of_output(Path::new(operand))
+            && (Path::new(operand).exists() || id_list(&word).is_none())
+        {
             ids.push(id);
             options.given.logs.push(operand.into());
         } else {

@@ -3,7 +3,7 @@
 
 use std::io::{ErrorKind, Read};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use foldhash::HashMap;
 
@@ -76,7 +76,7 @@ impl Access {
 
     fn is_of_owner(&self, file: &Opened, attempt: &Attempt) -> bool {
         let (Some(uid), Some(owner)) = (file.owner, attempt.user.as_deref()) else { return false };
-        let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut names = sys::lock(&self.names);
         names.entry(uid).or_insert_with(|| sys::user_name(uid)).as_deref() == Some(owner)
     }
 }

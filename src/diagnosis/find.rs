@@ -1,7 +1,7 @@
 //! Finding a job's output. No tree is searched, and a file that may be another job's is not read.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
@@ -12,6 +12,7 @@ use crate::clock::Timestamp;
 use crate::input::job_output;
 use crate::model::submitter::Placeholders;
 use crate::model::{ANY, Attempt, Doubt, JobId, JobOutput, Stream};
+use crate::sys;
 use crate::units::Seconds;
 
 /// A file server's clock can be this far from the scheduler's.
@@ -25,11 +26,11 @@ pub struct Finder<'a> {
     pub access: &'a Access,
     pub home: Option<&'a Path>,
     pub beside_script: Option<&'a Path>,
-    pub listings: Mutex<HashMap<PathBuf, Arc<Listing>>>,
+    pub listings: Mutex<HashMap<PathBuf, Arc<FolderListing>>>,
 }
 
 /// A folder's names, and the same by each number in them.
-pub struct Listing {
+pub struct FolderListing {
     names: Vec<String>,
     by_number: HashMap<u64, Vec<usize>>,
 }
@@ -61,22 +62,16 @@ impl Finder<'_> {
         let here = (self.access.disk == Disk::Real).then_some(Path::new(""));
         let near: Vec<_> = [own, self.beside_script, here].into_iter().flatten().collect();
         let all: Vec<_> = near.iter().copied().chain(self.home).collect();
-        let home = self.home;
-        let place = |base: &Path, path: &str| {
-            path.strip_prefix("~/").zip(home).map_or(base.join(path), |(rest, home)| home.join(rest))
-        };
         for Stream { chosen, by_default } in streams(attempt, None) {
+            // A path that the job chose is relative to its own folder. Where that is not known, it could be any.
             let bases = if own.is_some() { &all[..1] } else { &all[..] };
-            let chosen = chosen.iter().flat_map(|path| bases.iter().map(move |base| (base, path)));
-            let mut places = chosen.chain(by_default.iter().flat_map(|name| all.iter().map(move |base| (base, name))));
-            let found = places
-                .find(|(base, path)| self.try_pattern(&place(base, path), attempt, FoundBy::ExpectedName, &mut search));
-            if let Some((base, path)) = found
-                && !path.starts_with(['/', '~'])
-                && self.access.trust(attempt) != Trust::Saved
-                && let Ok(folder) = std::path::absolute(Path::new(".").join(base))
-            {
-                search.folder = Some(shown(folder.components().as_path()));
+            let chosen = chosen.iter().flat_map(|path| bases.iter().map(move |&base| (base, path)));
+            let usual = by_default.iter().flat_map(|name| all.iter().map(move |&base| (base, name)));
+            for (base, path) in chosen.chain(usual) {
+                if self.try_pattern(&self.resolve(base, path), attempt, FoundBy::ExpectedName, &mut search) {
+                    search.folder = self.folder_shown_by(base, path, attempt).or(search.folder);
+                    break;
+                }
             }
         }
         for base in near {
@@ -85,6 +80,21 @@ impl Finder<'_> {
             }
         }
         search
+    }
+
+    fn resolve(&self, base: &Path, path: &str) -> PathBuf {
+        match path.strip_prefix("~/").zip(self.home) {
+            Some((rest, home)) => home.join(rest),
+            None => base.join(path),
+        }
+    }
+
+    /// Output with a relative path that is found under `base` shows that the job ran there.
+    fn folder_shown_by(&self, base: &Path, path: &str, attempt: &Attempt) -> Option<String> {
+        if path.starts_with(['/', '~']) || self.access.trust(attempt) == Trust::Saved {
+            return None;
+        }
+        Some(shown(std::path::absolute(Path::new(".").join(base)).ok()?.components().as_path()))
     }
 
     /// For what `--log` names. A file is taken to be the job's only if it cannot be another's.
@@ -202,7 +212,7 @@ impl Finder<'_> {
             .map_err(|error| Doubt::Unreadable(error.to_string()))
     }
 
-    fn listing(&self, folder: &Path, found_by: FoundBy) -> Arc<Listing> {
+    fn listing(&self, folder: &Path, found_by: FoundBy) -> Arc<FolderListing> {
         let disk = if found_by == FoundBy::InUsersFolder { Disk::Real } else { self.access.disk };
         let list = || {
             let names = disk.names_in(folder);
@@ -210,9 +220,9 @@ impl Finder<'_> {
             for (index, name) in names.iter().enumerate() {
                 names::numbers_in(name).for_each(|(_, number, _)| by_number.entry(number).or_default().push(index));
             }
-            Arc::new(Listing { names, by_number })
+            Arc::new(FolderListing { names, by_number })
         };
-        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut listings = sys::lock(&self.listings);
         Arc::clone(listings.entry(folder.into()).or_insert_with(list))
     }
 }

@@ -15,7 +15,7 @@ const START: &str = r"^(?:\[\w+\]: ?| *[0-9]+: |\{\x08)?";
 /// What a line proves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum Severity {
     /// The scheduler killed a process.
     Kill,
     /// The scheduler ended the job. The errors that follow are effects of that.
@@ -51,7 +51,7 @@ pub enum Kind {
 pub struct Rule {
     #[serde(default)]
     pub key: Text,
-    pub kind: Kind,
+    pub kind: Severity,
     patterns: Vec<String>,
     #[serde(default)]
     pub meaning: String,
@@ -103,7 +103,7 @@ impl Rule {
     fn of_site(cause: &SiteCause) -> Self {
         Self {
             key: cause.key.clone().unwrap_or("site".into()),
-            kind: Kind::OfSite,
+            kind: Severity::OfSite,
             patterns: vec![cause.pattern.as_str().into()],
             meaning: cause.meaning.clone(),
             action: cause.action.clone(),

@@ -1,13 +1,14 @@
 //! One output file as lines, with those marked that some rule fits.
 
-use super::rules::{Kind, Rule, Rules};
+use super::rules::{Rule, Rules, Severity};
+use crate::input::lines::without_colour;
 use crate::model::{Cause, OutputTail, Remedy};
 use crate::text::{contains_any, pattern};
 use crate::units::Bytes;
 use crate::values::size;
 
 const LAST_LINES: usize = 8;
-/// Above this, a refused allocation is a bug and no need.
+/// Above this, a refused allocation is a bug, and no reason to ask for more.
 const ABSURD: Bytes = Bytes::GIB.times(16 * 1024);
 const LINES_BEFORE: usize = 2;
 /// The part of a file that was not read counts as this much progress.
@@ -15,7 +16,6 @@ const UNREAD: usize = 10_000;
 /// Where a carriage return is followed by one of these, it ends a word of a script, not a progress bar.
 const AFTER_A_WORD: [char; 5] = [':', '\'', '"', '\u{2019}', '/'];
 
-pattern!(COLOUR = r"\x1b\[[0-9;]*[A-Za-z]");
 pattern!(NOTICE = r"(?-u:\b)(INFO|DEBUG|WARN|WARNING|[Ww]arning|[Rr]etrying)(?-u:\b)|Warning: ");
 // The body of a traceback, a rule across the page, or a line of a site's epilogue.
 pattern!(
@@ -37,7 +37,7 @@ pub struct Mark<'a> {
     index: usize,
     pub rule: &'a Rule,
     /// The rule's own, unless the rest of the line makes it graver.
-    pub kind: Kind,
+    pub kind: Severity,
     /// It shows that a program died.
     pub is_death: bool,
     /// The progress before it.
@@ -59,7 +59,7 @@ impl<'a> Transcript<'a> {
         for (index, part) in parts.iter().enumerate() {
             transcript.progress += index * UNREAD;
             let mut traceback = Traceback::Outside;
-            for line in COLOUR.replace_all(part, "").split('\n') {
+            for line in without_colour(part).split('\n') {
                 transcript.push(line, &mut traceback, rules);
             }
         }
@@ -101,29 +101,29 @@ impl<'a> Transcript<'a> {
             }
             return false;
         };
-        let is_raised = has(Kind::Exception) || has(Kind::General);
+        let is_raised = has(Severity::Exception) || has(Severity::General);
         let context = if is_raised {
             std::mem::replace(traceback, Traceback::Outside)
         } else {
             *traceback
         };
         let kind = match rule.kind {
-            Kind::Aside => {
+            Severity::Aside => {
                 *traceback = Traceback::Survived;
                 return false;
             }
-            Kind::Kill | Kind::Stop | Kind::OfSite | Kind::Setup => rule.kind,
-            Kind::Harmless => return false,
+            Severity::Kill | Severity::Stop | Severity::OfSite | Severity::Setup => rule.kind,
+            Severity::Harmless => return false,
             _ if context == Traceback::Survived => return false,
-            _ if !is_raised && NOTICE.is_match(line) && rule.kind != Kind::Effect => {
+            _ if !is_raised && NOTICE.is_match(line) && rule.kind != Severity::Effect => {
                 self.progress += 1;
                 return false;
             }
-            Kind::Complaint | Kind::NotRun if is_raised => Kind::Serious,
+            Severity::Complaint | Severity::NotRun if is_raised => Severity::Serious,
             kind => kind,
         };
-        let is_death = matches!(kind, Kind::Kill | Kind::Fatal | Kind::OfSite)
-            || has(Kind::General)
+        let is_death = matches!(kind, Severity::Kill | Severity::Fatal | Severity::OfSite)
+            || has(Severity::General)
             || (is_raised && context == Traceback::Uncaught);
         self.marks.push(Mark { index: self.lines.len(), rule, kind, is_death, at: self.progress });
         true

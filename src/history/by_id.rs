@@ -41,21 +41,25 @@ pub fn submissions_found(ids: &Ids, source: &Source, cx: Context) -> Result<Vec<
     let place = |jobs: &[Job]| jobs.iter().find_map(|job| ids.place_of(&job.last));
     submissions.sort_by_key(|jobs| (place(jobs), jobs.last().map(|job| job.last.position)));
     if !cx.query.reused_ids {
-        let mut seen = HashSet::new();
-        submissions.reverse();
-        // The newest of each cluster stands.
-        let is_older = |jobs: &mut Vec<Job>| {
-            !jobs
-                .first()
-                .is_some_and(|job| seen.insert((place(jobs), job.last.detail().cluster.clone())))
-        };
-        let older: Vec<_> = submissions.extract_if(.., is_older).collect();
-        submissions.reverse();
+        let older = take_out_older(&mut submissions, ids);
         older.iter().for_each(|jobs| warn_if_cut_off(jobs, &submissions, cx));
     }
     submissions.iter_mut().for_each(|jobs| narrow(jobs, ids));
     submissions.retain(|jobs| !jobs.is_empty());
     Ok(submissions)
+}
+
+/// Of the submissions that have had one number on one cluster, only the last is left.
+fn take_out_older(submissions: &mut Vec<Vec<Job>>, ids: &Ids) -> Vec<Vec<Job>> {
+    let mut seen = HashSet::new();
+    let mut is_newest = |jobs: &[Job]| {
+        let place = jobs.iter().find_map(|job| ids.place_of(&job.last));
+        jobs.first().is_some_and(|job| seen.insert((place, job.last.detail().cluster.clone())))
+    };
+    submissions.reverse();
+    let older = submissions.extract_if(.., |jobs| !is_newest(jobs)).collect();
+    submissions.reverse();
+    older
 }
 
 /// By the rule on reused numbers, these are an older job. But they may be the first tasks of the newer one.
@@ -91,26 +95,8 @@ fn records(ids: &Ids, source: &Source, cx: Context) -> Result<Vec<Attempt>> {
         records.push(record);
         Ok(())
     });
-    let may_go_on =
-        |last: &Attempt| cx.query.phase == Phase::Any && (last.is_array() || last.outcome() != Outcome::Success);
-    let may_be_queued = |id: Selector| records.iter().rfind(|record| id.has_number_of(record)).is_none_or(may_go_on);
-    if cx.query.phase == Phase::Active || ids.iter().any(may_be_queued) {
-        let mut queued = source.queued_if_possible(cx);
-        // The controller knows better than the accounts what is still unfinished.
-        if !queued.is_empty() {
-            let launches: HashMap<_, _> =
-                records.iter().map(|record| (record.number(), record.launch().clone())).collect();
-            for job in &mut queued {
-                if let Some(launch) = launches
-                    .get(&job.number())
-                    .filter(|launch| launch.command.is_some() || launch.folder.is_some())
-                {
-                    job.set_launch(launch.clone());
-                }
-            }
-            records.retain(|record| !record.is_active());
-            records.extend(queued);
-        }
+    if cx.query.phase == Phase::Active || ids.iter().any(|id| may_be_queued(id, &records, cx.query.phase)) {
+        take_unfinished_from(source.queued_if_possible(cx), &mut records);
     }
     match history {
         Err(error) if records.is_empty() => return Err(error),
@@ -120,6 +106,31 @@ fn records(ids: &Ids, source: &Source, cx: Context) -> Result<Vec<Attempt>> {
     let unfinished: Vec<_> = records.extract_if(.., |record| record.is_active()).collect();
     records.extend(unfinished);
     Ok(records)
+}
+
+/// An array can have more tasks to come, and a failure can have been queued again.
+fn may_be_queued(id: Selector, records: &[Attempt], phase: Phase) -> bool {
+    match records.iter().rfind(|record| id.has_number_of(record)) {
+        Some(last) => phase == Phase::Any && (last.is_array() || last.outcome() != Outcome::Success),
+        None => true,
+    }
+}
+
+/// The controller knows better what is still unfinished, but only the accounts know how it was submitted.
+fn take_unfinished_from(mut queue: Vec<Attempt>, records: &mut Vec<Attempt>) {
+    if queue.is_empty() {
+        return;
+    }
+    let launches: HashMap<_, _> = records.iter().map(|record| (record.number(), record.launch())).collect();
+    for job in &mut queue {
+        if let Some(&launch) = launches.get(&job.number())
+            && (launch.command.is_some() || launch.folder.is_some())
+        {
+            job.set_launch(launch.clone());
+        }
+    }
+    records.retain(|record| !record.is_active());
+    records.extend(queue);
 }
 
 fn narrow(jobs: &mut Vec<Job>, ids: &Ids) {

@@ -1,22 +1,25 @@
 //! Following dependencies to their root: a job behind one that cannot start cannot start either.
 
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
 use crate::model::{Attempt, Dependencies, Dependency, Outcome, Reason, Root, Waiting};
 
+/// The indexes of the jobs that wait for each number and task.
+type Followers = BTreeMap<(u64, Option<u32>), Vec<usize>>;
+
 /// Marks each job that waits behind a blocked one, however long the chain.
 pub fn trace(jobs: &mut [Attempt]) {
-    let mut followers: HashMap<u64, Vec<usize>> = HashMap::default();
+    let mut followers: Followers = BTreeMap::new();
     for (index, job) in jobs.iter().enumerate().filter(|(_, job)| waits_for_others(job)) {
         for dependency in &job.detail().dependencies.jobs {
-            followers.entry(dependency.job.number).or_default().push(index);
+            followers.entry((dependency.job.number, dependency.job.task())).or_default().push(index);
         }
     }
     // For each follower, which of its dependencies are known to be blocked.
     let mut blocked_ways: HashMap<usize, BTreeSet<usize>> = HashMap::default();
     let mut blocked: VecDeque<_> = (0..jobs.len()).filter(|&index| jobs[index].outcome() == Outcome::Held).collect();
     while let Some(leader) = blocked.pop_front() {
-        for &follower in jobs[leader].number().and_then(|number| followers.get(&number)).into_iter().flatten() {
+        for follower in followers_of(&jobs[leader], &followers) {
             if !waits_for_others(&jobs[follower]) {
                 continue;
             }
@@ -32,6 +35,21 @@ pub fn trace(jobs: &mut [Attempt]) {
             }
         }
     }
+}
+
+/// The jobs that wait for its whole array, or for a task in its range.
+fn followers_of(leader: &Attempt, followers: &Followers) -> Vec<usize> {
+    let Some(id) = &leader.id else { return Vec::new() };
+    let tasks = id.tasks();
+    let of_tasks = tasks
+        .ranges()
+        .iter()
+        .map(|range| (id.number, Some(range.first))..=(id.number, Some(range.last)));
+    let keys = of_tasks.chain([(id.number, None)..=(id.number, None)]);
+    keys.flat_map(|keys| followers.range(keys))
+        .flat_map(|(_, indexes)| indexes)
+        .copied()
+        .collect()
 }
 
 /// Whether one of these jobs waits for a job that is not among them.

@@ -1,6 +1,6 @@
 //! The other runs of the same work as some jobs, by the same owners.
 
-use std::collections::BTreeSet;
+use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
@@ -14,47 +14,42 @@ use crate::query::{Filter, Query};
 use crate::text::Text;
 use crate::units::Seconds;
 
+/// A run counts if it ran within this long of the job, before it or after.
 const PERIOD: Seconds = Seconds::DAY.times(30);
 const MOST_RUNS: usize = 100;
 
+/// An owner, and `work::pattern_of`.
+type Work = (Option<Text>, Text);
+
+/// In finishing order.
 #[derive(Default)]
-pub struct EarlierRuns(HashMap<(Option<Text>, Text), Vec<Attempt>>);
+pub struct EarlierRuns(HashMap<Work, VecDeque<Attempt>>);
 
 impl EarlierRuns {
     /// One question to the history, however many the jobs.
     pub fn find(jobs: &[&Attempt], source: &Source, cx: Context) -> Result<Self> {
-        let patterns: BTreeSet<_> = jobs.iter().filter_map(|job| work::pattern_of(job)).collect();
-        let Some(first) = jobs.first().filter(|_| !patterns.is_empty()) else { return Ok(Self::default()) };
-        let ends = || jobs.iter().map(|job| job.finished_at());
-        let limit = patterns.len() * (MOST_RUNS + 1);
-        let mut filters = vec![Filter::Work(patterns)];
-        // This only spares a scheduler the search of all the time since.
-        filters.extend(
-            ends()
-                .max()
-                .flatten()
-                .filter(|_| source.live().is_some())
-                .map(|last| Filter::StartedUntil(last.plus(PERIOD))),
-        );
-        let query = &Query {
-            user: first
-                .user
-                .as_deref()
-                .filter(|_| jobs.iter().all(|job| job.user == first.user))
-                .map(String::from),
-            cluster: cx.query.cluster.clone(),
-            filters,
-            ended_after: ends().min().flatten().map(|end| end.minus(PERIOD)),
-            limit: Some(limit),
-            ..Query::default()
-        };
+        // Where a work has just one of the jobs, only the runs that count for that job need be held.
+        let mut only_jobs: HashMap<Work, Option<&Attempt>> = HashMap::default();
+        for (job, work) in jobs.iter().filter_map(|&job| Some((job, work_of(job)?))) {
+            only_jobs.entry(work).and_modify(|only| *only = None).or_insert(Some(job));
+        }
         let mut runs = Self::default();
+        if only_jobs.is_empty() {
+            return Ok(runs);
+        }
+        let query = &query_for(jobs, cx);
         // What is wrong with the source has been said already.
-        let console = Console::silent(cx.console);
-        select::attempts(source, Context { query, console: &console, ..cx }, &mut |run| {
-            work::pattern_of(&run)
-                .into_iter()
-                .for_each(|pattern| runs.0.entry((run.user.clone(), pattern)).or_default().push(run.clone()));
+        let console = &Console::silent(cx.console);
+        select::attempts(source, Context { query, console, ..cx }, &mut |run| {
+            if let Some((work, only_job)) = work_of(&run).and_then(|work| only_jobs.get_key_value(&work))
+                && only_job.is_none_or(|job| counts_for(job, &run))
+            {
+                let of_work = runs.0.entry(work.clone()).or_insert_with(|| VecDeque::with_capacity(1));
+                if only_job.is_some() && of_work.len() == MOST_RUNS {
+                    of_work.pop_front();
+                }
+                of_work.push_back(run);
+            }
             Ok(())
         })?;
         Ok(runs)
@@ -62,15 +57,47 @@ impl EarlierRuns {
 
     /// The latest first.
     pub fn of(&self, job: &Attempt) -> Vec<&Attempt> {
-        let runs = work::pattern_of(job).and_then(|pattern| self.0.get(&(job.user.clone(), pattern)));
-        let is_another = |run: &&Attempt| (&run.id, run.started) != (&job.id, job.started);
-        let is_recent = |run: &&Attempt| run.finished_at().map(|end| end.plus(PERIOD)) >= job.finished_at();
-        runs.into_iter()
-            .flatten()
-            .rev()
-            .filter(is_another)
-            .filter(is_recent)
-            .take(MOST_RUNS)
-            .collect()
+        let Some(runs) = work_of(job).and_then(|work| self.0.get(&work)) else { return Vec::new() };
+        // The margin allows for a log that is not quite in order.
+        let margin = PERIOD.times(2);
+        let is_far_before = |one: &Attempt, other: &Attempt| {
+            one.finished_at()
+                .zip(other.finished_at())
+                .is_some_and(|(one, other)| one.plus(margin) < other)
+        };
+        let near =
+            runs.partition_point(|run| is_far_before(run, job))..runs.partition_point(|run| !is_far_before(job, run));
+        let near = runs.iter().take(near.end).skip(near.start);
+        near.rev().filter(|run| counts_for(job, run)).take(MOST_RUNS).collect()
+    }
+}
+
+fn work_of(attempt: &Attempt) -> Option<Work> {
+    Some((attempt.user.clone(), work::pattern_of(attempt)?))
+}
+
+fn counts_for(job: &Attempt, run: &Attempt) -> bool {
+    let is_near = job.finished_at().is_none_or(|end| {
+        run.finished_at() >= Some(end.minus(PERIOD)) && run.started.or(run.submitted) <= Some(end.plus(PERIOD))
+    });
+    is_near && (&run.id, run.started) != (&job.id, job.started)
+}
+
+fn query_for(jobs: &[&Attempt], cx: Context) -> Query {
+    let ends = || jobs.iter().map(|job| job.finished_at());
+    let mut filters = vec![Filter::Work(jobs.iter().filter_map(|job| work::pattern_of(job)).collect())];
+    if let Some(last_end) = ends().max().flatten()
+        && jobs.iter().all(|job| job.started.is_some())
+    {
+        filters.push(Filter::StartedUntil(last_end.plus(PERIOD)));
+    }
+    let has_one_owner = jobs.iter().all(|job| job.user == jobs[0].user);
+    Query {
+        user: if has_one_owner { jobs[0].user.as_deref().map(String::from) } else { None },
+        cluster: cx.query.cluster.clone(),
+        filters,
+        ended_after: ends().min().flatten().map(|end| end.minus(PERIOD)),
+        limit: (jobs.len() == 1).then_some(MOST_RUNS + 1),
+        ..Query::default()
     }
 }

@@ -1,6 +1,6 @@
 //! Attempts into jobs. The jobs of one submission, such as the tasks of an array, are handed over together.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use foldhash::HashMap;
 use foldhash::HashSet;
@@ -12,11 +12,16 @@ use crate::query::Query;
 
 /// How many attempts pass between looks for the numbers that can have no further one.
 const SWEEP_INTERVAL: u64 = 1 << 13;
+/// A job is not handed over before this many more records have been seen, since one of them may be its own.
+const LOOK_AHEAD: usize = 256;
 
 /// Holds each number's attempts for as long as another may follow.
 #[derive(Default)]
 pub struct Joiner {
     open: HashMap<Option<u64>, Open>,
+    upcoming: VecDeque<Attempt>,
+    /// How many of those are of each number and task.
+    upcoming_ids: HashMap<(Option<u64>, Option<u32>), u32>,
     seen: u64,
     splits_arrays: bool,
     /// An array can end its tasks any time apart, so the jobs that an id names are held to the end.
@@ -38,14 +43,28 @@ impl Joiner {
     }
 
     /// Attempts come in finishing order. `take` is given the submissions that are now complete.
-    pub fn push(&mut self, mut attempt: Attempt, mut take: impl FnMut(Vec<Job>)) {
+    pub fn push(&mut self, mut attempt: Attempt, take: impl FnMut(Vec<Job>)) {
         self.seen += 1;
         attempt.position = self.seen;
-        if self.seen.is_multiple_of(SWEEP_INTERVAL) && !self.holds_all {
+        *self.upcoming_ids.entry((attempt.number(), attempt.task())).or_default() += 1;
+        self.upcoming.push_back(attempt);
+        if self.upcoming.len() > LOOK_AHEAD {
+            self.join_next(take);
+        }
+    }
+
+    fn join_next(&mut self, mut take: impl FnMut(Vec<Job>)) {
+        let Some(attempt) = self.upcoming.pop_front() else { return };
+        let id = (attempt.number(), attempt.task());
+        let more_to_come = self.upcoming_ids.remove(&id).map_or(0, |count| count - 1);
+        if more_to_come > 0 {
+            self.upcoming_ids.insert(id, more_to_come);
+        }
+        if attempt.position.is_multiple_of(SWEEP_INTERVAL) && !self.holds_all {
             let expired = self.open.extract_if(|_, open| has_expired(open.last_end, attempt.ended));
             close(expired.map(|(_, open)| open).collect(), &mut take);
         }
-        if self.is_whole_job(&attempt) {
+        if more_to_come == 0 && self.is_whole_job(&attempt) {
             return take(vec![Job::new(attempt)]);
         }
         let open = self.open.entry(attempt.number()).or_default();
@@ -74,7 +93,10 @@ impl Joiner {
         }
     }
 
-    pub fn finish(self, take: impl FnMut(Vec<Job>)) {
+    pub fn finish(mut self, mut take: impl FnMut(Vec<Job>)) {
+        while !self.upcoming.is_empty() {
+            self.join_next(&mut take);
+        }
         close(self.open.into_values().collect(), take);
     }
 }
@@ -90,7 +112,9 @@ fn split_into_submissions(mut attempts: Vec<Attempt>, mut take: impl FnMut(Vec<J
     if attempts.len() == 1 || attempts.iter().all(|attempt| attempt.id.is_none()) {
         return attempts.into_iter().for_each(|attempt| take(vec![Job::new(attempt)]));
     }
-    attempts.sort_unstable_by_key(|attempt| (attempt.is_active(), attempt.position));
+    let are_all_dated = attempts.iter().all(|attempt| attempt.is_active() || attempt.ended.is_some());
+    let end = |attempt: &Attempt| if are_all_dated { attempt.ended } else { None };
+    attempts.sort_unstable_by_key(|attempt| (attempt.is_active(), end(attempt), attempt.position));
     let mut submissions: Vec<Submission> = Vec::new();
     for attempt in attempts {
         match submissions.iter_mut().rev().find(|submission| submission.key.covers(&attempt)) {

@@ -14,5 +14,6 @@ mod table;
 pub use by_id::submissions_found;
 pub use earlier_runs::EarlierRuns;
 pub use files::Copies;
+pub use join::Joiner;
 pub use select::{Found, attempts, jobs};
 pub use source::{DEMO_TIME, Source};

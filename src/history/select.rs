@@ -1,6 +1,6 @@
 //! Applying the filters and the limit.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use super::by_id;
 use super::join::Joiner;
@@ -9,7 +9,7 @@ use crate::clock::Timestamp;
 use crate::error::Result;
 use crate::input::{Context, Sink};
 use crate::model::{Attempt, Job, Outcome};
-use crate::query::{Phase, Query};
+use crate::query::{Depth, Phase, Query};
 use crate::selector::Ids;
 
 /// When the last so many attempts are of too few jobs, this many times as many are tried.
@@ -117,13 +117,18 @@ fn fetch(source: &Source, cx: Context, sink: Sink) -> Result<()> {
         return queued?.into_iter().try_for_each(sink);
     }
     let mut has_arrays = false;
+    let mut unfinished = HashSet::new();
     source.recorded(cx, &mut |attempt| {
         has_arrays |= attempt.is_array();
+        if attempt.is_active() {
+            unfinished.insert(attempt.id.clone());
+        }
         sink(attempt)
     })?;
     // An array is not summed up rightly without its unfinished tasks.
-    if cx.query.phase == Phase::Any && has_arrays {
-        source.queued_if_possible(cx).into_iter().try_for_each(sink)?;
+    if cx.query.phase == Phase::Any && (has_arrays || cx.query.names_an_active_state()) {
+        let queued = source.queued_if_possible(cx).into_iter();
+        queued.filter(|job| !unfinished.contains(&job.id)).try_for_each(sink)?;
     }
     Ok(())
 }
@@ -162,7 +167,7 @@ fn last_jobs(count: usize, source: &Source, cx: Context) -> Result<LastJobs> {
     if cx.query.ids.is_some() || cx.query.phase == Phase::Active || !source.can_read_part(cx) {
         return since(None);
     }
-    let of_attempts = &Query { whole_jobs: false, in_depth: false, ..cx.query.clone() };
+    let of_attempts = &Query { whole_jobs: false, depth: Depth::Outline, ..cx.query.clone() };
     let mut tried = count;
     loop {
         let attempts = last_attempts(tried, source, Context { query: of_attempts, ..cx })?;

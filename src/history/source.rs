@@ -10,7 +10,7 @@ use crate::input::log::Walk;
 use crate::input::open::Input;
 use crate::input::{Context, Sink};
 use crate::model::Attempt;
-use crate::query::Query;
+use crate::query::{Depth, Query};
 use crate::scheduler::Schedulers;
 use crate::scheduler::traits::Live;
 use crate::selector::Ids;
@@ -90,12 +90,12 @@ impl Source<'_> {
 /// A chain of dependencies can lead to another job of the same owner, or of anybody. Each is one more question.
 fn queue(scheduler: &dyn Live, cx: Context) -> Result<Vec<Attempt>> {
     let mut jobs = scheduler.queue(cx)?;
-    if !cx.query.in_depth {
+    if !cx.query.is_for_a_report() {
         return Ok(jobs);
     }
     let owner = jobs.first().and_then(|job| job.user.as_deref()).map(String::from);
     let of_owner = Query { ids: None, user: owner, ..cx.query.clone() };
-    let of_anybody = Query { ids: None, user: None, in_depth: false, ..cx.query.clone() };
+    let of_anybody = Query { ids: None, user: None, depth: Depth::Row, ..cx.query.clone() };
     let is_narrow = cx.query.ids.is_some() || cx.query.user.is_some();
     let wider = [cx.query.ids.as_ref().and(Some(&of_owner)), is_narrow.then_some(&of_anybody)];
     for query in wider.into_iter().flatten() {

@@ -2,11 +2,10 @@
 
 use std::io::{self, Read};
 use std::os::fd::AsFd;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::{Child, ChildStderr, ChildStdout, Command, ExitStatus, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 use super::context::Context;
 use super::lines::{Line, Lines};
@@ -40,15 +39,7 @@ fn path_of(program: &str, cx: Context) -> PathBuf {
 }
 
 pub fn locate(program: &str, cx: Context) -> Option<PathBuf> {
-    let is_runnable =
-        |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
-    let path = path_of(program, cx);
-    if path.components().count() > 1 {
-        return Some(path).filter(is_runnable);
-    }
-    env::split_paths(cx.environment.variable("PATH")?)
-        .map(|folder| folder.join(&path))
-        .find(is_runnable)
+    which::which_in(path_of(program, cx), cx.environment.variable("PATH"), ".").ok()
 }
 
 /// All that a command prints, and how it ended.
@@ -218,6 +209,14 @@ impl Exit {
         } else {
             &self.complaint
         }
+    }
+
+    /// Lines with this delimiter are part of the answer, and no message.
+    pub fn forget_records(&mut self, delimiter: &str) {
+        if let Some(first) = self.opening.find(delimiter) {
+            self.opening.truncate(self.opening[..first].rfind('\n').unwrap_or(0));
+        }
+        self.complaint = self.complaint.replace(delimiter, "|");
     }
 
     pub fn check(&self) -> Result<()> {

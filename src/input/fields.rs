@@ -1,15 +1,15 @@
 //! Cutting a line at a delimiter of one byte, without allocating.
 
 /// A line's first fields: up to `MOST - 1` of them.
-pub struct Fields<'a, const MOST: usize> {
+pub struct SplitLine<'a, const MOST: usize> {
     line: &'a str,
     /// Where each starts, and where one after the last would.
     starts: [u32; MOST],
     count: usize,
 }
 
-impl<'a, const MOST: usize> Fields<'a, MOST> {
-    /// Fields are so short that looking at eight bytes at once beats calling memchr for each. `delimiter` is ASCII.
+impl<'a, const MOST: usize> SplitLine<'a, MOST> {
+    /// SplitLine are so short that looking at eight bytes at once beats calling memchr for each. `delimiter` is ASCII.
     pub fn new(line: &'a str, delimiter: u8) -> Self {
         const LOW_BITS: u64 = u64::from_ne_bytes([0x7f; 8]);
         let mut fields = Self { line, starts: [0; MOST], count: 0 };

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use memchr::memchr2;
 
 use super::damage::{Damage, LARGEST_RECORD, Place, TOO_LONG};
-use crate::text::decode;
+use crate::text::{decode, pattern};
 
 /// A line this long is no damaged record: the input is not text at all.
 pub const NOT_TEXT: usize = 256 << 20;
@@ -56,15 +56,14 @@ pub fn without_comment_mark(line: &str) -> &str {
     rest.strip_prefix(' ').unwrap_or(rest)
 }
 
+pattern!(COLOUR_CODE = r"\x1b\[[0-9;]*[A-Za-z]");
+
 /// Takes out the codes that `grep --color` or a site's wrapper adds. A job's name must keep its own.
 pub fn without_colour(line: &str) -> Cow<'_, str> {
     if !line.contains('\x1b') {
         return line.into();
     }
-    let mut parts = line.split("\x1b[");
-    let first = parts.next().unwrap_or_default();
-    let rest = parts.map(|part| part.split_once(['m', 'K']).map_or(part, |(_, text)| text));
-    [first].into_iter().chain(rest).collect()
+    COLOUR_CODE.replace_all(line, "")
 }
 
 /// For a line that has no columns of its own. A spreadsheet pads it with commas, and quotes it if it holds one.

@@ -8,6 +8,7 @@ use super::request::RequestSyntax;
 use super::resubmitter::Resubmitter;
 use super::submitter::Submitter;
 use super::waiting::Reason;
+use crate::text::singular;
 
 pub trait Dialect: Sync {
     fn name(&self) -> &'static str;
@@ -77,7 +78,7 @@ pub enum MemoryMeasure {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Meaning {
-    /// Completes "the job ...".
+    /// Completes "the job ..." and "3 jobs ...", as `[was|were] cancelled` does.
     pub what: String,
     /// The same in few words, to stand beside the status.
     pub gist: String,
@@ -93,7 +94,7 @@ impl Meaning {
     pub fn new(what: impl Into<String>, action: &'static str) -> Self {
         let what = what.into();
         Self {
-            gist: what.strip_prefix("was ").unwrap_or(&what).into(),
+            gist: singular(what.trim_start_matches("[was|were] ")),
             what,
             action,
             code: None,

@@ -111,7 +111,7 @@ pub struct SchedulerCode(pub u16);
 
 /// What ended a job, where its outcome alone would mislead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Nuance {
+pub enum SpecialReason {
     /// The limit was on its CPU time, not on its wall clock.
     CpuTime,
     Deadline,
@@ -129,7 +129,7 @@ pub struct Ending {
     /// The outcome was worked out from the figures, not recorded.
     pub likely: bool,
     pub code: Option<SchedulerCode>,
-    pub nuance: Option<Nuance>,
+    pub special_reason: Option<SpecialReason>,
     /// A deletion would have left the same record.
     pub may_be_deletion: bool,
 }
@@ -141,7 +141,14 @@ impl Ending {
             _ if outcome.is_failure() => status.filter(|&status| status != 0),
             _ => None,
         };
-        Self { outcome, status, likely: false, code: None, nuance: None, may_be_deletion: false }
+        Self {
+            outcome,
+            status,
+            likely: false,
+            code: None,
+            special_reason: None,
+            may_be_deletion: false,
+        }
     }
 
     pub fn of_status(status: i32) -> Self {
@@ -150,7 +157,7 @@ impl Ending {
 
     /// The same ending, put down to a cause that the figures suggest.
     pub fn likely(self, outcome: Outcome) -> Self {
-        Self { outcome, likely: true, nuance: None, may_be_deletion: false, ..self }
+        Self { outcome, likely: true, special_reason: None, may_be_deletion: false, ..self }
     }
 
     /// For a kind of record that does not say whether somebody deleted the job.
@@ -160,7 +167,7 @@ impl Ending {
             Outcome::LaunchFailure => self.status.is_none() && self.code.is_none(),
             _ => false,
         };
-        Self { may_be_deletion: is_like_one && self.nuance.is_none(), ..self }
+        Self { may_be_deletion: is_like_one && self.special_reason.is_none(), ..self }
     }
 
     pub fn signal(self) -> Option<i32> {

@@ -23,7 +23,7 @@ pub mod work;
 pub use attempt::{Attempt, Detail, Warning};
 pub use command_line::{Ambiguity, CommandLine, END_OF_OPTIONS, NEXT_COMPONENT, Setting};
 pub use dialect::Dialect;
-pub use ending::{Ending, Nuance, Outcome, SCRIPT_SIGNALS, SIGKILL, SIGTERM, SchedulerCode};
+pub use ending::{Ending, Outcome, SCRIPT_SIGNALS, SIGKILL, SIGTERM, SchedulerCode, SpecialReason};
 pub use id::{JobId, Part};
 pub use job::Job;
 pub use launch::{ANY, Launch, Script, ScriptFile, Stream, Variables};
@@ -33,4 +33,4 @@ pub use request::{MemoryPer, NewRequest, OtherLimit, QueueLimit, Request, Reques
 pub use step::{Step, concurrent_peak};
 pub use tasks::{TaskRange, TaskSet};
 pub use usage::{Bound, CPU_TOLERANCE, Usage};
-pub use waiting::{Dependencies, Dependency, Needs, Obstacle, Reason, Resource, Root, Waiting};
+pub use waiting::{Dependencies, Dependency, Obstacle, Reason, RequiredEnding, Resource, Root, Waiting};

@@ -63,7 +63,7 @@ pub struct Dependency {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Needs {
+pub enum RequiredEnding {
     Success,
     Failure,
     /// Only that it starts, or that it ends.
@@ -71,11 +71,11 @@ pub enum Needs {
 }
 
 impl Dependency {
-    pub fn needs(&self) -> Needs {
+    pub fn needs(&self) -> RequiredEnding {
         match self.kind.trim_end_matches("array") {
-            "afterok" | "aftercorr" => Needs::Success,
-            "afternotok" => Needs::Failure,
-            _ => Needs::Progress,
+            "afterok" | "aftercorr" => RequiredEnding::Success,
+            "afternotok" => RequiredEnding::Failure,
+            _ => RequiredEnding::Progress,
         }
     }
 }

@@ -21,8 +21,8 @@ pub struct Heading {
     pub title: &'static str,
     /// The least width; a column grows to its widest cell.
     pub width: usize,
-    /// The least needed column is the first to be dropped. Those of equal need stay or go together.
-    pub need: u8,
+    /// The column of the lowest priority is the first to be dropped. Those of equal priority stay or go together.
+    pub priority: u8,
     pub is_left: bool,
 }
 
@@ -78,12 +78,12 @@ impl Grid {
             .iter_mut()
             .zip(&self.needed)
             .for_each(|(heading, &needed)| heading.width = needed);
-        let needs: BTreeSet<_> = self.headings.iter().map(|heading| heading.need).collect();
+        let priorities: BTreeSet<_> = self.headings.iter().map(|heading| heading.priority).collect();
         self.shown.clear();
-        for need in needs.into_iter().rev() {
+        for priority in priorities.into_iter().rev() {
             let before = self.shown.len();
             self.shown
-                .extend((0..self.headings.len()).filter(|&index| self.headings[index].need == need));
+                .extend((0..self.headings.len()).filter(|&index| self.headings[index].priority == priority));
             if before > 0 && self.width() > width {
                 self.shown.truncate(before);
             }

@@ -3,10 +3,13 @@
 use std::io;
 use std::io::Write;
 
+use tabled::builder::Builder;
 use tabled::grid::records::vec_records::Cell;
+use tabled::settings::object::Columns;
+use tabled::settings::{Alignment, Padding, Style};
 
 use super::figures::percent;
-use super::grid::{pad, shorten};
+use super::grid::shorten;
 use super::report::{Block, Gauge, Histogram, Quoted, Section, Table};
 use super::style::{Palette, Tone};
 use crate::text::visible;
@@ -130,16 +133,15 @@ impl Page {
     fn table(&mut self, table: &Table, indent: &str) {
         let header = (table.headings.iter().map(|(title, _)| (*title).to_owned()).collect(), Tone::Strong);
         let rows = || [&header].into_iter().chain(&table.rows);
-        let widths: Vec<_> = (0..table.headings.len())
-            .map(|column| rows().map(|(cells, _)| visible(&cells[column]).width()).max().unwrap_or(0))
-            .collect();
-        for (cells, tone) in rows() {
-            let padded = cells.iter().zip(&widths).zip(&table.headings).map(|((cell, &width), &(_, is_left))| {
-                let cell = visible(cell);
-                pad(&cell, width - cell.width(), is_left)
-            });
-            let line = format!("{indent}{}", padded.collect::<Vec<_>>().join("  "));
-            self.lines.push(self.palette.paint(line.trim_end(), *tone).into_owned());
+        let cells = rows().map(|(cells, _)| cells.iter().map(|cell| visible(cell).into_owned()));
+        let mut drawn = Builder::from_iter(cells).build();
+        drawn.with(Style::empty()).with(Padding::new(0, 2, 0, 0));
+        for (column, _) in table.headings.iter().enumerate().filter(|(_, (_, is_left))| !is_left) {
+            drawn.modify(Columns::one(column), Alignment::right());
+        }
+        for (line, (_, tone)) in drawn.to_string().lines().zip(rows()) {
+            self.lines
+                .push(self.palette.paint(&format!("{indent}{}", line.trim_end()), *tone).into_owned());
         }
     }
 

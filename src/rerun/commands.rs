@@ -2,15 +2,15 @@
 
 use super::obstacle::Obstacle;
 use super::original::Original;
-use super::plan::{Change, Command, Step};
+use super::plan::{Change, Command, Resubmission};
 use super::shape::Shape;
 use super::submission::{Submission, members};
-use super::variables::Value;
+use super::variables::VariableValue;
 use crate::analysis::failures::Failure;
-use crate::analysis::findings::Sign;
+use crate::analysis::findings::Symptom;
 use crate::analysis::limits::Limit;
 use crate::analysis::suspect::Suspect;
-use crate::model::{Attempt, CommandLine, NEXT_COMPONENT, Nuance, Remedy, Setting, TaskSet, Warning};
+use crate::model::{Attempt, CommandLine, NEXT_COMPONENT, Remedy, Setting, SpecialReason, TaskSet, Warning};
 
 /// Room in an array option for a throttle.
 const THROTTLE: usize = 16;
@@ -21,12 +21,12 @@ pub struct Rebuilt<'a> {
     pub shape: Option<&'a Shape>,
     pub suspect: Option<&'a Suspect>,
     /// What this shell must change, to give the job the programs that it had.
-    pub software: &'a [(String, Value)],
+    pub software: &'a [(String, VariableValue)],
 }
 
 impl Rebuilt<'_> {
     /// The commands are not yet numbered, and wait for nothing.
-    pub fn step(&self, failure: Failure) -> Step {
+    pub fn step(&self, failure: Failure) -> Resubmission {
         let (change, needs_fix) = remedy(&failure, self.suspect);
         let mut obstacles = self.original.obstacles.clone();
         let mut variables = self.original.values.clone();
@@ -37,7 +37,7 @@ impl Rebuilt<'_> {
         obstacles.extend(needs_fix);
         if obstacles.iter().any(Obstacle::rules_out_a_command) {
             obstacles.retain(Obstacle::rules_out_a_command);
-            return Step { failure, change, obstacles, commands: Vec::new() };
+            return Resubmission { failure, change, obstacles, commands: Vec::new() };
         }
         let line = self.changed_line(&failure, change, &mut obstacles);
         let command = |(line, left_out)| Command {
@@ -51,7 +51,7 @@ impl Rebuilt<'_> {
             left_out,
         };
         let commands = self.for_tasks(line, &failure.tasks, &mut obstacles).into_iter().map(command).collect();
-        Step { failure, change, obstacles, commands }
+        Resubmission { failure, change, obstacles, commands }
     }
 
     fn changed_line(&self, failure: &Failure, change: Change, obstacles: &mut Vec<Obstacle>) -> CommandLine {
@@ -165,7 +165,7 @@ pub fn remedy(failure: &Failure, suspect: Option<&Suspect>) -> (Change, Option<O
             && attempt.submitter().avoid(host, &CommandLine::default()).is_some()
     });
     match &failure.advice {
-        _ if Sign::of(attempt) == Some(Sign::Hung) => (Change::None, Some(Obstacle::Hung)),
+        _ if Symptom::of(attempt) == Some(Symptom::Hung) => (Change::None, Some(Obstacle::Hung)),
         Some(advice) if advice.ceiling.is_some_and(|ceiling| ceiling.is_reached) => {
             (Change::LargerRequest, Some(Obstacle::AtCeiling))
         }
@@ -181,7 +181,10 @@ pub fn remedy(failure: &Failure, suspect: Option<&Suspect>) -> (Change, Option<O
 
 fn would_fail_again(attempt: &Attempt) -> bool {
     Limit::wanted_by(attempt).is_some()
-        || attempt.ending.nuance.is_some_and(|nuance| nuance != Nuance::Dependency)
+        || attempt
+            .ending
+            .special_reason
+            .is_some_and(|special_reason| special_reason != SpecialReason::Dependency)
         || attempt.cause().is_some_and(|cause| cause.remedy == Remedy::FixFirst)
 }
 

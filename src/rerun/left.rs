@@ -1,7 +1,7 @@
 //! The tasks that are left of a sweep.
 
 use super::obstacle::Caution;
-use super::original::{Evidence, Original};
+use super::original::{Circumstances, Original};
 use super::related::Related;
 use super::shape::{missing_tasks, parent_of, successes};
 use super::submission::{self, Submission, is_to_redo, members, named_part, task_set};
@@ -25,10 +25,10 @@ pub fn left_of(investigation: Investigation) -> Result<Left> {
     let query = investigation.cx.query;
     let mut arrays = submission::chosen(investigation)?;
     let access = &Access::new(investigation.source, investigation.cx);
-    let evidence = Evidence { access, environment: investigation.cx.environment, given_script: None };
-    let first = check_one_sweep(&arrays, evidence)?;
+    let circumstances = Circumstances { access, environment: investigation.cx.environment, given_script: None };
+    let first = check_one_sweep(&arrays, circumstances)?;
     let submitter = first.sample.submitter();
-    let reads_shape = Original::of(first, evidence).reads_shape(&first.sample);
+    let reads_shape = Original::of(first, circumstances).reads_shape(&first.sample);
     let missing = missing_from_sweep(&arrays, investigation)?;
     sweep::keep_latest_runs(&mut Vec::from_iter(&mut arrays));
 
@@ -92,14 +92,14 @@ pub fn left_of(investigation: Investigation) -> Result<Left> {
 }
 
 /// Returns the first of the arrays.
-fn check_one_sweep<'a>(arrays: &'a [Submission], evidence: Evidence) -> Result<&'a Submission> {
+fn check_one_sweep<'a>(arrays: &'a [Submission], circumstances: Circumstances) -> Result<&'a Submission> {
     let Some((first, reruns)) = arrays.split_first().filter(|_| arrays.iter().all(Submission::is_array)) else {
         return Err(Error::Failed(
             "that job is not an array, so it has no tasks; `jobstats ID` says how it ended".into(),
         ));
     };
     for later in reruns {
-        let (verb, cause) = match sweep::mismatch(first, later, evidence) {
+        let (verb, cause) = match sweep::mismatch(first, later, circumstances) {
             None => continue,
             Some(Mismatch::Record) => ("is no", "its owner, folder, script or arguments differ".into()),
             Some(Mismatch::Shape) => {

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::obstacle::Obstacle;
-use super::plan::{Command, Redirect, Step, Target, Wait};
+use super::plan::{Command, Redirect, Resubmission, Target, Wait};
 use super::submission::{Submission, is_to_redo, never_started};
 use crate::clock::Timestamp;
-use crate::model::{Attempt, Dependencies, Dependency, Needs, TaskSet};
+use crate::model::{Attempt, Dependencies, Dependency, RequiredEnding, TaskSet};
 
 /// What must end before a failed job's work is done.
 #[derive(Clone, Default)]
@@ -27,17 +27,17 @@ impl Completion {
 }
 
 #[derive(Default)]
-pub struct Order {
+pub struct SubmissionOrder {
     /// By the number of the failed job.
     pub completions: BTreeMap<u64, Completion>,
     commands: usize,
 }
 
-impl Order {
+impl SubmissionOrder {
     /// Numbers the commands of one submission, and makes them wait. Returns the jobs that they make.
     pub fn arrange(
         &mut self,
-        steps: &mut [Step],
+        steps: &mut [Resubmission],
         submission: &Submission,
         others: &BTreeMap<u64, &Submission>,
     ) -> Vec<Wait> {
@@ -83,15 +83,15 @@ impl Order {
             let number = dependency.job.number;
             let leader = others.get(&number);
             let is_met = leader.is_some_and(|leader| match dependency.needs() {
-                Needs::Success => !leader.attempts().any(is_to_redo),
-                Needs::Failure => leader.attempts().any(is_to_redo),
-                Needs::Progress => true,
+                RequiredEnding::Success => !leader.attempts().any(is_to_redo),
+                RequiredEnding::Failure => leader.attempts().any(is_to_redo),
+                RequiredEnding::Progress => true,
             });
-            match self.completions.get(&number).filter(|_| dependency.needs() != Needs::Failure) {
+            match self.completions.get(&number).filter(|_| dependency.needs() != RequiredEnding::Failure) {
                 Some(completion) => {
                     waits.extend(in_place_of(dependency, completion));
                     // The reruns of one array wait for each other only to share its throttle.
-                    let only_takes_turns = dependency.needs() == Needs::Progress
+                    let only_takes_turns = dependency.needs() == RequiredEnding::Progress
                         && leader.is_some_and(|leader| leader.sample.name == submission.sample.name);
                     if completion.is_partial && !only_takes_turns {
                         obstacles.push(Obstacle::WaitsFor(number));
@@ -126,7 +126,7 @@ impl Order {
         let completion_of = |dependency: &Dependency| {
             self.completions
                 .get(&dependency.job.number)
-                .filter(|_| dependency.needs() == Needs::Success)
+                .filter(|_| dependency.needs() == RequiredEnding::Success)
         };
         // One that any of several jobs can start is not stuck.
         if dependencies.are_alternatives
@@ -155,7 +155,11 @@ impl Order {
 
 /// A task that waited for the task of its own number waits for them all, since a rerun has only some.
 fn in_place_of(dependency: &Dependency, completion: &Completion) -> impl Iterator<Item = Wait> {
-    let kind = if dependency.needs() == Needs::Success { "afterok" } else { "afterany" };
+    let kind = if dependency.needs() == RequiredEnding::Success {
+        "afterok"
+    } else {
+        "afterany"
+    };
     completion.waits.iter().map(move |wait| Wait { kind: kind.into(), ..wait.clone() })
 }
 

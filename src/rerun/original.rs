@@ -9,7 +9,7 @@ use super::arguments::{is_split_borne_out, rejoin_paths};
 use super::obstacle::{Caution, Obstacle, workflow_manager};
 use super::shape::has_changed;
 use super::submission::Submission;
-use super::variables::{self, Value};
+use super::variables::{self, VariableValue};
 use super::work::{STANDARD_INPUT, name_of, resolved};
 use crate::diagnosis::{Access, Trust, submit_folder};
 use crate::environment::Environment;
@@ -30,7 +30,7 @@ pub struct Original {
     pub inputs: Inputs,
     /// Those that the job reads, and that can have been given to it.
     pub open_variables: Vec<String>,
-    pub values: Vec<(String, Value)>,
+    pub values: Vec<(String, VariableValue)>,
     /// The script was edited since, or `--script` names another.
     pub has_new_script: bool,
     pub obstacles: Vec<Obstacle>,
@@ -39,14 +39,14 @@ pub struct Original {
 
 /// What there is to go on besides the job's record.
 #[derive(Clone, Copy)]
-pub struct Evidence<'a> {
+pub struct Circumstances<'a> {
     pub access: &'a Access,
     pub environment: &'a Environment,
     pub given_script: Option<&'a Path>,
 }
 
 impl Original {
-    pub fn of(submission: &Submission, evidence: Evidence) -> Self {
+    pub fn of(submission: &Submission, circumstances: Circumstances) -> Self {
         let attempt = &submission.sample;
         let mut original = Self { line: attempt.command_line().unwrap_or_default(), ..Self::default() };
         if attempt.is_interactive() {
@@ -54,7 +54,7 @@ impl Original {
         } else if let Some(manager) = workflow_manager(attempt) {
             original.obstacles.push(Obstacle::Managed(manager));
         } else {
-            original.rebuild(submission, evidence);
+            original.rebuild(submission, circumstances);
         }
         original
     }
@@ -64,17 +64,17 @@ impl Original {
         prefix.is_some_and(|prefix| self.inputs.after_each(prefix).any(|rest| !rest.starts_with("ID")))
     }
 
-    fn rebuild(&mut self, submission: &Submission, evidence: Evidence) {
+    fn rebuild(&mut self, submission: &Submission, circumstances: Circumstances) {
         let attempt = &submission.sample;
         let kept = submission.variables.as_ref();
-        let is_folder_certain = self.find_folder(submission, evidence);
-        self.find_script(submission, evidence);
-        self.read_inputs(submission, evidence);
+        let is_folder_certain = self.find_folder(submission, circumstances);
+        self.find_script(submission, circumstances);
+        self.read_inputs(submission, circumstances);
         if !is_folder_certain && self.inputs.mentions(attempt.vocabulary().submit_folder_variable) {
             self.obstacles.push(Obstacle::NoFolder);
         }
-        self.open_variables = variables::open_variables(attempt, &self.inputs, kept, evidence.environment);
-        let (values, unknown) = variables::values(&self.open_variables, kept, evidence.environment);
+        self.open_variables = variables::open_variables(attempt, &self.inputs, kept, circumstances.environment);
+        let (values, unknown) = variables::values(&self.open_variables, kept, circumstances.environment);
         self.values = values;
         if !unknown.is_empty() {
             self.obstacles.push(Obstacle::UnknownVariables(unknown));
@@ -83,13 +83,13 @@ impl Original {
             self.obstacles.push(Obstacle::ComputedVariables);
         }
         match &attempt.launch().command {
-            Some(recorded) => self.check_words(attempt, recorded.keeps_quotes, evidence),
+            Some(recorded) => self.check_words(attempt, recorded.keeps_quotes, circumstances),
             None => self.restate(attempt),
         }
         self.keep_name(attempt);
 
         // Nothing on the disk is looked into for a saved record, so there is no more to say of it.
-        match evidence.access.trust(attempt) {
+        match circumstances.access.trust(attempt) {
             Trust::Own => {}
             Trust::OfAnotherUser => self.obstacles.insert(0, Obstacle::OfAnotherUser(attempt.user.clone())),
             Trust::Saved => {
@@ -101,7 +101,7 @@ impl Original {
     }
 
     /// Returns whether it is the very folder of the command, and not merely one from which the job runs as it did.
-    fn find_folder(&mut self, submission: &Submission, evidence: Evidence) -> bool {
+    fn find_folder(&mut self, submission: &Submission, circumstances: Circumstances) -> bool {
         let attempt = &submission.sample;
         let launch = attempt.launch();
         let options = attempt.options();
@@ -110,7 +110,7 @@ impl Original {
         let (folder, is_certain) = match (launch.folder.as_deref().map(Path::new), moved_to) {
             // With no option for its folder, a job can run at home wherever it was submitted.
             (Some(folder), _) if launch.is_folder_inferred => {
-                (Some(folder.into()), Some(folder.as_os_str()) != evidence.environment.variable("HOME"))
+                (Some(folder.into()), Some(folder.as_os_str()) != circumstances.environment.variable("HOME"))
             }
             (Some(folder), None) => (Some(folder.into()), true),
             (_, Some(path)) if path.starts_with('/') => (Some(kept.clone().unwrap_or(path.into())), kept.is_some()),
@@ -119,7 +119,7 @@ impl Original {
         };
         match &folder {
             None => self.obstacles.push(Obstacle::NoFolder),
-            Some(folder) if !evidence.access.disk.has(folder) => {
+            Some(folder) if !circumstances.access.disk.has(folder) => {
                 self.obstacles.push(Obstacle::FolderIsGone(folder.clone()))
             }
             Some(_) => {}
@@ -129,18 +129,18 @@ impl Original {
     }
 
     /// Leaves the line with the script as its first operand, unless the script is piped or is on the line itself.
-    fn find_script(&mut self, submission: &Submission, evidence: Evidence) {
+    fn find_script(&mut self, submission: &Submission, circumstances: Circumstances) {
         let attempt = &submission.sample;
         let launch = attempt.launch();
         let folder = self.folder.clone().unwrap_or_default();
-        self.line.operands = rejoin_paths(&self.line.operands, |path| exists(path, attempt, evidence));
+        self.line.operands = rejoin_paths(&self.line.operands, |path| exists(path, attempt, circumstances));
         let typed = self
             .line
             .operands
             .first()
             .filter(|&operand| operand != STANDARD_INPUT)
             .map(|operand| folder.join(operand));
-        let unreadable = evidence.given_script.filter(|path| !path.is_file());
+        let unreadable = circumstances.given_script.filter(|path| !path.is_file());
 
         match (launch.script.as_ref(), launch.script_file()) {
             _ if let Some(path) = unreadable => {
@@ -149,7 +149,7 @@ impl Original {
             }
             (_, Some(file)) if file.is_given => {
                 self.has_new_script = typed.is_some_and(|typed| resolved(&typed) != resolved(&file.path));
-                self.check_shift(&file.path, attempt, evidence);
+                self.check_shift(&file.path, attempt, circumstances);
                 self.use_script(&file.path, attempt);
             }
             _ if self.command(attempt).is_some() => return,
@@ -164,7 +164,7 @@ impl Original {
             }
             (Some(kept), None) => {
                 if let Some(typed) = typed {
-                    self.check_shift(&typed, attempt, evidence);
+                    self.check_shift(&typed, attempt, circumstances);
                     if self.line.ambiguity.is_some() {
                         return;
                     }
@@ -195,7 +195,7 @@ impl Original {
     }
 
     /// An option's value that held a space shifts every word after it, and the first operand is then no script.
-    fn check_shift(&mut self, script: &Path, attempt: &Attempt, evidence: Evidence) {
+    fn check_shift(&mut self, script: &Path, attempt: &Attempt, circumstances: Circumstances) {
         let [first, rest @ ..] = &self.line.operands[..] else { return };
         let is_script = |word: &Text| {
             let path = Path::new(word);
@@ -204,7 +204,7 @@ impl Original {
         };
         let is_like_a_script = first.contains(['.', '/']) || attempt.name.as_ref() == Some(first);
         let comes_later = !is_script(first) && rest.iter().any(is_script);
-        if !rest.is_empty() && !exists(first, attempt, evidence) && (comes_later || !is_like_a_script) {
+        if !rest.is_empty() && !exists(first, attempt, circumstances) && (comes_later || !is_like_a_script) {
             self.line.ambiguity = Some(Ambiguity::LostQuotes);
         }
     }
@@ -217,7 +217,7 @@ impl Original {
         self.line.value(attempt.submitter().grammar().command_option()?).map(String::from)
     }
 
-    fn read_inputs(&mut self, submission: &Submission, evidence: Evidence) {
+    fn read_inputs(&mut self, submission: &Submission, circumstances: Circumstances) {
         let attempt = &submission.sample;
         let command = self.command(attempt);
         let Some(text) = command.as_ref().or(attempt.launch().script.as_ref().map(|script| &script.text)) else {
@@ -226,7 +226,7 @@ impl Original {
         let submitted_in = self.folder.clone().unwrap_or_default().to_string_lossy().into_owned();
         let folder = attempt.launch().folder.clone().unwrap_or(submitted_in.clone());
 
-        let now = evidence.environment;
+        let now = circumstances.environment;
         let mut values: BTreeMap<_, _> = now
             .variable_names()
             .filter_map(|name| Some((name.into(), now.variable(name)?.to_str()?.into())))
@@ -249,7 +249,7 @@ impl Original {
 
         let changed = RefCell::new(Vec::new());
         let read_file = |path: &Path| {
-            let (text, modified) = evidence.access.read_program(path, attempt)?;
+            let (text, modified) = circumstances.access.read_program(path, attempt)?;
             if modified > submission.submitted {
                 changed.borrow_mut().push(Caution::ScriptChanged(path.components().collect()));
             }
@@ -263,7 +263,7 @@ impl Original {
         }
     }
 
-    fn check_words(&mut self, attempt: &Attempt, keeps_quotes: bool, evidence: Evidence) {
+    fn check_words(&mut self, attempt: &Attempt, keeps_quotes: bool, circumstances: Circumstances) {
         let grammar = attempt.submitter().grammar();
         let arguments = self.line.operands.get(1..).unwrap_or_default();
         let is_of_the_program = attempt.launch().command.as_ref().is_some_and(|line| line.program() == grammar.program);
@@ -280,7 +280,7 @@ impl Original {
         } else if has_stray_words || has_odd_word {
             self.obstacles.push(Obstacle::Ambiguous(Ambiguity::LostQuotes));
         } else if !keeps_quotes
-            && !is_split_borne_out(arguments, &self.inputs.arguments, |path| exists(path, attempt, evidence))
+            && !is_split_borne_out(arguments, &self.inputs.arguments, |path| exists(path, attempt, circumstances))
         {
             self.obstacles.push(Obstacle::ArgumentsInDoubt);
         }
@@ -338,7 +338,7 @@ pub fn needs_script_named(attempt: &Attempt, trust: Trust) -> bool {
 }
 
 /// For a word of the job's command line.
-fn exists(path: &str, attempt: &Attempt, evidence: Evidence) -> bool {
+fn exists(path: &str, attempt: &Attempt, circumstances: Circumstances) -> bool {
     let folder = Path::new(attempt.launch().folder.as_deref().unwrap_or_default());
-    evidence.access.trust(attempt) != Trust::Saved && evidence.access.disk.has(&folder.join(path))
+    circumstances.access.trust(attempt) != Trust::Saved && circumstances.access.disk.has(&folder.join(path))
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::obstacle::{Caution, Obstacle};
-use super::variables::Value;
+use super::variables::VariableValue;
 use crate::analysis::failures::Failure;
 use crate::model::{Attempt, CommandLine, Script, TaskSet};
 use crate::text::Text;
@@ -12,14 +12,14 @@ use crate::text::Text;
 #[derive(Default)]
 pub struct Plan {
     /// In the order in which they must be submitted.
-    pub steps: Vec<Step>,
+    pub steps: Vec<Resubmission>,
     pub skipped: Vec<Skipped>,
     pub redirects: Vec<Redirect>,
     pub cautions: Vec<Caution>,
 }
 
 /// The jobs of one submission that failed for one reason.
-pub struct Step {
+pub struct Resubmission {
     pub failure: Failure,
     pub change: Change,
     /// It is ready if there are none.
@@ -39,7 +39,7 @@ pub struct Command {
     /// Its place among the commands of the plan, by which later ones refer to the job that it makes.
     pub number: usize,
     pub folder: Option<PathBuf>,
-    pub variables: Vec<(String, Value)>,
+    pub variables: Vec<(String, VariableValue)>,
     pub line: CommandLine,
     /// A script that has no file, and goes to the command's standard input.
     pub piped: Option<Arc<Script>>,
@@ -82,7 +82,7 @@ pub struct Redirect {
     pub obstacles: Vec<Obstacle>,
 }
 
-impl Step {
+impl Resubmission {
     /// A record that does not say how many tasks it stands for counts as one.
     pub fn count(&self) -> u64 {
         self.failure.count.max(1)

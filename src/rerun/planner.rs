@@ -5,20 +5,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::commands::Rebuilt;
 use super::later::{self, Sorted};
 use super::obstacle::{Caution, Obstacle};
-use super::order::{Completion, Order};
-use super::original::{Evidence, Original};
-use super::plan::{Plan, Step};
+use super::order::{Completion, SubmissionOrder};
+use super::original::{Circumstances, Original};
+use super::plan::{Plan, Resubmission};
 use super::related::Related;
 use super::shape::{Shape, missing_tasks, parent_of, successes};
 use super::submission::{self, Submission, is_to_redo, members, named_part, task_set};
-use super::work::{Likeness, Needs, Work};
+use super::work::{Likeness, ScriptInputs, Work};
 use super::{sweep, variables};
 use crate::analysis::failures::{Failure, Failures};
 use crate::analysis::limits::Limit;
 use crate::analysis::suspect::Hosts;
 use crate::diagnosis::{Access, Investigation, Trust, is_unread};
 use crate::error::Result;
-use crate::model::{Attempt, Nuance, Outcome, Part};
+use crate::model::{Attempt, Outcome, Part, SpecialReason};
 use crate::query::Filter;
 use crate::requests;
 
@@ -28,7 +28,7 @@ pub fn plan(investigation: Investigation) -> Result<Plan> {
     let access = Access::new(source, cx);
     let mut named = submission::chosen(investigation)?;
     if cx.query.ids.is_some() {
-        join_sweeps(&mut named, Evidence { access: &access, environment: cx.environment, given_script: None });
+        join_sweeps(&mut named, Circumstances { access: &access, environment: cx.environment, given_script: None });
     }
     let is_own_failure = |submission: &&Submission| {
         access.trust(&submission.sample) == Trust::Own && submission.attempts().any(is_to_redo)
@@ -61,9 +61,9 @@ pub fn plan(investigation: Investigation) -> Result<Plan> {
         .filter_map(|(submission, failures)| planner.sort_out(submission, failures))
         .collect();
     let failures = reruns.iter_mut().flat_map(|rerun| &mut rerun.parts).flat_map(|part| &mut part.failures);
-    requests::size_failures(failures.map(|(failure, _)| failure).collect(), source, cx);
+    requests::for_failures(failures.map(|(failure, _)| failure).collect(), source, cx);
 
-    let mut order = Order::default();
+    let mut order = SubmissionOrder::default();
     let is_rerun_now = |number: u64| {
         let mut submissions = reruns
             .iter()
@@ -80,10 +80,10 @@ pub fn plan(investigation: Investigation) -> Result<Plan> {
 }
 
 /// Arrays that the user names together are one sweep, unless the records show them to be other work.
-fn join_sweeps(named: &mut [Submission], evidence: Evidence) {
+fn join_sweeps(named: &mut [Submission], circumstances: Circumstances) {
     let mut sweeps: Vec<Vec<&mut Submission>> = Vec::new();
     for array in named.iter_mut().filter(|submission| submission.is_array()) {
-        match sweeps.iter_mut().find(|sweep| sweep::mismatch(sweep[0], array, evidence).is_none()) {
+        match sweeps.iter_mut().find(|sweep| sweep::mismatch(sweep[0], array, circumstances).is_none()) {
             Some(sweep) => sweep.push(array),
             None => sweeps.push(vec![array]),
         }
@@ -117,9 +117,9 @@ struct LastRun<'a> {
 }
 
 impl<'a> Planner<'a> {
-    fn evidence(&self, submission: &Submission) -> Evidence<'_> {
-        let is_dependent = submission.sample.ending.nuance == Some(Nuance::Dependency);
-        Evidence {
+    fn circumstances(&self, submission: &Submission) -> Circumstances<'_> {
+        let is_dependent = submission.sample.ending.special_reason == Some(SpecialReason::Dependency);
+        Circumstances {
             access: &self.access,
             environment: self.investigation.cx.environment,
             given_script: self.investigation.given.script.as_deref().filter(|_| !is_dependent),
@@ -205,10 +205,10 @@ impl<'a> Planner<'a> {
             return Vec::new();
         }
         candidates.sort_by_key(|run| run.place());
-        let evidence = self.evidence(submission);
-        let original = Original::of(submission, evidence);
-        let needs = Needs {
-            given_script: evidence.given_script,
+        let circumstances = self.circumstances(submission);
+        let original = Original::of(submission, circumstances);
+        let needs = ScriptInputs {
+            given_script: circumstances.given_script,
             takes_arguments: original.inputs.arguments.takes_any(),
             variables: &original.open_variables,
         };
@@ -255,7 +255,7 @@ impl<'a> Planner<'a> {
         let query = self.investigation.cx.query;
         let asks_for_cancelled =
             query.ids.is_some() || query.filters.iter().any(|filter| matches!(filter, Filter::Outcomes(_)));
-        if attempt.outcome() == Outcome::Cancelled && attempt.ending.nuance.is_none() && !asks_for_cancelled {
+        if attempt.outcome() == Outcome::Cancelled && attempt.ending.special_reason.is_none() && !asks_for_cancelled {
             Some(Obstacle::Cancelled)
         } else if attempt.count() == Some(1)
             && attempt.outcome() != Outcome::LaunchFailure
@@ -268,11 +268,11 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn add(&mut self, rerun: Rerun, order: &mut Order) {
+    fn add(&mut self, rerun: Rerun, order: &mut SubmissionOrder) {
         let Rerun { submission, mut completion, parts } = rerun;
         let mut numbers = vec![submission.number];
         for LastRun { submission: last_run, failures } in parts.into_iter().filter(|part| !part.failures.is_empty()) {
-            let original = Original::of(last_run, self.evidence(last_run));
+            let original = Original::of(last_run, self.circumstances(last_run));
             if original.inputs.has_word(last_run.sample.submitter().grammar().program) {
                 completion.could_submit = last_run.sample.started.zip(last_run.sample.ended);
             }
@@ -292,7 +292,7 @@ impl<'a> Planner<'a> {
         submission: &Submission,
         original: &Original,
         failures: Vec<(Failure, Option<Obstacle>)>,
-    ) -> Vec<Step> {
+    ) -> Vec<Resubmission> {
         let software = submission
             .variables
             .as_ref()

@@ -12,8 +12,8 @@ use crate::error::{Error, Result};
 use crate::history;
 use crate::input::Context;
 use crate::model::identity::ID_LIFETIME;
-use crate::model::{Attempt, Job, Needs, Nuance, Outcome, work};
-use crate::query::{Filter, Query};
+use crate::model::{Attempt, Job, Outcome, RequiredEnding, SpecialReason, work};
+use crate::query::{Depth, Filter, Query};
 use crate::selector::{Ids, Selector};
 use crate::text::Text;
 
@@ -36,7 +36,7 @@ impl Related {
         let lists = related.waiting.iter().map(|job| job.detail().dependencies.clone()).chain(of_cancelled);
         let needed: BTreeSet<_> = lists
             .flat_map(|list| list.jobs)
-            .filter(|dependency| dependency.needs() == Needs::Success)
+            .filter(|dependency| dependency.needs() == RequiredEnding::Success)
             .map(|dependency| dependency.job.number)
             .collect();
         let is_awaited = |other: &&Submission| needed.contains(&other.number) && other.attempts().any(is_to_redo);
@@ -75,7 +75,8 @@ impl Related {
             .iter()
             .any(|submission| submission.is_array() && submission.sample.launch().command.is_none());
         let since = if needs_earlier { since.map(|since| since.minus(ID_LIFETIME)) } else { since };
-        let finished = search.attempts(Filter::Work(samples().filter_map(work::pattern_of).collect()), since, false)?;
+        let finished =
+            search.attempts(Filter::Work(samples().filter_map(work::pattern_of).collect()), since, Depth::Outline)?;
 
         let has_name = |attempt: &Attempt| name_of(attempt).is_some_and(|name| names.contains(&name));
         let cancelled_numbers: BTreeSet<_> = cancelled.iter().filter_map(Attempt::number).collect();
@@ -131,8 +132,8 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn attempts(&self, filter: Filter, ended_after: Option<Timestamp>, in_depth: bool) -> Result<Vec<Attempt>> {
-        let query = &Query { filters: vec![filter], ended_after, in_depth, ..self.cx.query.clone() };
+    fn attempts(&self, filter: Filter, ended_after: Option<Timestamp>, depth: Depth) -> Result<Vec<Attempt>> {
+        let query = &Query { filters: vec![filter], ended_after, depth, ..self.cx.query.clone() };
         let mut attempts = Vec::new();
         history::attempts(self.investigation.source, Context { query, ..self.cx }, &mut |attempt| {
             attempts.push(attempt);
@@ -144,11 +145,11 @@ impl Search<'_> {
     fn cancelled_for(&self, failed: &[&Submission], since: Option<Timestamp>) -> Result<Vec<Attempt>> {
         let has_failed = |submission: &&&Submission| submission.attempts().any(is_to_redo);
         let mut causes: BTreeSet<_> = failed.iter().filter(has_failed).map(|submission| submission.number).collect();
-        let mut cancelled = self.attempts(Filter::Outcomes(vec![Outcome::Cancelled]), since, true)?;
+        let mut cancelled = self.attempts(Filter::Outcomes(vec![Outcome::Cancelled]), since, Depth::Report)?;
         // A job can depend only on one that was submitted before it.
         cancelled.sort_by_key(|attempt| (attempt.submitted, attempt.number()));
         cancelled.retain(|attempt| {
-            let is_for_them = attempt.ending.nuance == Some(Nuance::Dependency)
+            let is_for_them = attempt.ending.special_reason == Some(SpecialReason::Dependency)
                 && depended_on(attempt).iter().any(|number| causes.contains(number));
             is_for_them && attempt.number().is_some_and(|number| causes.insert(number))
         });

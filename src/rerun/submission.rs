@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::history;
 use crate::input::Context;
 use crate::model::{Attempt, Job, Outcome, Part, TaskSet, Variables, Warning};
-use crate::query::{Phase, Query};
+use crate::query::{Depth, Phase, Query};
 use crate::selector::{Ids, Selector};
 
 /// Tasks that share a record are compared one by one, up to this many.
@@ -158,7 +158,7 @@ pub fn whole_submissions(ids: Ids, asked: &Query) -> Query {
         phase: Phase::Any,
         user: asked.user.clone(),
         cluster: asked.cluster.clone(),
-        in_depth: true,
+        depth: Depth::Report,
         needs_every_task: true,
         ..Query::default()
     }

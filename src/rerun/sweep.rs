@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::original::{Evidence, Original};
+use super::original::{Circumstances, Original};
 use super::shape::{Shape, has_changed, successes};
 use super::submission::{Submission, members, never_started, task_set};
 use super::work::{Likeness, Work};
@@ -19,12 +19,12 @@ pub enum Mismatch {
 }
 
 /// For arrays that the user has named together, where only evidence to the contrary counts.
-pub fn mismatch(first: &Submission, later: &Submission, evidence: Evidence) -> Option<Mismatch> {
+pub fn mismatch(first: &Submission, later: &Submission, circumstances: Circumstances) -> Option<Mismatch> {
     let [work, later_work] = [first, later].map(Work::of);
     if !work.may_be(&later_work) {
         return Some(Mismatch::Record);
     }
-    let original = Original::of(first, evidence);
+    let original = Original::of(first, circumstances);
     if original.reads_shape(&first.sample) && Shape::differs(first, later) {
         return Some(Mismatch::Shape);
     }

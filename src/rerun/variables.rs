@@ -43,7 +43,7 @@ const START_UP_FILES: [&str; 5] = [".bashrc", ".bash_profile", ".profile", ".zsh
 const SHORTEST_MODULE: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Value {
+pub enum VariableValue {
     Kept(String),
     Unset,
     /// The shell that runs the command must have it.
@@ -105,23 +105,27 @@ pub fn open_variables(
 }
 
 /// What the command must set, and the names of the variables whose values are not known.
-pub fn values(names: &[String], kept: Option<&Variables>, now: &Environment) -> (Vec<(String, Value)>, Vec<String>) {
+pub fn values(
+    names: &[String],
+    kept: Option<&Variables>,
+    now: &Environment,
+) -> (Vec<(String, VariableValue)>, Vec<String>) {
     let mut unknown = Vec::new();
     let mut value_of = |name: &String| match kept.map(|kept| kept.get(name)) {
-        Some(None) => Value::Unset,
-        Some(Some(value)) if !SECRET.is_match(name) => Value::Kept(value.clone()),
+        Some(None) => VariableValue::Unset,
+        Some(Some(value)) if !SECRET.is_match(name) => VariableValue::Kept(value.clone()),
         // A password is never printed, and which one is used does not change the work.
-        _ if SECRET.is_match(name) && now.variable(name).is_some() => Value::FromShell,
+        _ if SECRET.is_match(name) && now.variable(name).is_some() => VariableValue::FromShell,
         _ => {
             unknown.push(name.clone());
-            Value::FromShell
+            VariableValue::FromShell
         }
     };
     (names.iter().map(|name| (name.clone(), value_of(name))).collect(), unknown)
 }
 
 /// Where this shell would give the job other programs or other options than it had.
-pub fn differences(attempt: &Attempt, kept: &Variables, now: &Environment) -> Vec<(String, Value)> {
+pub fn differences(attempt: &Attempt, kept: &Variables, now: &Environment) -> Vec<(String, VariableValue)> {
     // With an option such as `--export=NONE`, the job had nothing from its shell.
     if !kept.contains_key("PATH") {
         return Vec::new();
@@ -131,7 +135,7 @@ pub fn differences(attempt: &Attempt, kept: &Variables, now: &Environment) -> Ve
     let names: BTreeSet<_> = options.chain(OF_SOFTWARE).filter(|name| is_name(name)).collect();
     let as_kept = |name: &str| {
         let then = kept.get(name).filter(|value| !value.is_empty());
-        (name.into(), then.cloned().map_or(Value::Unset, Value::Kept))
+        (name.into(), then.cloned().map_or(VariableValue::Unset, VariableValue::Kept))
     };
     names.into_iter().filter(|name| differs(name, Some(kept), now)).map(as_kept).collect()
 }

@@ -31,7 +31,7 @@ pub enum Likeness {
 }
 
 /// What a job's script takes from outside, which two runs must be known to share.
-pub struct Needs<'a> {
+pub struct ScriptInputs<'a> {
     pub given_script: Option<&'a Path>,
     pub takes_arguments: bool,
     pub variables: &'a [String],
@@ -86,7 +86,7 @@ impl Work {
             && self.exported.keys().all(|name| self.agreement_on(name, other) != Likeness::Different)
     }
 
-    pub fn likeness(&self, later: &Self, needs: &Needs) -> Likeness {
+    pub fn likeness(&self, later: &Self, needs: &ScriptInputs) -> Likeness {
         if self.name != later.name || !self.may_be(later) {
             return Likeness::Different;
         }
@@ -103,7 +103,7 @@ impl Work {
         findings.into_iter().fold(Likeness::Same, Likeness::min)
     }
 
-    fn script_likeness(&self, later: &Self, needs: &Needs) -> Likeness {
+    fn script_likeness(&self, later: &Self, needs: &ScriptInputs) -> Likeness {
         let mut scripts = self.scripts.clone();
         scripts.extend(needs.given_script.map(|path| resolved(path).to_string_lossy().into_owned()));
         let gives_its_name =

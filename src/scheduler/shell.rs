@@ -28,7 +28,7 @@ pub const STATUSES: [(i32, Entry); 8] = [
 
 /// Linux's signals, from 1.
 const SIGNALS: [(&str, Entry); 31] = [
-    ("SIGHUP", ("sent when its terminal or session closes", "submit it as a batch job")),
+    ("SIGHUP", ("sent when a terminal or session closes", "submit it as a batch job")),
     ("SIGINT", ("an interrupt, as by Ctrl-C", "resubmit if that was a mistake")),
     ("SIGQUIT", ("a request to quit", "resubmit if that was a mistake")),
     ("SIGILL", ("usually a build for a newer CPU", "rebuild it for the oldest nodes")),
@@ -44,7 +44,7 @@ const SIGNALS: [(&str, Entry); 31] = [
         "SIGPIPE",
         ("for writing to a pipe whose reader had gone", "check the later commands of the pipeline"),
     ),
-    ("SIGALRM", ("from a timer of its own", READ_THE_OUTPUT)),
+    ("SIGALRM", ("from the program's own timer", READ_THE_OUTPUT)),
     ("SIGTERM", ("a request to stop", "read its output, and check {time}")),
     ("SIGSTKFLT", ("a coprocessor stack fault", ASK_SUPPORT)),
     ("SIGCHLD", ("which does not usually end a program", READ_THE_OUTPUT)),
@@ -56,10 +56,10 @@ const SIGNALS: [(&str, Entry); 31] = [
     ("SIGURG", ("which does not usually end a program", READ_THE_OUTPUT)),
     ("SIGXCPU", ("a limit on CPU time, or a soft limit on memory", "raise that limit")),
     ("SIGXFSZ", ("for a file that grew past the size limit", "write smaller files, or raise the limit")),
-    ("SIGVTALRM", ("from a timer of its own", READ_THE_OUTPUT)),
+    ("SIGVTALRM", ("from the program's own timer", READ_THE_OUTPUT)),
     ("SIGPROF", ("a profiler's timer", "run it without the profiler")),
     ("SIGWINCH", ("which does not usually end a program", READ_THE_OUTPUT)),
-    ("SIGIO", ("an input or output event that it did not handle", DEBUG)),
+    ("SIGIO", ("an input or output event that was not handled", DEBUG)),
     ("SIGPWR", ("a power failure", ASK_SUPPORT)),
     ("SIGSYS", ("a bad or forbidden system call", "check that it was built for this system")),
 ];
@@ -76,7 +76,7 @@ pub fn of_status(status: i32) -> Meaning {
 pub fn of_signal(number: i32) -> Meaning {
     let (what, action) = named_signal(number).map_or(("a real-time signal", READ_THE_OUTPUT), |(_, entry)| entry);
     let gist = format!("{}, {what}", signal_name(number));
-    Meaning { what: format!("was killed by {gist}"), ..Meaning::new(gist, action) }
+    Meaning { what: format!("[was|were] killed by {gist}"), ..Meaning::new(gist, action) }
 }
 
 pub fn signal_name(number: i32) -> String {

@@ -10,8 +10,8 @@ use super::columns::Column::*;
 use super::options::Format;
 use super::render::RenderOptions;
 use super::rows::export::{Cells, Export};
-use super::rows::fields::Fields;
-use super::rows::table::{Table, named, whose};
+use super::rows::fields::ExportFields;
+use super::rows::table::{JobTable, named, whose};
 use super::session::Session;
 use super::wording::waiting;
 use crate::analysis::active;
@@ -21,7 +21,7 @@ use crate::output::json;
 use crate::output::page::Page;
 use crate::output::report::Block;
 use crate::output::style::Tone;
-use crate::query::{Phase, Query};
+use crate::query::{Depth, Phase, Query};
 
 const WIDTH: usize = 120;
 const LEAST_WIDTH: usize = 20;
@@ -46,7 +46,7 @@ const BOXES: [(model::Outcome, &str, &[Column]); 3] = [
 
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     // The limit is on rows, and an array's tasks make few.
-    let query = Query { phase: Phase::Active, in_depth: true, limit: None, ..session.query() };
+    let query = Query { phase: Phase::Active, depth: Depth::Report, limit: None, ..session.query() };
     let mut attempts = Vec::new();
     session.each_attempt(&query, |attempt| {
         attempts.push(attempt);
@@ -62,7 +62,7 @@ pub fn write(session: &Session, attempts: Vec<Attempt>, out: &mut dyn Write) -> 
     match session.options.format {
         Format::Text | Format::Html => write_boxes(&rows, session.cx.query, session.render, out),
         Format::Json => {
-            let fields = Fields::of_unfinished();
+            let fields = ExportFields::of_unfinished();
             json::Array::write_all(out, rows.iter().map(|row| object(row, &fields)))
         }
         Format::Delimited(delimiter) => {
@@ -73,7 +73,7 @@ pub fn write(session: &Session, attempts: Vec<Attempt>, out: &mut dyn Write) -> 
     }
 }
 
-fn object(row: &Attempt, fields: &Fields) -> serde_json::Value {
+fn object(row: &Attempt, fields: &ExportFields) -> serde_json::Value {
     let mut object = json!(fields.object(row));
     object["kind"] = json!("active");
     object
@@ -82,7 +82,7 @@ fn object(row: &Attempt, fields: &Fields) -> serde_json::Value {
 fn exported_cells(session: &Session) -> Cells {
     let options = session.options;
     if options.raw {
-        Cells::Raw(Fields::of_unfinished().compact_if(options.compact))
+        Cells::Raw(ExportFields::of_unfinished().compact_if(options.compact))
     } else {
         Cells::Table(Column::adapt(EXPORTED, session.shows_several_users(), options.compact))
     }
@@ -97,7 +97,7 @@ fn write_boxes(rows: &[Attempt], query: &Query, render: RenderOptions, out: &mut
         if jobs.is_empty() && !stands_for_no_jobs {
             continue;
         }
-        let mut table = Table::new(Column::adapt(columns, has_user, false), render);
+        let mut table = JobTable::new(Column::adapt(columns, has_user, false), render);
         jobs.iter().for_each(|job| table.push(job));
         if !render.is_wide || render.fit.is_some() {
             table.grid.fit(width);

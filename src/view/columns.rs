@@ -36,8 +36,8 @@ pub enum Column {
     Reason,
 }
 
-/// Each column's name for `--columns`, its heading, its least width, and how long `--fit` keeps it.
-/// A request has the need of its use, so that neither is shown alone.
+/// Each column's name for `--columns`, its heading, its least width, and its priority for `--fit`.
+/// MEM R has the priority of MEM U, and TIME REQ that of DURATION, so that neither is shown without the other.
 const COLUMNS: [(Column, &str, &str, usize, u8); 27] = [
     (Id, "id", "JOB ID [TASK]", 13, 99),
     (User, "user", "USER", 8, 25),
@@ -92,8 +92,8 @@ impl Column {
     }
 
     pub fn heading(self) -> Heading {
-        let (_, _, title, width, need) = COLUMNS[self as usize];
-        Heading { title, width, need, is_left: matches!(self, Id | Cause | Reason) }
+        let (_, _, title, width, priority) = COLUMNS[self as usize];
+        Heading { title, width, priority, is_left: matches!(self, Id | Cause | Reason) }
     }
 
     /// By its name or its heading.
@@ -113,36 +113,52 @@ impl Column {
     }
 
     pub fn choose(choice: Option<&ColumnChoice>, has_user: bool, is_compact: bool) -> Vec<Self> {
-        let has_legacy_columns = choice.is_none_or(|choice| choice.adds);
-        let mut columns = if has_legacy_columns {
+        let Some(ColumnChoice { changes_the_usual, added, removed }) = choice else {
+            return Self::adapt(&LEGACY, has_user, is_compact);
+        };
+        let mut columns = if *changes_the_usual {
             Self::adapt(&LEGACY, has_user, is_compact)
         } else {
             Vec::new()
         };
-        for &column in choice.iter().flat_map(|choice| &choice.columns) {
+        for &column in added {
             if !columns.contains(&column) {
                 columns.push(column);
             }
         }
+        columns.retain(|column| !removed.contains(column));
         columns
     }
 }
 
 #[derive(Debug)]
 pub struct ColumnChoice {
-    adds: bool,
-    columns: Vec<Column>,
+    /// The list begins with `+` or `-`.
+    changes_the_usual: bool,
+    added: Vec<Column>,
+    removed: Vec<Column>,
 }
 
 impl ColumnChoice {
+    /// After a `-`, the names are taken out, until a `+`.
     pub fn parse(list: &str) -> Result<Self, String> {
-        let column = |name| {
-            Column::named(name)
-                .ok_or_else(|| format!("'{name}' is not a column; there are {}", Column::keys().join(", ")))
+        let mut choice = Self {
+            changes_the_usual: list.starts_with(['+', '-']),
+            added: Vec::new(),
+            removed: Vec::new(),
         };
+        let mut removes = false;
         // Completion leaves a comma at the end.
-        let columns = list.strip_suffix(',').unwrap_or(list).split(',').map(column).collect::<Result<_, _>>()?;
-        Ok(Self { adds: list.starts_with('+'), columns })
+        for name in list.strip_suffix(',').unwrap_or(list).split(',') {
+            let column = Column::named(name)
+                .ok_or_else(|| format!("'{name}' is not a column; there are {}", Column::keys().join(", ")))?;
+            removes = name.starts_with('-') || (removes && !name.starts_with('+'));
+            if removes { choice.removed.push(column) } else { choice.added.push(column) }
+        }
+        if Column::choose(Some(&choice), false, true).is_empty() {
+            return Err("that leaves no column".into());
+        }
+        Ok(choice)
     }
 }
 

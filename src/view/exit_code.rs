@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::options::{Format, Options};
 use super::render::RenderOptions;
-use super::wording::endings::{self, Speaker};
+use super::wording::endings::{self, SchedulerWording};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::model::dialect::Reading;
@@ -21,27 +21,27 @@ const LAST_NAMED_SIGNAL: i32 = 31;
 
 /// One way to read a code.
 #[derive(Serialize)]
-pub struct Entry {
+pub struct CodeMeaning {
     pub code: String,
     meaning: String,
     action: String,
 }
 
-impl Entry {
-    fn new(reading: Reading, speaker: &Speaker, config: &Config) -> Self {
-        let ending = if speaker.is_of_any() {
+impl CodeMeaning {
+    fn new(reading: Reading, wording: &SchedulerWording, config: &Config) -> Self {
+        let ending = if wording.is_of_any() {
             reading.ending.with_deletions_hidden()
         } else {
             reading.ending
         };
-        let mut meaning = endings::meaning(ending, speaker, config);
+        let mut meaning = endings::meaning(ending, wording, config);
         // It would only repeat the plain reading.
         meaning
             .doubt
             .take_if(|_| meaning.gist == shell::of_status(ending.status.unwrap_or(0)).gist);
         Self {
             code: reading.label,
-            meaning: format!("the job {}", meaning.story()),
+            meaning: format!("the job {}", meaning.in_full()),
             action: meaning.action,
         }
     }
@@ -70,8 +70,9 @@ pub fn show(
     let written = match options.format {
         Format::Json => json::Array::write_all(out, entries),
         _ if render.width.is_some() => {
-            let item =
-                |entry: &Entry| Block::Item(entry.code.clone(), Tone::Strong, vec![Block::text(entry.sentences())]);
+            let item = |entry: &CodeMeaning| {
+                Block::Item(entry.code.clone(), Tone::Strong, vec![Block::text(entry.sentences())])
+            };
             render.page().with_blocks(&Vec::from_iter(entries.iter().map(item))).write(out)
         }
         _ => entries
@@ -86,21 +87,21 @@ fn look_up(
     chosen: Option<&[&'static dyn Dialect]>,
     all: &[&'static dyn Dialect],
     config: &Config,
-) -> Vec<Entry> {
+) -> Vec<CodeMeaning> {
     let usual = match chosen.and_then(<[_]>::last) {
-        Some(&dialect) => Speaker::new(dialect, &RequestSyntax::default()),
-        None => Speaker::of_any(all),
+        Some(&dialect) => SchedulerWording::new(dialect, &RequestSyntax::default()),
+        None => SchedulerWording::of_any(all),
     };
     if let Some(reading) = by_name(code) {
-        return vec![Entry::new(reading, &usual, config)];
+        return vec![CodeMeaning::new(reading, &usual, config)];
     }
-    let in_dialects = |dialects: &[&'static dyn Dialect]| -> Vec<Entry> {
+    let in_dialects = |dialects: &[&'static dyn Dialect]| -> Vec<CodeMeaning> {
         dialects
             .iter()
             .flat_map(|&dialect| entries_of(dialect, dialect.readings(code), config))
             .collect()
     };
-    let mut entries = Vec::from_iter(by_status(code).map(|reading| Entry::new(reading, &usual, config)));
+    let mut entries = Vec::from_iter(by_status(code).map(|reading| CodeMeaning::new(reading, &usual, config)));
     let mut of_dialects = in_dialects(chosen.unwrap_or(all));
     if entries.is_empty() && of_dialects.is_empty() {
         of_dialects = in_dialects(all);
@@ -110,9 +111,9 @@ fn look_up(
     entries
 }
 
-fn entries_of(dialect: &'static dyn Dialect, readings: Vec<Reading>, config: &Config) -> Vec<Entry> {
-    let speaker = Speaker::new(dialect, &RequestSyntax::default());
-    readings.into_iter().map(|reading| Entry::new(reading, &speaker, config)).collect()
+fn entries_of(dialect: &'static dyn Dialect, readings: Vec<Reading>, config: &Config) -> Vec<CodeMeaning> {
+    let wording = SchedulerWording::new(dialect, &RequestSyntax::default());
+    readings.into_iter().map(|reading| CodeMeaning::new(reading, &wording, config)).collect()
 }
 
 fn by_status(code: &str) -> Option<Reading> {
@@ -157,12 +158,12 @@ fn by_name(code: &str) -> Option<Reading> {
 }
 
 /// Titled lists of codes and their meanings.
-pub fn tables(schedulers: &Schedulers) -> Vec<(&'static str, Vec<Entry>)> {
+pub fn tables(schedulers: &Schedulers) -> Vec<(&'static str, Vec<CodeMeaning>)> {
     let config = Config::default();
     let dialects = schedulers.dialects();
-    let any = Speaker::of_any(&dialects);
+    let any = SchedulerWording::of_any(&dialects);
     let of_status = |status: i32| {
-        Entry::new(Reading { label: status.to_string(), ending: Ending::of_status(status) }, &any, &config)
+        CodeMeaning::new(Reading { label: status.to_string(), ending: Ending::of_status(status) }, &any, &config)
     };
     let mut tables = vec![
         ("Exit statuses", shell::STATUSES.iter().map(|(status, _)| of_status(*status)).collect()),
@@ -170,13 +171,13 @@ pub fn tables(schedulers: &Schedulers) -> Vec<(&'static str, Vec<Entry>)> {
     ];
     for dialect in dialects {
         let table = dialect.code_table();
-        let speaker = Speaker::new(dialect, &RequestSyntax::default());
+        let wording = SchedulerWording::new(dialect, &RequestSyntax::default());
         let entry = |reading: Reading| {
             // The code is in the margin already.
-            let meaning = endings::meaning(reading.ending, &speaker, &config);
-            Entry {
+            let meaning = endings::meaning(reading.ending, &wording, &config);
+            CodeMeaning {
                 code: reading.label,
-                meaning: format!("the job {}", meaning.what),
+                meaning: format!("the job {}", meaning.of_one()),
                 action: meaning.action,
             }
         };

@@ -9,13 +9,13 @@ use super::footnotes::Footnotes;
 use super::history_page;
 use super::options::Format;
 use super::rows::export::{Cells, Export};
-use super::rows::fields::Fields;
-use super::rows::table::Table;
+use super::rows::fields::ExportFields;
+use super::rows::table::JobTable;
 use super::session::Session;
 use crate::error::{Error, Result};
 use crate::model::Attempt;
 use crate::output::json;
-use crate::query::Query;
+use crate::query::{Depth, Query};
 
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let options = session.options;
@@ -25,15 +25,16 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
         session.shows_several_users(),
         options.compact || options.format == Format::Html,
     );
-    let in_depth = columns.contains(&Column::Cause) || options.format == Format::Html;
-    let query = options.with_default_limit(Query { in_depth, ..session.query() });
+    let shows_causes = columns.contains(&Column::Cause) || options.format == Format::Html;
+    let depth = if shows_causes { Depth::Report } else { Depth::Row };
+    let query = options.with_default_limit(Query { depth, ..session.query() });
     match options.format {
         Format::Html => history_page::show(session, &query, &columns, out),
         Format::Text => table(session, &query, columns, out),
         Format::Json => as_json(session, &query, out),
         Format::Delimited(delimiter) => {
             let cells = if options.raw {
-                Cells::Raw(Fields::of_finished().compact_if(options.compact))
+                Cells::Raw(ExportFields::of_finished().compact_if(options.compact))
             } else {
                 Cells::Table(columns)
             };
@@ -43,7 +44,7 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
 }
 
 fn table(session: &Session, query: &Query, columns: Vec<Column>, out: &mut dyn Write) -> Result<()> {
-    let mut table = Table::new(columns, session.render);
+    let mut table = JobTable::new(columns, session.render);
     let mut footnotes = Footnotes::default();
     each_row(session, query, |attempt| {
         table.push(&attempt);
@@ -59,7 +60,7 @@ fn table(session: &Session, query: &Query, columns: Vec<Column>, out: &mut dyn W
 }
 
 fn as_json(session: &Session, query: &Query, out: &mut dyn Write) -> Result<()> {
-    let fields = Fields::of_finished();
+    let fields = ExportFields::of_finished();
     let mut array = json::Array::new(out);
     each_row(session, query, |attempt| array.push(&fields.object(&attempt)))?;
     array.finish().map_err(Error::Output)
@@ -72,7 +73,7 @@ fn export(session: &Session, query: &Query, mut export: Export) -> Result<()> {
 
 /// Rows are held only if they are to be sorted, or their output read.
 fn each_row(session: &Session, query: &Query, take: impl FnMut(Attempt) -> io::Result<()>) -> Result<()> {
-    if !query.in_depth && session.options.sort.is_none() {
+    if !query.is_for_a_report() && session.options.sort.is_none() {
         return session.each_attempt(query, take);
     }
     let mut rows = Vec::new();
@@ -80,7 +81,7 @@ fn each_row(session: &Session, query: &Query, take: impl FnMut(Attempt) -> io::R
         rows.push(attempt);
         Ok(())
     })?;
-    if query.in_depth {
+    if query.is_for_a_report() {
         rows = session.with_output(rows)?;
     }
     session.sort(&mut rows, |row| row);

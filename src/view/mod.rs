@@ -1,6 +1,7 @@
 //! The views. Each has a file or a folder, with what it asks the history for, what it says, and its JSON.
 
 mod active;
+mod by_id;
 mod columns;
 pub mod exit_code;
 mod explain;
@@ -10,8 +11,7 @@ mod history_page;
 mod list;
 mod options;
 mod render;
-mod report;
-mod reports;
+mod report_writer;
 mod rerun;
 mod rows;
 mod session;
@@ -28,7 +28,7 @@ use crate::error::{Error, Result};
 use crate::history;
 use crate::history::{Copies, Source};
 use crate::input::Context;
-use crate::query::Query;
+use crate::query::{Depth, Query};
 use crate::scheduler::Schedulers;
 use crate::selector::{Ids, Selector};
 pub use render::RenderOptions;
@@ -63,7 +63,7 @@ pub fn show(
         View::List => list::show(&session?, out),
         View::Explain => explain::show(&session?, out),
         View::Summary => summary::show(&session?, out),
-        View::Report => report::show(&session?, out),
+        View::Report => by_id::show(&session?, out),
         View::Rerun => rerun::show(&session?, out),
         View::Active => active::show(&session?, out),
         View::FailedTasks => failed_tasks::show(session, options.format, out),
@@ -83,7 +83,7 @@ fn source<'a>(options: &'a Options, schedulers: &'a Schedulers, cx: Context) -> 
 /// The filters choose which job is the last, and have then done their work.
 fn query_for_last(source: &Source, cx: Context) -> Result<Query> {
     let mut last = None;
-    let query = &Query { limit: Some(1), ..cx.query.clone() };
+    let query = &Query { limit: Some(1), depth: Depth::Outline, ..cx.query.clone() };
     history::attempts(source, Context { query, ..cx }, &mut |attempt| {
         last = attempt.number().map(Selector::whole);
         Ok(())

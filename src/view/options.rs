@@ -9,7 +9,7 @@ use crate::config::Config;
 use crate::diagnosis::Given;
 use crate::environment::Environment;
 use crate::error::{Error, Result};
-use crate::query::{Filter, Query};
+use crate::query::{Filter, Phase, Query};
 use crate::selector::Ids;
 use crate::sys;
 
@@ -89,7 +89,7 @@ impl Options {
 
     /// What every view asks for. Each adds its own policy.
     pub fn query(&self, config: &Config, environment: &Environment) -> Result<Query> {
-        Ok(Query {
+        let query = Query {
             ids: self.ids.clone(),
             reused_ids: self.all,
             user: self.owner(environment)?,
@@ -98,6 +98,10 @@ impl Options {
             highmem: config.highmem.clone(),
             limit: if self.all { None } else { self.last },
             ..Query::default()
+        };
+        Ok(Query {
+            phase: if query.names_an_active_state() { Phase::Any } else { Phase::Finished },
+            ..query
         })
     }
 

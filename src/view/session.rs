@@ -1,6 +1,5 @@
 //! What each view is given, and its way to the history.
 
-use std::collections::HashSet;
 use std::fmt::Display;
 use std::io;
 
@@ -12,7 +11,7 @@ use crate::clock::Timestamp;
 use crate::console::Topic;
 use crate::diagnosis::{Effort, Investigation};
 use crate::error::{Error, Result};
-use crate::history::{self, Found, Source};
+use crate::history::{self, Found, Joiner, Source};
 use crate::input::Context;
 use crate::model::{Attempt, Job};
 use crate::query::{Filter, Phase, Query};
@@ -50,14 +49,15 @@ impl Session<'_> {
 
     /// As `investigate`, for rows. A job's output is that of its last attempt.
     pub fn with_output(&self, rows: impl IntoIterator<Item = Attempt>) -> Result<Vec<Attempt>> {
-        let mut rows: Vec<_> = rows.into_iter().map(Job::new).collect();
-        let mut seen = HashSet::new();
-        let last_first = rows
-            .iter_mut()
-            .rev()
-            .filter(|row| seen.insert((row.last.id.clone(), row.last.detail().cluster.clone())));
-        self.investigate(last_first.collect::<Vec<_>>().into_iter().rev())?;
-        Ok(rows.into_iter().map(|row| row.last).collect())
+        let mut jobs = Vec::new();
+        let mut joiner = Joiner::new(self.cx.query);
+        rows.into_iter().for_each(|row| joiner.push(row, |joined| jobs.extend(joined)));
+        joiner.finish(|joined| jobs.extend(joined));
+        jobs.sort_by_cached_key(|job| job.last.position);
+        self.investigate(&mut jobs)?;
+        let mut rows: Vec<_> = jobs.into_iter().flat_map(Job::into_attempts).collect();
+        rows.sort_by_cached_key(|row| row.position);
+        Ok(rows)
     }
 
     pub fn submissions(&self, query: &Query) -> Result<Vec<Vec<Job>>> {

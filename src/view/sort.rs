@@ -1,6 +1,6 @@
 //! `--sort`.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 
 use crate::model::JobId;
 
@@ -11,8 +11,8 @@ pub struct Sort {
 }
 
 /// What a cell is sorted by.
-#[derive(PartialEq, PartialOrd)]
-pub enum Order {
+#[derive(PartialEq)]
+pub enum SortValue {
     Number(f64),
     Id(JobId),
     Text(String),
@@ -28,14 +28,35 @@ impl Sort {
     }
 
     /// Rows with no value come last, in either direction.
-    pub fn apply<T>(&self, rows: &mut [T], value: impl Fn(&T) -> Option<Order>) {
-        rows.sort_by(|one, other| match (value(one), value(other)) {
-            (Some(one), Some(other)) => {
-                let order = one.partial_cmp(&other).unwrap_or(Ordering::Equal);
-                if self.is_reversed { order.reverse() } else { order }
-            }
-            (one, other) => one.is_none().cmp(&other.is_none()),
-        });
+    pub fn apply<T>(&self, rows: &mut [T], value: impl Fn(&T) -> Option<SortValue>) {
+        if self.is_reversed {
+            rows.sort_by_cached_key(|row| Reverse(value(row)));
+        } else {
+            rows.sort_by_cached_key(|row| {
+                let value = value(row);
+                (value.is_none(), value)
+            });
+        }
+    }
+}
+
+impl Eq for SortValue {}
+
+impl Ord for SortValue {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Number(one), Self::Number(other)) => one.total_cmp(other),
+            (Self::Id(one), Self::Id(other)) => one.cmp(other),
+            (Self::Text(one), Self::Text(other)) => one.cmp(other),
+            // A status can be a number or a word.
+            _ => matches!(self, Self::Text(_)).cmp(&matches!(other, Self::Text(_))),
+        }
+    }
+}
+
+impl PartialOrd for SortValue {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

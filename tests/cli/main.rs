@@ -24,6 +24,7 @@ mod rerun_order;
 mod rerun_site;
 mod reruns;
 mod rotation;
+mod same_answer;
 mod saved;
 mod schedulers;
 mod screens;

@@ -261,3 +261,19 @@ fn a_squeue_from_before_delimiters_is_asked_again_by_letter() {
     site.script("squeue", &format!("for format; do :; done; case $format in %*) echo \"$format\" | sed '{row}';; *) echo '9_[1-500%5]9abc123';; esac"));
     assert_has(&on(&site, "-u abc123 --active").rows()[0], json!({ "id": "9", "count": 500, "outcome": "pending" }));
 }
+
+#[test]
+fn rows_and_then_an_error_are_a_failure() {
+    for ending in ["echo 'sacct: error: Connection reset by peer' >&2", "exit 1"] {
+        let site = slurm();
+        site.write("sacct.sh", format!("({})\n{ending}", read("scripted/sacct.sh")));
+        for view in ["-j 7", "-u abc123 -i csv"] {
+            let message = on(&site, view).fails(1);
+            assert!(message.contains("sacct failed") && !message.contains('<'), "{message}");
+        }
+    }
+    let site = slurm();
+    let remark = "echo 'sacct: error: The option CgroupAutomount is defunct, please remove it from cgroup.conf.' >&2";
+    site.write("sacct.sh", format!("{remark}\n{}", read("scripted/sacct.sh")));
+    assert_eq!(on(&site, "-j 7").ids(), "7");
+}

@@ -1,5 +1,7 @@
 //! What people type without reading the manual.
 
+use std::collections::BTreeSet;
+
 use crate::sites::on;
 use crate::support::*;
 
@@ -148,4 +150,23 @@ fn a_default_limit_that_hides_jobs_is_mentioned() {
         assert_says(&on_text(log(1..=26), view).ok().err, &["only the last 25 jobs are shown"]);
         assert!(!on_text(log(1..=25), view).ok().err.contains("only the last"));
     }
+}
+
+#[test]
+fn an_id_with_a_server_a_column_taken_out_and_states_of_both_kinds() {
+    assert_eq!(jobstats("--demo 3107698.SERVER").ids(), "3107698");
+    let headings = |columns: &str| {
+        jobstats("--demo -i csv --columns")
+            .arg(columns)
+            .ok()
+            .out
+            .lines()
+            .next()
+            .unwrap()
+            .to_owned()
+    };
+    assert_eq!(headings("-eff,host,+wait"), headings("+wait").replace(",EFF", "").replace(",HOST", ""));
+    let rows = jobstats("--demo --state running,timeout").rows();
+    let outcomes: BTreeSet<_> = rows.iter().map(|row| row["outcome"].as_str().unwrap()).collect();
+    assert_eq!(outcomes, BTreeSet::from(["running", "timeout"]));
 }

@@ -36,7 +36,7 @@ pub struct RowGroup {
     pub start: u64,
     length: u32,
     pub line: u32,
-    pub key: Key,
+    pub key: TaskKey,
     pub finished: Option<Timestamp>,
     pub has_job_row: bool,
     /// Its lines can be understood without any others.
@@ -47,7 +47,7 @@ pub struct RowGroup {
 
 /// A job's id, in less room.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key {
+pub struct TaskKey {
     pub number: u64,
     pub task: Option<u32>,
 }
@@ -58,7 +58,7 @@ impl RowGroup {
     }
 }
 
-impl Key {
+impl TaskKey {
     pub fn of(id: &JobId) -> Self {
         Self { number: id.number, task: id.task() }
     }
@@ -122,7 +122,7 @@ impl Indexer<'_> {
                 let is_one_job = matches!(id.part, Part::Whole | Part::Task(_));
                 self.close();
                 self.open = RowGroup {
-                    key: Key::of(&id),
+                    key: TaskKey::of(&id),
                     finished,
                     has_job_row: true,
                     is_regular: is_regular && is_one_job,
@@ -136,7 +136,7 @@ impl Indexer<'_> {
             }
             RowPreview::StepOfAnother { id, is_regular, is_wanted } => {
                 self.close();
-                self.open = RowGroup { key: Key::of(&id), is_regular, ..self.open };
+                self.open = RowGroup { key: TaskKey::of(&id), is_regular, ..self.open };
                 self.is_wanted = is_wanted;
             }
             // Its length must fit its field.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::index::{IndexedTable, Key, RowGroup};
+use super::index::{IndexedTable, RowGroup, TaskKey};
 use crate::console::Console;
 use crate::error::{Error, Result};
 use crate::history::merge::merge;
@@ -112,7 +112,7 @@ impl Index {
         let mut keys = HashSet::default();
         let mut shared: HashMap<u64, Vec<&TaskSet>> = HashMap::default();
         for id in ids {
-            keys.extend([Key::of(id), Key { number: id.number, task: None }]);
+            keys.extend([TaskKey::of(id), TaskKey { number: id.number, task: None }]);
             match &id.part {
                 Part::Tasks(tasks) => shared.entry(id.number).or_default().push(tasks),
                 Part::Whole => keys.extend(self.first_task_of(id.number)),
@@ -134,10 +134,10 @@ impl Index {
     }
 
     /// `None` if one of the array's tasks is held already.
-    fn first_task_of(&self, number: u64) -> Option<Key> {
+    fn first_task_of(&self, number: u64) -> Option<TaskKey> {
         let first = self
             .jobs
-            .get(self.jobs.partition_point(|job| job.key < Key { number, task: Some(0) }))?
+            .get(self.jobs.partition_point(|job| job.key < TaskKey { number, task: Some(0) }))?
             .key;
         let is_held = || {
             self.held

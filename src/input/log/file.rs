@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::batch::{Batch, Scanner};
 use super::blocks::{self, Blocks};
 use super::format::{self, Formats};
-use super::order::Order;
+use super::order::LogOrder;
 use super::rotation::Snapshot;
 use crate::clock::Timestamp;
 use crate::console::Topic;
@@ -36,7 +36,7 @@ impl<'a> LogFile<'a> {
     /// Uses this input in place of the file at its path.
     pub fn keep(&self, input: Input) -> Result<Input> {
         let Body::Seekable(store) = &input.body else { return Ok(input) };
-        let order = Order { formats: self.formats, cx: self.cx };
+        let order = LogOrder { formats: self.formats, cx: self.cx };
         let failed = |error| Error::cannot_read(&input.name, error);
         let store = if order.is_broken(store).map_err(failed)? {
             self.cx.console.hint(Topic::UnsortedLog.note(format_args!(

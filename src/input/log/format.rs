@@ -30,7 +30,7 @@ pub trait LogFormat: Sync {
 
     /// For a log that tells of a job as it goes, and so must be read forward: how long before a job's end its
     /// first record is looked for.
-    fn story_length(&self) -> Option<Seconds> {
+    fn longest_record_gap(&self) -> Option<Seconds> {
         None
     }
 
@@ -47,7 +47,7 @@ pub enum Entry {
     Other,
 }
 
-/// A record that is only a part of an attempt's story.
+/// A record that tells only a part of an attempt, such as its start or one of its parallel tasks.
 pub struct Fragment {
     /// What it says of the attempt.
     pub attempt: Attempt,
@@ -115,8 +115,8 @@ impl<'a> Formats<'a> {
         self.all.get(self.chosen).copied()
     }
 
-    pub fn story_length(&self, head: &[u8], cx: Context) -> Option<Seconds> {
-        self.for_file(head, cx)?.chosen()?.story_length()
+    pub fn longest_record_gap(&self, head: &[u8], cx: Context) -> Option<Seconds> {
+        self.for_file(head, cx)?.chosen()?.longest_record_gap()
     }
 
     /// Whether a file begins as a log does.

@@ -19,12 +19,12 @@ const MOST_LINES: usize = 40;
 const PROBES: u64 = 12;
 const PROBE_SIZE: usize = 8 * 1024;
 
-pub struct Order<'a> {
+pub struct LogOrder<'a> {
     pub formats: &'a Formats<'a>,
     pub cx: Context<'a>,
 }
 
-impl Order<'_> {
+impl LogOrder<'_> {
     /// By a look at a few places: whether the jobs at one of them ended long before those at an earlier one.
     pub fn is_broken(&self, log: &Store) -> io::Result<bool> {
         let length = log.length()?;

@@ -72,9 +72,9 @@ impl<'a> Walk<'a> {
     fn walk(&self, logs: &[LogFile], sink: Sink) -> Result<()> {
         let query = self.cx.query;
         let newest = logs.iter().flat_map(LogFile::open).find(|input| !format::is_blank(&input.head));
-        let story = newest.and_then(|input| self.formats.story_length(&input.head, self.cx));
+        let longest_gap = newest.and_then(|input| self.formats.longest_record_gap(&input.head, self.cx));
         let floor = match query.earliest_fetch().filter(|_| query.ids.is_none()) {
-            Some(earliest) => before(earliest.minus(story.unwrap_or(LAG)), logs),
+            Some(earliest) => before(earliest.minus(longest_gap.unwrap_or(LAG)), logs),
             None => Start { log: logs.len() - 1, block: 0 },
         };
         let wants_only_the_end = if query.ids.is_some() { !query.reused_ids } else { query.limit.is_some() };
@@ -87,7 +87,7 @@ impl<'a> Walk<'a> {
             // Only the notes of the last pass are wanted, since it covers all the others.
             let console = Console::silent(self.cx.console);
             let found = self.last_attempts(logs, start, Context { console: &console, ..self.cx })?;
-            if start == floor || self.is_enough(&found, story, || logs[start.log].time_at(start.block)) {
+            if start == floor || self.is_enough(&found, longest_gap, || logs[start.log].time_at(start.block)) {
                 self.cx.console.absorb(console);
                 return found.into_iter().try_for_each(sink);
             }
@@ -109,13 +109,18 @@ impl<'a> Walk<'a> {
     }
 
     /// Whether nothing before the pass, which began at `began`, can change the answer.
-    fn is_enough(&self, found: &[Attempt], story: Option<Seconds>, began: impl Fn() -> Option<Timestamp>) -> bool {
+    fn is_enough(
+        &self,
+        found: &[Attempt],
+        longest_gap: Option<Seconds>,
+        began: impl Fn() -> Option<Timestamp>,
+    ) -> bool {
         let query = self.cx.query;
         let fragments = self.formats.fragments(self.cx);
-        let earliest_record = |attempt: &Attempt| match (&query.ids, story) {
+        let earliest_record = |attempt: &Attempt| match (&query.ids, longest_gap) {
             // Any other attempt with this number is of an older job.
             (Some(_), _) => Some(attempt.submitted.or(attempt.ended)?.minus(ID_LIFETIME)),
-            (None, Some(story)) => Some(attempt.finished_at()?.minus(story)),
+            (None, Some(longest_gap)) => Some(attempt.finished_at()?.minus(longest_gap)),
             (None, None) => fragments.reach(attempt),
         };
         let has_them_all = match &query.ids {

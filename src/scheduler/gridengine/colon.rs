@@ -6,12 +6,12 @@ use super::settings::Settings;
 use crate::input::Context;
 use crate::input::damage::{CUT_OFF, quoted};
 use crate::input::dates::epoch;
-use crate::input::fields::Fields;
+use crate::input::fields::SplitLine;
 use crate::input::log::{Entry, Misread};
 use crate::units::Bytes;
 use crate::values::{decimal, seconds, whole};
 
-/// Fields before the category, which are the same in every dialect.
+/// SplitLine before the category, which are the same in every dialect.
 const LEADING: usize = 39;
 /// A category holds a few raw colons at most; more means two records have run together.
 const COLONS_IN_CATEGORY: usize = 16;
@@ -21,7 +21,7 @@ const MOST_FIELDS: usize = LEADING + COLONS_IN_CATEGORY + 24;
 const LATEST_IN_SECONDS: u64 = 100_000_000_000;
 
 pub fn parse(line: &str, is_ended: bool, settings: &Settings, cx: Context) -> Result<Entry, Misread> {
-    let fields = Fields::<MOST_FIELDS>::new(line, b':');
+    let fields = SplitLine::<MOST_FIELDS>::new(line, b':');
     let count = fields.count();
     let field = |index| fields.get(index);
     if count < LEADING + 4 {

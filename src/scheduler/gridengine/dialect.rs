@@ -7,7 +7,7 @@ use super::rerun::Rerun;
 use crate::model::dialect::{CodeTable, Meaning, MemoryMeasure, Reading, Stuck, Terms};
 use crate::model::resubmitter::Resubmitter;
 use crate::model::submitter::Submitter;
-use crate::model::{Dialect, Ending, JobId, Nuance, Outcome, Reason, RequestSyntax, Resource, SchedulerCode};
+use crate::model::{Dialect, Ending, JobId, Outcome, Reason, RequestSyntax, Resource, SchedulerCode, SpecialReason};
 use crate::scheduler::shell::ASK_SUPPORT;
 
 pub const GRID_ENGINE: &dyn Dialect = &GridEngine;
@@ -32,7 +32,7 @@ impl Dialect for GridEngine {
     }
 
     fn meaning(&self, ending: Ending) -> Option<Meaning> {
-        if ending.nuance == Some(Nuance::UnnamedLimit)
+        if ending.special_reason == Some(SpecialReason::UnnamedLimit)
             && let Some(row) = codes::find(AT_A_LIMIT)
         {
             let code = ending.code.map(|SchedulerCode(code)| format!("failed {code}"));

@@ -19,13 +19,13 @@ use crate::scheduler::traits::{Live, Presence, Reader};
 use crate::selector::Ids;
 use crate::text::Text;
 
-pub struct Cell<'a> {
+pub struct CellFolder<'a> {
     log: &'a Log,
     /// Newest first; none if they cannot be read.
     files: Vec<PathBuf>,
 }
 
-impl<'a> Cell<'a> {
+impl<'a> CellFolder<'a> {
     pub fn find(log: &'a Log, cx: Context) -> Result<Self> {
         let files = match &log.settings.accounting {
             Some(path) => configured_files(path, log)?,
@@ -103,7 +103,7 @@ fn usual_files(log: &Log, cx: Context) -> Result<Vec<PathBuf>> {
     }
 }
 
-impl Live for Cell<'_> {
+impl Live for CellFolder<'_> {
     fn describe(&self) -> String {
         match self.files.first() {
             Some(file) => format!("Grid Engine, from {}", file.display()),

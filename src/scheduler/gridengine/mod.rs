@@ -77,11 +77,11 @@ impl Scheduler for GridEngine {
     }
 
     fn detect(&self, cx: Context) -> Result<Presence> {
-        Ok(live::Cell::find(&self.log, cx)?.presence(cx))
+        Ok(live::CellFolder::find(&self.log, cx)?.presence(cx))
     }
 
     fn connect(&self, cx: Context) -> Result<Box<dyn Live + '_>> {
-        Ok(Box::new(live::Cell::find(&self.log, cx)?))
+        Ok(Box::new(live::CellFolder::find(&self.log, cx)?))
     }
 
     fn demo_queue(&self, cx: Context) -> Option<Result<Vec<Attempt>>> {

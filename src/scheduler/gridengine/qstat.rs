@@ -41,7 +41,7 @@ pub fn queue(settings: &Settings, cx: Context) -> Result<Vec<Attempt>> {
 fn list(owner: &str, details: Option<&Details>, settings: &Settings, cx: Context) -> Result<Vec<Attempt>> {
     // Without -s, a default in .sge_qstat could hide the waiting jobs.
     let text = xml::ask(&["-xml", "-r", "-s", "prs", "-u", owner], cx)?;
-    read(&text, details, cx.query.in_depth, settings, cx)
+    read(&text, details, cx.query.is_for_a_report(), settings, cx)
 }
 
 /// The demo's queue, from what qstat would print.

@@ -9,7 +9,9 @@ use super::settings::Settings;
 use crate::clock::Timestamp;
 use crate::input::Context;
 use crate::input::log::{Entry, Fragment};
-use crate::model::{Attempt, Ending, JobId, Launch, Nuance, Outcome, RecordedLine, SIGKILL, SchedulerCode, Usage};
+use crate::model::{
+    Attempt, Ending, JobId, Launch, Outcome, RecordedLine, SIGKILL, SchedulerCode, SpecialReason, Usage,
+};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
 
@@ -90,7 +92,7 @@ impl Record<'_> {
         if attempt.outcome().is_failure() {
             explain_failure(&mut attempt, self.deleted_by);
         }
-        if cx.query.in_depth {
+        if cx.query.is_for_a_report() {
             let recorded = |line: &str| RecordedLine {
                 // Univa writes a colon as a byte that is no text.
                 text: line.replace(char::REPLACEMENT_CHARACTER, ":"),
@@ -127,7 +129,7 @@ impl Record<'_> {
         let is_at_a_limit = outcome == Outcome::Killed && (is_by_daemon || self.failed == AT_A_LIMIT);
         let ending = Ending {
             code: (self.failed != 0).then_some(SchedulerCode(self.failed)),
-            nuance: is_at_a_limit.then_some(Nuance::UnnamedLimit),
+            special_reason: is_at_a_limit.then_some(SpecialReason::UnnamedLimit),
             ..Ending::new(outcome, self.exit_status)
         };
         if self.records_deletions { ending } else { ending.with_deletions_hidden() }
@@ -161,7 +163,7 @@ impl Record<'_> {
 fn explain_failure(attempt: &mut Attempt, deleted_by: Option<Text>) {
     attempt.infer_limit();
     let is_at_time_limit = attempt.request.time.is_some_and(|limit| attempt.ran_at_least(limit.minus(CLOCK_SLACK)));
-    let is_like_enforcement = attempt.ending.nuance.is_some()
+    let is_like_enforcement = attempt.ending.special_reason.is_some()
         || (attempt.ending.signal() == Some(SIGKILL) && attempt.ran_at_least(CLOCK_SLACK.times(10)));
     if attempt.outcome() == Outcome::Killed && is_like_enforcement && is_at_time_limit {
         attempt.ending = attempt.ending.likely(Outcome::Timeout);

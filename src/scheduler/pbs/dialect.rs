@@ -5,7 +5,7 @@ use super::qsub::{memory_resource, with_changes};
 use crate::model::dialect::{CodeTable, Meaning, MemoryMeasure, Reading, Stuck, Terms};
 use crate::model::resubmitter::Resubmitter;
 use crate::model::submitter::Submitter;
-use crate::model::{Dialect, Ending, JobId, Nuance, Outcome, Reason, RequestSyntax, Resource};
+use crate::model::{Dialect, Ending, JobId, Outcome, Reason, RequestSyntax, Resource, SpecialReason};
 use crate::scheduler::shell::SEE_NEXT_ATTEMPT;
 
 const CANNOT_EXECUTE: i32 = 254;
@@ -69,23 +69,23 @@ impl Dialect for Family {
     fn meaning(&self, ending: Ending) -> Option<Meaning> {
         if ending.outcome == Outcome::Unknown {
             return Some(Meaning::new(
-                "has no record of its own: it never ran, or the server has forgotten it",
+                "[has|have] no record of [its|their] own: [it|they] never ran, or the server has forgotten [it|them]",
                 "look at its output, or ask support for the accounting log",
             ));
         }
-        if ending.nuance == Some(Nuance::CpuTime) {
+        if ending.special_reason == Some(SpecialReason::CpuTime) {
             let likely = if ending.likely { "likely " } else { "" };
             return Some(Meaning::new(format!("{likely}ran out of CPU time"), "ask for more with -l cput"));
         }
         let status = ending.status?;
         if status == CANNOT_EXECUTE && *self == Self::OpenPbs {
-            return Some(Meaning::new("could not start its shell", "check -S and the script's #! line"));
+            return Some(Meaning::new("could not start [its|their] shell", "check -S and the script's #! line"));
         }
         let code = self.code(status)?;
         match ending.outcome {
             Outcome::Cancelled => None,
             Outcome::Requeued if self.ending(status).outcome != Outcome::Requeued => {
-                Some(Meaning::new(format!("{}, and was requeued", code.what), SEE_NEXT_ATTEMPT))
+                Some(Meaning::new(format!("{}, and [was|were] requeued", code.what), SEE_NEXT_ATTEMPT))
             }
             _ => Some(Meaning::new(code.what, code.action)),
         }

@@ -6,8 +6,8 @@ use compact_str::format_compact;
 
 use super::attributes::{Attributes, pairs, parse_id};
 use super::codes::Family;
+use super::open_jobs::OpenJobs;
 use super::record;
-use super::stories::Stories;
 use crate::input::Context;
 use crate::input::damage::{CUT_OFF, quoted};
 use crate::input::dates::{DateOrder, Zone, date_time};
@@ -66,7 +66,7 @@ impl LogFormat for Log {
         Ok(Entry::Fragment(Fragment { attempt, label: kind.into(), written }))
     }
 
-    fn story_length(&self) -> Option<Seconds> {
+    fn longest_record_gap(&self) -> Option<Seconds> {
         Some(ID_LIFETIME)
     }
 
@@ -85,7 +85,7 @@ impl LogFormat for Log {
     }
 
     fn fragments<'a>(&self, cx: Context<'a>) -> Box<dyn Fragments + 'a> {
-        Box::new(Stories::new(cx))
+        Box::new(OpenJobs::new(cx))
     }
 }
 

@@ -6,6 +6,7 @@ mod dialect;
 mod json;
 mod live;
 mod log;
+mod open_jobs;
 mod open_record;
 mod qstat;
 mod qsub;
@@ -13,7 +14,6 @@ mod record;
 mod rerun;
 mod resources;
 mod server;
-mod stories;
 mod waiting;
 
 use std::path::PathBuf;

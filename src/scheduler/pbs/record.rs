@@ -4,7 +4,7 @@ use super::attributes::Attributes;
 use super::{resources, waiting};
 use crate::input::Context;
 use crate::input::dates::Zone;
-use crate::model::{Attempt, Ending, JobId, Launch, Nuance, Outcome, Part, RecordedLine, TaskSet, Usage};
+use crate::model::{Attempt, Ending, JobId, Launch, Outcome, Part, RecordedLine, SpecialReason, TaskSet, Usage};
 use crate::query::Fact;
 use crate::text::Text;
 use crate::units::Seconds;
@@ -69,7 +69,7 @@ pub fn attempt(mut id: JobId, attributes: &Attributes, zone: Zone, cx: Context) 
         attempt.detail_mut().hosts =
             slots.split('+').filter_map(|slot| slot.split('/').next()).map(Text::new).collect();
     }
-    if cx.query.in_depth {
+    if cx.query.is_for_a_report() {
         attempt.detail_mut().launch = Some(launch(attributes).into());
     }
     attempt
@@ -124,12 +124,30 @@ fn usage(attempt: &Attempt, attributes: &Attributes) -> Usage {
     }
 }
 
+/// Settles how the attempt ended. Each step may overrule those before it.
 fn judge(attempt: &mut Attempt, attributes: &Attributes) {
-    let status = attributes.exit_status();
-    let comment = attributes.get("comment").unwrap_or_default();
-    let exceeded = comment.split_once("exceeded resource ").map_or("", |(_, resource)| resource);
     let has_run = attempt.usage.wall.is_some() || attempt.started.is_some();
-    attempt.ending = match status {
+    attempt.ending = recorded_ending(attributes, has_run);
+    if attempt.ending.signal().is_some() {
+        attempt.infer_limit();
+    }
+    note_virtual_memory_kill(attempt, attributes);
+    note_cpu_time_kill(attempt, attributes);
+    if has_run && attributes.exit_status() >= Some(0) && attributes.get("Stageout_status") == Some("0") {
+        attempt.detail_mut().output_was_lost = true;
+    }
+    note_deletion(attempt, attributes, has_run);
+}
+
+/// `walltime...` for a comment such as `Job run on (n1) and exceeded resource walltime`.
+fn exceeded_resource<'a>(attributes: &'a Attributes) -> &'a str {
+    let comment = attributes.get("comment").unwrap_or_default();
+    comment.split_once("exceeded resource ").map_or("", |(_, resource)| resource)
+}
+
+fn recorded_ending(attributes: &Attributes, has_run: bool) -> Ending {
+    let (status, exceeded) = (attributes.exit_status(), exceeded_resource(attributes));
+    match status {
         Some(status @ ..0) => attributes.family().ending(status),
         // Torque can log a job that never ran with a status of 0.
         _ if !has_run => Ending::new(Outcome::LaunchFailure, status),
@@ -138,47 +156,46 @@ fn judge(attempt: &mut Attempt, attributes: &Attributes) {
         _ if exceeded.starts_with("mem") || exceeded.starts_with("vmem") => Ending::new(Outcome::OutOfMemory, status),
         Some(status) => Ending::of_status(status),
         None => Ending::new(Outcome::Error, None),
-    };
-    if attempt.ending.signal().is_some() {
-        attempt.infer_limit();
     }
-    let has_passed_vmem = exceeded.starts_with("vmem") || status == Some(OUT_OF_VIRTUAL_MEMORY);
+}
+
+fn note_virtual_memory_kill(attempt: &mut Attempt, attributes: &Attributes) {
+    let has_passed_vmem =
+        exceeded_resource(attributes).starts_with("vmem") || attributes.exit_status() == Some(OUT_OF_VIRTUAL_MEMORY);
     if has_passed_vmem && let Some(limit) = attributes.get("Resource_List.vmem").and_then(resources::size) {
         attempt.detail_mut().other_memory_limit = Some(("vmem".into(), limit).into());
         attempt.usage.limited_memory = attributes.get("resources_used.vmem").and_then(resources::size);
     }
-    // The kernel enforces this limit on each process, and tells PBS nothing.
+}
+
+/// The kernel enforces this limit on each process, and tells PBS nothing.
+fn note_cpu_time_kill(attempt: &mut Attempt, attributes: &Attributes) {
     let cpu_limit = attributes.first(&["Resource_List.cput", "Resource_List.pcput"]).and_then(span);
     if attempt.outcome() == Outcome::Killed && cpu_limit.is_some() && attempt.usage.cpu >= cpu_limit {
         attempt.ending = out_of_cpu_time(attempt.ending.likely(Outcome::Timeout));
     }
+}
+
+fn note_deletion(attempt: &mut Attempt, attributes: &Attributes, has_run: bool) {
+    let state = attributes.get("job_state");
     // Torque's qstat shows nothing of a deletion.
-    if attributes.get("job_state") == Some("C") {
+    if state == Some("C") {
         attempt.ending = attempt.ending.with_deletions_hidden();
     }
-    if has_run && status >= Some(0) && attributes.get("Stageout_status") == Some("0") {
-        attempt.detail_mut().output_was_lost = true;
-    }
-    let was_deleted = comment.contains("and terminated") || attributes.get("substate") == Some(TERMINATED);
-    if !was_deleted
-        && !has_run
-        && attributes.get("job_state") == Some("F")
-        && !attempt.detail().dependencies.jobs.is_empty()
-    {
-        attempt.ending = Ending {
-            nuance: Some(Nuance::Dependency),
-            likely: true,
-            ..Ending::new(Outcome::Cancelled, None)
-        };
-    }
-    if was_deleted && (is_unexplained(attempt) || attempt.outcome() == Outcome::Success) {
-        let by = comment.split_once("terminated by ").and_then(|(_, by)| by.split(' ').next());
-        cancel(attempt, by.map(Text::new));
+    let comment = attributes.get("comment").unwrap_or_default();
+    if comment.contains("and terminated") || attributes.get("substate") == Some(TERMINATED) {
+        if is_unexplained(attempt) || attempt.outcome() == Outcome::Success {
+            let by = comment.split_once("terminated by ").and_then(|(_, by)| by.split(' ').next());
+            cancel(attempt, by.map(Text::new));
+        }
+    } else if !has_run && state == Some("F") && !attempt.detail().dependencies.jobs.is_empty() {
+        let cancelled = Ending::new(Outcome::Cancelled, None);
+        attempt.ending = Ending { special_reason: Some(SpecialReason::Dependency), likely: true, ..cancelled };
     }
 }
 
 fn out_of_cpu_time(ending: Ending) -> Ending {
-    Ending { nuance: Some(Nuance::CpuTime), ..ending }
+    Ending { special_reason: Some(SpecialReason::CpuTime), ..ending }
 }
 
 /// A scheduler such as Moab also deletes the jobs that pass a limit, so a limit reached is left to stand.

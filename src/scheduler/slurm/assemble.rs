@@ -24,6 +24,7 @@ pub struct Assembler<'a> {
     by_id: HashMap<Parent, Vec<usize>>,
     /// The attempt of the row before, which a step with no usable id belongs to.
     last: Option<usize>,
+    has_seen_all: bool,
     /// Steps whose attempt has not been met yet.
     early: Vec<(Option<Parent>, Step)>,
     /// The records of jobs at an earlier size.
@@ -42,6 +43,7 @@ impl<'a> Assembler<'a> {
             attempts: Vec::new(),
             by_id: HashMap::default(),
             last: None,
+            has_seen_all: false,
             early: Vec::new(),
             resized: BTreeSet::new(),
             steps: 0,
@@ -94,7 +96,7 @@ impl<'a> Assembler<'a> {
         if self.cx.query.grouped_by == Some(Fact::Host) && attempt.spans_nodes() && !row.cut.has(Field::NodeList) {
             attempt.detail_mut().hosts = row.hosts().map(hostlist::names).unwrap_or_default();
         }
-        if self.cx.query.in_depth {
+        if self.cx.query.is_for_a_report() {
             let launch = submit_line::launch(row);
             let before = self.attempts.last().and_then(|before| before.detail().launch.clone());
             attempt.detail_mut().launch = before.filter(|before| **before == launch).or(Some(launch.into()));
@@ -122,6 +124,7 @@ impl<'a> Assembler<'a> {
     /// size leaves a gap, so that the others keep their places.
     pub fn finish(mut self) -> (Vec<Option<Attempt>>, usize) {
         self.last = None;
+        self.has_seen_all = true;
         for (parent, step) in std::mem::take(&mut self.early) {
             self.place(parent, step);
         }
@@ -175,10 +178,16 @@ impl<'a> Assembler<'a> {
         let above = self.last.filter(had_not_ended);
         let Some(parent) = parent else { return above };
         let mut with_its_id = self.by_id.get(parent)?.iter().rev().copied();
-        if above.is_some() && with_its_id.clone().next() == above {
+        if above.filter(had_begun).is_some() && with_its_id.clone().next() == above {
             return above;
         }
-        with_its_id.find(|index| had_begun(index) && had_not_ended(index))
+        let running = with_its_id.clone().find(|index| had_begun(index) && had_not_ended(index));
+        // A step can begin before its attempt by a node's clock, but its own attempt may also be still to come.
+        if self.has_seen_all {
+            running.or(with_its_id.find(had_not_ended))
+        } else {
+            running
+        }
     }
 }
 

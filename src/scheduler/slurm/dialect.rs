@@ -55,7 +55,7 @@ impl Dialect for Statuses {
         }
         match (ending.outcome, ending.status) {
             (Outcome::Killed, _) if ending.signal() == Some(LAUNCH_SIGNAL) => Some(Meaning::new(
-                "likely could not open its output file (0:53)",
+                "likely could not open [its|their] output file (0:53)",
                 "check that the folders of --output and --error exist",
             )),
             (Outcome::Error, Some(status)) if *self == Self::Either => with_128_dropped(status),

@@ -56,7 +56,7 @@ pub enum Field {
 pub const FIELD_COUNT: usize = Field::StdErr as usize + 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ValueKind {
     Id,
     State,
     Exit,
@@ -75,7 +75,7 @@ pub enum Kind {
     Nothing,
 }
 
-impl Kind {
+impl ValueKind {
     /// Without these a row means nothing, so a bad one damages the row. Any other bad value is only unknown.
     pub fn is_essential(self) -> bool {
         matches!(self, Self::Id | Self::State | Self::Exit | Self::Time | Self::Nothing)
@@ -88,9 +88,9 @@ impl Kind {
 }
 
 use Field as F;
-use Kind::*;
+use ValueKind::*;
 
-const USED: [(&str, Field, Kind); 49] = [
+const USED: [(&str, Field, ValueKind); 49] = [
     ("JobID", F::JobId, Id),
     ("JobIDRaw", F::JobIdRaw, Id),
     ("JobName", F::JobName, Free),
@@ -144,7 +144,7 @@ const USED: [(&str, Field, Kind); 49] = [
 ];
 
 /// The other fields, known only so that a header is told from prose. Each entry is the start of a name.
-const UNUSED: [(Kind, &str); 4] = [
+const UNUSED: [(ValueKind, &str); 4] = [
     (Tres, "TRESUsage"),
     (Free, "SystemComment Flags Extra Licenses StdIn WCKey Container"),
     (Time, "Eligible"),
@@ -199,7 +199,7 @@ impl Field {
 #[derive(Clone, Copy, Debug)]
 pub struct Column {
     pub field: Option<Field>,
-    pub kind: Kind,
+    pub kind: ValueKind,
     pub filled: Filled,
 }
 
@@ -256,9 +256,9 @@ impl Column {
 
 /// A set of fields.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Fields(u64);
+pub struct FieldSet(u64);
 
-impl Fields {
+impl FieldSet {
     pub fn insert(&mut self, field: Field) {
         self.0 |= 1 << field as u64;
     }

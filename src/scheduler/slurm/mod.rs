@@ -66,7 +66,7 @@ impl Scheduler for Slurm {
     }
 
     fn connect(&self, _: Context) -> Result<Box<dyn Live + '_>> {
-        Ok(Box::new(live::Cluster))
+        Ok(Box::new(live::Cluster::default()))
     }
 
     fn saved_forms(&self) -> &'static SavedForms {

@@ -7,7 +7,8 @@ use super::value::ExitCode;
 use super::{dependency, hostlist, js1, reasons, request, submit_line, usage};
 use crate::config::Config;
 use crate::model::{
-    Attempt, CommandLine, Dependencies, Detail, Ending, JobId, Nuance, Outcome, Reason, Step, Usage, Waiting, work,
+    Attempt, CommandLine, Dependencies, Detail, Ending, JobId, Outcome, Reason, SpecialReason, Step, Usage, Waiting,
+    work,
 };
 use crate::text::Text;
 use crate::values::whole;
@@ -136,7 +137,11 @@ fn put_down_to_dependency(row: &Row, attempt: &mut Attempt) {
     let is_stated = reason == "DependencyNeverSatisfied";
     let had_one = reason == "Dependency" || !attempt.detail().dependencies.jobs.is_empty();
     if row.whole_text(Field::State) == Some("CANCELLED") && (is_stated || had_one) {
-        attempt.ending = Ending { nuance: Some(Nuance::Dependency), likely: !is_stated, ..attempt.ending };
+        attempt.ending = Ending {
+            special_reason: Some(SpecialReason::Dependency),
+            likely: !is_stated,
+            ..attempt.ending
+        };
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use compact_str::ToCompactString;
 
-use super::field::{FIELD_COUNT, Field, Fields};
+use super::field::{FIELD_COUNT, Field, FieldSet};
 use super::states::State;
 use super::value::{self, ExitCode};
 use crate::clock::{self, Timestamp};
@@ -13,7 +13,7 @@ use crate::input::dates::DateOrder;
 use crate::units::{Bytes, Seconds};
 use crate::values::{self, whole};
 
-/// Fields that a job's row fills and a step's leaves blank.
+/// FieldSet that a job's row fills and a step's leaves blank.
 pub const ONLY_ON_JOBS: [Field; 4] = [Field::User, Field::Partition, Field::Timelimit, Field::TimelimitRaw];
 
 pub struct Row {
@@ -21,9 +21,9 @@ pub struct Row {
     values: String,
     places: [(u32, u32); FIELD_COUNT],
     /// The fields that the output has, blank or not.
-    pub present: Fields,
+    pub present: FieldSet,
     /// The fields that a narrow column cut short. They end in `+`.
-    pub cut: Fields,
+    pub cut: FieldSet,
     pub date_order: DateOrder,
     /// It is from a source that is known not to take 128 off an exit status.
     pub has_whole_statuses: bool,
@@ -34,8 +34,8 @@ impl Default for Row {
         Self {
             values: String::with_capacity(256),
             places: [(0, 0); FIELD_COUNT],
-            present: Fields::default(),
-            cut: Fields::default(),
+            present: FieldSet::default(),
+            cut: FieldSet::default(),
             date_order: DateOrder::DayFirst,
             has_whole_statuses: false,
         }

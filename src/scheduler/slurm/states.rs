@@ -1,7 +1,7 @@
 //! Slurm's states: the outcome that each gives, and its meaning where that says more.
 
 use crate::model::Outcome::{self, *};
-use crate::model::{Ending, Nuance, SchedulerCode};
+use crate::model::{Ending, SchedulerCode, SpecialReason};
 use crate::scheduler::shell::ASK_SUPPORT;
 
 /// The record of a job at an earlier size. Another follows it.
@@ -12,7 +12,7 @@ pub struct State {
     pub name: &'static str,
     /// `None` for a record that is no attempt: a job's copy on another cluster.
     pub outcome: Option<Outcome>,
-    nuance: Option<Nuance>,
+    special_reason: Option<SpecialReason>,
     /// What happened, and what to do.
     pub meaning: Option<(&'static str, &'static str)>,
 }
@@ -22,7 +22,7 @@ const fn state(name: &'static str, outcome: Outcome) -> State {
 }
 
 const fn no_attempt(name: &'static str) -> State {
-    State { name, outcome: None, nuance: None, meaning: None }
+    State { name, outcome: None, special_reason: None, meaning: None }
 }
 
 pub const STATES: &[State] = &[
@@ -35,12 +35,12 @@ pub const STATES: &[State] = &[
     state("PREEMPTED", Preempted),
     state("REQUEUED", Requeued),
     State {
-        meaning: Some(("could not run: its node failed to boot", ASK_SUPPORT)),
+        meaning: Some(("could not run: [its|their] node failed to boot", ASK_SUPPORT)),
         ..state("BOOT_FAIL", NodeFailure)
     },
     State {
-        nuance: Some(Nuance::Deadline),
-        meaning: Some(("could not finish before its deadline", "set a later --deadline, or lower {time}")),
+        special_reason: Some(SpecialReason::Deadline),
+        meaning: Some(("could not finish before [its|their] deadline", "set a later --deadline, or lower {time}")),
         ..state("DEADLINE", Timeout)
     },
     state("RUNNING", Running),
@@ -90,7 +90,7 @@ impl State {
         let index = STATES.iter().position(|state| state.name == self.name);
         Ending {
             code: index.map(|index| SchedulerCode(index as u16)),
-            nuance: self.nuance,
+            special_reason: self.special_reason,
             ..ending
         }
     }

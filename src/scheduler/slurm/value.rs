@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::field::Kind;
+use super::field::ValueKind;
 use super::states::State;
 use crate::clock::Timestamp;
 use crate::input::dates::{self, DateOrder, Zone};
@@ -21,35 +21,35 @@ const NO_VALUE: [&str; 10] = [
 /// A smaller number is no count of seconds since 1970: Slurm is younger than that.
 const EARLIEST_EPOCH: u64 = 100_000_000;
 
-pub fn is_sound(kind: Kind, value: &str) -> bool {
+pub fn is_sound(kind: ValueKind, value: &str) -> bool {
     let is_no_value = || NO_VALUE.iter().any(|word| word.eq_ignore_ascii_case(value));
     match kind {
-        Kind::Id => RowId::parse(value).is_some(),
-        Kind::State => State::parse(value).is_some(),
-        Kind::Free => true,
+        ValueKind::Id => RowId::parse(value).is_some(),
+        ValueKind::State => State::parse(value).is_some(),
+        ValueKind::Free => true,
         _ if value.is_empty() => true,
-        Kind::Nothing => false,
-        Kind::Exit => ExitCode::parse(value).is_some(),
-        Kind::Time if dates::standard(value).is_some() => true,
-        Kind::Time => {
+        ValueKind::Nothing => false,
+        ValueKind::Exit => ExitCode::parse(value).is_some(),
+        ValueKind::Time if dates::standard(value).is_some() => true,
+        ValueKind::Time => {
             time(value, DateOrder::DayFirst).or_else(|| time(value, DateOrder::MonthFirst)).is_some() || is_no_value()
         }
-        Kind::Span => values::span(value).is_some() || is_no_value(),
-        Kind::Count => count(value).is_some() || is_no_value(),
-        Kind::Size => values::size(value.trim_end_matches(['c', 'n']), Bytes::BYTE).is_some() || is_no_value(),
-        Kind::Tres => {
+        ValueKind::Span => values::span(value).is_some() || is_no_value(),
+        ValueKind::Count => count(value).is_some() || is_no_value(),
+        ValueKind::Size => values::size(value.trim_end_matches(['c', 'n']), Bytes::BYTE).is_some() || is_no_value(),
+        ValueKind::Tres => {
             let mut keys = BTreeSet::new();
             value
                 .split([','])
                 .all(|entry| entry.split_once(['=']).is_some_and(|(key, _)| keys.insert(key)))
         }
-        Kind::Hosts => {
+        ValueKind::Hosts => {
             !value.contains(['\n', '|', '='])
                 && !value.starts_with(',')
                 && !value.ends_with(',')
                 && value.contains('[') == value.contains(']')
         }
-        Kind::Word => !value.contains(['\n', '|']),
+        ValueKind::Word => !value.contains(['\n', '|']),
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::io::Write;
 
-use crate::analysis::explanation::Explanation;
+use crate::analysis::advice::Advice;
 use crate::error::{Error, Result};
-use crate::query::{Phase, Query};
+use crate::model::Job;
+use crate::query::{Depth, Phase, Query};
 use crate::requests;
-use crate::view::reports::Report;
+use crate::view::report_writer::Report;
 use crate::view::session::Session;
-use crate::view::{Format, reports};
+use crate::view::{Format, report_writer};
 
 mod object;
 mod page;
@@ -16,7 +17,7 @@ mod verdict;
 
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let options = session.options;
-    let query = Query { in_depth: true, ..session.query() };
+    let query = Query { depth: Depth::Report, ..session.query() };
     let query = match &query.ids {
         _ if options.active => Query { phase: Phase::Active, ..query },
         Some(_) => Query { phase: Phase::Any, ..query },
@@ -29,15 +30,17 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     session.investigate(&mut jobs)?;
     session.sort(&mut jobs, |job| &job.last);
     let is_alone = jobs.len() == 1;
-    let reports = requests::explain(jobs, &session.source, session.cx)
-        .into_iter()
-        .map(|explanation| report(&explanation, is_alone, session));
-    reports::write(reports, session, out).map_err(Error::Output)
+    let advice = requests::for_jobs(&jobs, &session.source, session.cx);
+    let reports = jobs
+        .iter()
+        .zip(advice)
+        .map(|(job, advice)| report(job, advice.as_deref(), is_alone, session));
+    report_writer::write(reports, session, out).map_err(Error::Output)
 }
 
-pub fn report(explanation: &Explanation, offers_rerun: bool, session: &Session) -> Report {
+pub fn report(job: &Job, advice: Option<&Advice>, offers_rerun: bool, session: &Session) -> Report {
     match session.options.format {
-        Format::Json => Report::Object(object::of(explanation, session.cx.config)),
-        _ => Report::Sections(page::sections(explanation, offers_rerun, session)),
+        Format::Json => Report::Object(object::of(job, advice, session.cx.config)),
+        _ => Report::Sections(page::sections(job, advice, offers_rerun, session)),
     }
 }

@@ -4,34 +4,34 @@ use serde_json::{Value, json};
 
 use super::verdict;
 use super::verdict::went_wrong;
-use crate::analysis::explanation::Explanation;
+use crate::analysis::advice::Advice;
+use crate::analysis::findings::findings;
 use crate::config::Config;
-use crate::model::Step;
+use crate::model::{Job, Step};
 use crate::output::value::rounded;
-use crate::view::rows::fields::Fields;
+use crate::view::rows::fields::ExportFields;
 use crate::view::wording::{advice, findings, output};
 
-pub fn of(explanation: &Explanation, config: &Config) -> Value {
-    let last = &explanation.job.last;
-    let finished = Fields::of_finished();
+pub fn of(job: &Job, advice: Option<&Advice>, config: &Config) -> Value {
+    let last = &job.last;
+    let finished = ExportFields::of_finished();
     let mut object = if last.is_active() {
-        json!(Fields::of_unfinished().object(last))
+        json!(ExportFields::of_unfinished().object(last))
     } else {
         json!(finished.object(last))
     };
     object["verdict"] = json!(verdict::sentence(last, config));
     object["likely"] = json!(last.ending.likely);
-    object["action"] = json!(verdict::action(last, explanation.advice.as_ref(), config));
-    object["findings"] = explanation.findings.iter().map(|&finding| findings::sentence(finding, last)).collect();
+    object["action"] = json!(verdict::action(last, advice, config));
+    object["findings"] = findings(last).into_iter().map(|finding| findings::sentence(finding, last)).collect();
     object["wait_s"] = json!(last.wait().map(|wait| wait.0));
     object["cancelled_by"] = json!(last.detail().cancelled_by);
     object["steps"] = last.detail().steps.iter().map(step).collect();
-    object["earlier_attempts"] =
-        explanation.job.earlier.iter().map(|attempt| json!(finished.object(attempt))).collect();
+    object["earlier_attempts"] = job.earlier.iter().map(|attempt| json!(finished.object(attempt))).collect();
     let files = last.detail().output.iter().filter(|_| went_wrong(last)).flat_map(|output| &output.files);
     let mut files = files.filter(|file| last.cause().map_or(!file.lines.is_empty(), |cause| cause.file == file.path));
     object["log"] = json!(files.next().map(|file| json!({ "path": file.path, "lines": file.lines })));
-    object["advice"] = advice::object(explanation.advice.as_ref());
+    object["advice"] = advice::object(advice);
     object["kind"] = json!("job");
     object["cause"] = output::object(last);
     object

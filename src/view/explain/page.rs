@@ -3,9 +3,8 @@
 use super::verdict;
 use super::verdict::went_wrong;
 use crate::analysis::advice::Advice;
-use crate::analysis::explanation::Explanation;
 use crate::analysis::failures::Failure;
-use crate::analysis::findings::Finding;
+use crate::analysis::findings::findings;
 use crate::config::Config;
 use crate::model::{Attempt, Ending, Job, Outcome, Step, Warning};
 use crate::output::figures::{UNKNOWN, amount, date, duration, or_unknown, size};
@@ -25,31 +24,26 @@ const MOST_STEPS: usize = 8;
 const MOST_ATTEMPTS: usize = 4;
 const CLOCK_SLACK: Seconds = Seconds(5);
 
-pub fn sections(explanation: &Explanation, offers_rerun: bool, session: &Session) -> Vec<Section> {
-    let Explanation { job: Job { earlier, last: job }, findings, advice } = explanation;
+pub fn sections(job: &Job, advice: Option<&Advice>, offers_rerun: bool, session: &Session) -> Vec<Section> {
+    let Job { earlier, last: job } = job;
     let render = session.render;
-    let mut sections = diagnosis(job, advice.as_ref(), render.config);
+    let mut sections = diagnosis(job, advice, render.config);
 
-    let heading = if findings.contains(&Finding::Hang) {
-        "Only if it really needs longer, request"
-    } else {
-        "Next time, request"
-    };
+    let remedy = advice.filter(|advice| advice.is_lower_bound);
     let mut advice_section = advice
-        .as_ref()
         .filter(|advice| !advice.settings().is_empty())
-        .map(|advice| advice::section(heading, advice));
-    if went_wrong(job) {
+        .map(|advice| advice::section(advice::heading(advice), advice));
+    if went_wrong(job) && remedy.is_some() {
         sections.extend(advice_section.take());
     }
     if offers_rerun
         && is_worth_rerunning(job)
         && let Some(id) = &job.id
     {
-        sections.extend(rerun::offer(&id.to_string(), &[&Failure::of_one(job, advice.clone())], None, session));
+        sections.extend(rerun::offer(&id.to_string(), &[&Failure::of_one(job, remedy)], None, session));
     }
 
-    let notes: Vec<_> = findings.iter().map(|&finding| findings::sentence(finding, job)).collect();
+    let notes: Vec<_> = findings(job).into_iter().map(|finding| findings::sentence(finding, job)).collect();
     let mut usage = usage(job, render);
     usage.extend((!notes.is_empty()).then_some(Block::Bullets(notes)));
     let heading = match job.usage.wall {
@@ -112,7 +106,11 @@ fn is_worth_rerunning(job: &Attempt) -> bool {
 
 fn facts(job: &Attempt, render: RenderOptions) -> Vec<Block> {
     let meaning = endings::of(job, render.config);
-    let signal = job.ending.signal().map(shell::signal_name).filter(|name| !meaning.what.contains(name));
+    let signal = job
+        .ending
+        .signal()
+        .map(shell::signal_name)
+        .filter(|name| !meaning.of_one().contains(name));
     let asides: Vec<_> = [signal, meaning.code, meaning.doubt].into_iter().flatten().collect();
     let asides = if asides.is_empty() {
         String::new()

@@ -1,47 +1,48 @@
 //! The opening of a report on one job: how it ended or stands, with the evidence, and what to do.
 
 use crate::analysis::advice::Advice;
-use crate::analysis::findings::{self, Sign};
+use crate::analysis::findings::{self, Symptom};
 use crate::analysis::limits::{Limit, was_killed_far_from_limits};
 use crate::config::Config;
-use crate::model::{Attempt, Nuance, Outcome, Warning};
+use crate::model::{Attempt, Outcome, SpecialReason, Warning};
 use crate::output::figures::{duration, or_unknown, size};
 use crate::output::grid::shorten;
 use crate::text::{self, counted, visible};
-use crate::view::wording::endings::{self, Speaker};
+use crate::view::wording::endings::{self, SchedulerWording};
 use crate::view::wording::findings::other_peak;
 use crate::view::wording::{advice, waiting};
 
 pub fn sentence(job: &Attempt, config: &Config) -> String {
     let subject = subject(job);
-    let what = endings::of(job, config).what;
-    let story = match job.outcome() {
+    let what = endings::of(job, config).of_one();
+    let account = match job.outcome() {
         Outcome::Success
             if job.has(Warning::StepFailed) && (job.cause().is_none() || Limit::reached_by(job).is_some()) =>
         {
             format!("exited with 0, but {}", failed_step(job, config).unwrap_or("one of its steps failed".into()))
         }
-        Outcome::Timeout if Sign::of(job) == Some(Sign::Hung) => {
-            let what = endings::meaning(job.ending, &Speaker::of(job), config).what;
+        Outcome::Timeout if Symptom::of(job) == Some(Symptom::Hung) => {
+            let what = endings::meaning(job.ending, &SchedulerWording::of(job), config).of_one();
             format!("{what} and seems to have hung: it used almost no CPU in {}", or_unknown(job.usage.wall, duration))
         }
-        Outcome::Timeout if job.ending.nuance.is_some() => what + &after(job),
+        Outcome::Timeout if job.ending.special_reason.is_some() => what + &after(job),
         Outcome::Timeout => what + &time_against_limit(job).unwrap_or_else(|| after(job)),
         Outcome::OutOfMemory => what + &peak_against_limit(job).unwrap_or_else(|| after(job)),
-        _ if Sign::of(job) == Some(Sign::StepOutOfMemory) => {
+        _ if Symptom::of(job) == Some(Symptom::StepOutOfMemory) => {
             format!("failed: {}", failed_step(job, config).unwrap_or_default())
         }
         _ if job.cause().is_some() => what,
         Outcome::Success => format!("succeeded{}", after(job)),
-        Outcome::Cancelled if job.ending.nuance == Some(Nuance::Dependency) => match job.detail().dependencies.broken()
-        {
-            Some(dependency) => format!(
-                "was {}cancelled because it depended on {}",
-                if job.ending.likely { "likely " } else { "" },
-                waiting::broken(dependency)
-            ),
-            None => what,
-        },
+        Outcome::Cancelled if job.ending.special_reason == Some(SpecialReason::Dependency) => {
+            match job.detail().dependencies.broken() {
+                Some(dependency) => format!(
+                    "was {}cancelled because it depended on {}",
+                    if job.ending.likely { "likely " } else { "" },
+                    waiting::broken(dependency)
+                ),
+                None => what,
+            }
+        }
         Outcome::Cancelled => cancellation(job),
         Outcome::Error | Outcome::Killed => {
             let step = failed_step(job, config).map_or(String::new(), |step| format!(" Before that, {step}."));
@@ -55,7 +56,7 @@ pub fn sentence(job: &Attempt, config: &Config) -> String {
         Outcome::Held => format!("is blocked: {}", waiting::sentence(job).unwrap_or_default()),
         _ => what,
     };
-    format!("{subject} {}.", story.trim_end_matches('.'))
+    format!("{subject} {}.", account.trim_end_matches('.'))
 }
 
 pub fn went_wrong(job: &Attempt) -> bool {
@@ -66,7 +67,7 @@ pub fn action(job: &Attempt, advice: Option<&Advice>, config: &Config) -> Option
     let set_e = "put `set -e` in the script, so that a command that fails ends the job";
     let meaning = endings::of(job, config);
     let action = match job.outcome() {
-        _ if Sign::of(job) == Some(Sign::Hung) && !meaning.is_from_site => {
+        _ if Symptom::of(job) == Some(Symptom::Hung) && !meaning.is_from_site => {
             "look for what it waited on, such as input, a lock, the network or a lost MPI rank; more time is unlikely \
              to help"
                 .into()
@@ -138,7 +139,11 @@ fn failed_step(job: &Attempt, config: &Config) -> Option<String> {
         .as_ref()
         .filter(|&name| *name != step.id)
         .map_or(String::new(), |name| format!(" ({})", shorten(&visible(name), 30)));
-    Some(format!("step {}{name} {}", step.id, endings::meaning(step.ending, &Speaker::of(job), config).what))
+    Some(format!(
+        "step {}{name} {}",
+        step.id,
+        endings::meaning(step.ending, &SchedulerWording::of(job), config).of_one()
+    ))
 }
 
 /// For a kill that the record does not explain: what the figures rule out.

@@ -1,7 +1,6 @@
 //! `--html` for the table of jobs: the figures and plots of them all, and then the rows.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::collections::{BTreeMap, VecDeque};
 use std::io::Write;
 
@@ -9,11 +8,12 @@ use super::columns::Column;
 use super::summary;
 use super::wording::{output, period};
 use crate::analysis::group::Group;
-use crate::analysis::tally::{Kind, Tally};
+use crate::analysis::tally::{Membership, Tally};
 use crate::analysis::trends::Trends;
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::model::{Attempt, Outcome, Warning};
+use crate::history::Joiner;
+use crate::model::{Attempt, Job, Outcome, Warning};
 use crate::output::html;
 use crate::output::report::{Bar, Block, Cell, Drawing, Listing, Section};
 use crate::output::style::Tone;
@@ -30,14 +30,16 @@ const MOST_CAUSES: usize = 8;
 
 pub fn show(session: &Session, query: &Query, columns: &[Column], out: &mut dyn Write) -> Result<()> {
     let mut tally: Option<Tally> = None;
-    let mut trends = Trends::default();
-    let mut count = |attempt: &Attempt, is_last: bool| {
-        let tally = tally.get_or_insert_with(|| Tally::new(attempt, Kind::Mixed, None));
-        tally.add_hours(attempt, 1.0);
-        if is_last {
-            tally.count(attempt);
+    let mut count = |jobs: Vec<Job>| {
+        for job in jobs {
+            tally.get_or_insert_with(|| Tally::new(&job.last, Membership::Mixed, None)).add(&job);
         }
-        trends.add(attempt);
+    };
+    let mut trends = Trends::default();
+    let mut joiner = Joiner::new(&Query { splits_arrays: true, ..query.clone() });
+    let mut add = |attempt: Attempt| {
+        trends.add(&attempt);
+        joiner.push(attempt, &mut count);
     };
     let mut rows = VecDeque::new();
     let mut left_out = 0;
@@ -46,18 +48,15 @@ pub fn show(session: &Session, query: &Query, columns: &[Column], out: &mut dyn 
         if rows.len() > MOST_ROWS
             && let Some(oldest) = rows.pop_front()
         {
-            count(&oldest, oldest.outcome() != Outcome::Requeued);
+            add(oldest);
             left_out += 1;
         }
         Ok(())
     })?;
     let mut rows = session.with_output(rows)?;
+    rows.iter().cloned().for_each(add);
+    joiner.finish(count);
     rows.reverse();
-    let mut seen = HashSet::new();
-    for row in &rows {
-        let is_latest = seen.insert((&row.id, &row.detail().cluster));
-        count(row, is_latest || !row.outcome().may_be_retried());
-    }
     session.sort(&mut rows, |row| row);
 
     let group = tally.map(Tally::finish).unwrap_or_default();

@@ -10,7 +10,7 @@ use super::session::Session;
 use crate::diagnosis::Effort;
 use crate::error::{Error, Result};
 use crate::query::Query;
-use crate::rerun::{self, Obstacle, Step};
+use crate::rerun::{self, Obstacle, Resubmission};
 pub use offer::offer;
 
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
@@ -26,7 +26,7 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let lines = script::lines(&plan, script::Values::Shown, session.cx.config);
     lines.iter().try_for_each(|line| writeln!(out, "{line}")).map_err(Error::Output)?;
 
-    let lacks_script = |step: &Step| {
+    let lacks_script = |step: &Resubmission| {
         step.obstacles
             .iter()
             .any(|obstacle| matches!(obstacle, Obstacle::NoScript | Obstacle::ScriptIsGone(_)))

@@ -6,7 +6,9 @@ use std::path::Path;
 use crate::config::Config;
 use crate::model::resubmitter::Condition;
 use crate::model::{Attempt, END_OF_OPTIONS, Setting};
-use crate::rerun::{Caution, Change, Command, Plan, Redirect, STANDARD_INPUT, Step, Target, Value, Wait};
+use crate::rerun::{
+    Caution, Change, Command, Plan, Redirect, Resubmission, STANDARD_INPUT, Target, VariableValue, Wait,
+};
 use crate::text::{sentence, shell_word, visible};
 use crate::view::wording::{endings, rerun};
 
@@ -51,14 +53,14 @@ pub fn lines(plan: &Plan, values: Values, config: &Config) -> Vec<String> {
     lines
 }
 
-fn title(step: &Step, config: &Config) -> String {
+fn title(step: &Resubmission, config: &Config) -> String {
     let failure = &step.failure;
     let subject = rerun::subject(failure.first.number().unwrap_or_default(), &failure.tasks);
     let meaning = endings::of_failure(&failure.first, config);
-    sentence(&format!("{subject} {}", if failure.count > 1 { meaning.of_several() } else { meaning.what }))
+    sentence(&format!("{subject} {}", meaning.of_count(failure.count)))
 }
 
-fn intent(step: &Step, config: &Config) -> String {
+fn intent(step: &Resubmission, config: &Config) -> String {
     let reasons: Vec<_> = step
         .obstacles
         .iter()
@@ -86,9 +88,11 @@ fn submission(command: &Command, attempt: &Attempt, needs_id: bool, values: Valu
     let mut words = Vec::new();
     for (name, value) in &command.variables {
         match value {
-            Value::Unset => parts.push(format!("unset {name}")),
-            Value::Kept(value) if values == Values::Shown => words.push(format!("{name}={}", shell_word(value))),
-            Value::Kept(_) | Value::FromShell => words.push(format!("{name}=\"${{{name}:?}}\"")),
+            VariableValue::Unset => parts.push(format!("unset {name}")),
+            VariableValue::Kept(value) if values == Values::Shown => {
+                words.push(format!("{name}={}", shell_word(value)))
+            }
+            VariableValue::Kept(_) | VariableValue::FromShell => words.push(format!("{name}=\"${{{name}:?}}\"")),
         }
     }
     words.extend(submit_words(command, attempt, needs_id));

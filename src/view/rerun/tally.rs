@@ -1,15 +1,16 @@
 //! What is said on stderr, since a pipe into `sh` swallows the script's comments.
 
-use crate::rerun::{Plan, Skipped, Step};
-use crate::text::counted;
+use crate::rerun::{Plan, Resubmission, Skipped};
+use crate::text::{counted, some_of};
 use crate::view::wording::rerun;
 
 const MOST_NAMED: usize = 8;
 
 /// The count, and then each job that is skipped and each caution.
 pub fn lines(plan: &Plan) -> Vec<String> {
-    let (ready, held): (Vec<&Step>, Vec<&Step>) = plan.steps.iter().partition(|step| step.obstacles.is_empty());
-    let total = |steps: &[&Step]| steps.iter().map(|step| step.count()).sum::<u64>();
+    let (ready, held): (Vec<&Resubmission>, Vec<&Resubmission>) =
+        plan.steps.iter().partition(|step| step.obstacles.is_empty());
+    let total = |steps: &[&Resubmission]| steps.iter().map(|step| step.count()).sum::<u64>();
     let skipped: u64 = plan.skipped.iter().map(Skipped::count).sum();
     let mut lines = vec![format!("{} to resubmit, {skipped} already rerun, {} held back", total(&ready), total(&held))];
     if !held.is_empty() {
@@ -27,7 +28,7 @@ pub fn lines(plan: &Plan) -> Vec<String> {
         let numbers: Vec<_> = redirects.iter().filter_map(|redirect| redirect.job.number()).collect();
         lines.extend(
             (!numbers.is_empty())
-                .then(|| format!("{} {what}: {}", counted(numbers.len() as u64, "waiting job"), listed(&numbers))),
+                .then(|| format!("{} {what}: {}", counted(numbers.len() as u64, "waiting job"), some_of(&numbers))),
         );
     }
     lines.extend(plan.cautions.iter().map(rerun::caution));
@@ -35,7 +36,7 @@ pub fn lines(plan: &Plan) -> Vec<String> {
 }
 
 /// Each with the jobs that it holds back.
-fn reasons(held: &[&Step]) -> Vec<String> {
+fn reasons(held: &[&Resubmission]) -> Vec<String> {
     let mut by_reason: Vec<(String, Vec<u64>)> = Vec::new();
     for step in held {
         for gist in step.obstacles.iter().map(rerun::gist) {
@@ -47,14 +48,6 @@ fn reasons(held: &[&Step]) -> Vec<String> {
     }
     by_reason
         .into_iter()
-        .map(|(gist, numbers)| format!("{gist} (job {})", listed(&numbers)))
+        .map(|(gist, numbers)| format!("{gist} (job {})", some_of(&numbers)))
         .collect()
-}
-
-fn listed(numbers: &[u64]) -> String {
-    let named = numbers.iter().take(MOST_NAMED).map(u64::to_string).collect::<Vec<_>>().join(", ");
-    match numbers.len().saturating_sub(MOST_NAMED) {
-        0 => named,
-        more => format!("{named} and {more} more"),
-    }
 }

@@ -10,7 +10,7 @@ use crate::output::style::Tone;
 use crate::units::Bytes;
 use crate::view::columns::Column::{self, *};
 use crate::view::render::RenderOptions;
-use crate::view::sort::Order;
+use crate::view::sort::SortValue;
 use crate::view::wording::waiting;
 
 impl Column {
@@ -83,10 +83,10 @@ impl Column {
         Some(())
     }
 
-    pub fn value(self, job: &Attempt, render: RenderOptions) -> Option<Order> {
+    pub fn value(self, job: &Attempt, render: RenderOptions) -> Option<SortValue> {
         let Attempt { request, usage, .. } = job;
-        Some(Order::Number(match self {
-            Id => return job.id.clone().map(Order::Id),
+        Some(SortValue::Number(match self {
+            Id => return job.id.clone().map(SortValue::Id),
             Submitted => job.submitted?.unix() as f64,
             Started => job.started?.unix() as f64,
             Ended => job.ended?.unix() as f64,
@@ -105,7 +105,7 @@ impl Column {
             GpuEfficiency => usage.gpu?,
             _ => {
                 let mut text = String::new();
-                return self.write_known(job, render, &mut text).map(|()| Order::Text(text));
+                return self.write_known(job, render, &mut text).map(|()| SortValue::Text(text));
             }
         }))
     }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::fields::Fields;
+use super::fields::ExportFields;
 use crate::model::Attempt;
 use crate::output::delimited::Writer;
 use crate::output::value::Value;
@@ -12,7 +12,7 @@ use crate::view::render::RenderOptions;
 pub enum Cells {
     /// As the table shows them.
     Table(Vec<Column>),
-    Raw(Fields),
+    Raw(ExportFields),
 }
 
 pub struct Export<'a> {

@@ -52,9 +52,9 @@ const OF_UNFINISHED_JOBS: &[Field] = &[
     ("fix", |job| waiting::command(&[job]).map(Value::text)),
 ];
 
-pub struct Fields(Vec<Field>);
+pub struct ExportFields(Vec<Field>);
 
-impl Fields {
+impl ExportFields {
     pub fn of_finished() -> Self {
         Self([OF_EVERY_JOB, ADDED].concat())
     }
@@ -83,7 +83,7 @@ impl Fields {
 }
 
 struct Object<'a> {
-    fields: &'a Fields,
+    fields: &'a ExportFields,
     attempt: &'a Attempt,
 }
 

@@ -19,14 +19,14 @@ const NAME_WIDTH: usize = 10;
 const CAUSE_WIDTH: usize = 50;
 const REASON_WIDTH: usize = 27;
 
-pub struct Table<'a> {
+pub struct JobTable<'a> {
     columns: Vec<Column>,
     render: RenderOptions<'a>,
     pub grid: Grid,
     cell: String,
 }
 
-impl<'a> Table<'a> {
+impl<'a> JobTable<'a> {
     pub fn new(columns: Vec<Column>, render: RenderOptions<'a>) -> Self {
         Self {
             grid: Grid::new(columns.iter().map(|column| column.heading())),

@@ -2,22 +2,22 @@
 
 use self::Figure::{Count, Hours, Name, Share, Size, Time};
 use crate::analysis::group::Group;
-use crate::analysis::summary::Key;
+use crate::analysis::summary::{Key, gives_requests};
 use crate::model::Outcome;
 use crate::output::figures::size;
 use crate::output::figures::{amount, duration, percent};
 use crate::output::value::Value;
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
-use crate::view::sort::{Order, is_same_name};
+use crate::view::sort::{SortValue, is_same_name};
 use crate::view::wording::advice;
 
 pub struct GroupColumn {
     pub title: &'static str,
     /// Its name for `--raw`.
     pub key: &'static str,
-    /// How long it is kept when the line is too wide.
-    pub need: u8,
+    /// The lowest is dropped first when the line is too wide.
+    pub priority: u8,
     read: fn(&Group) -> Option<Figure>,
 }
 
@@ -30,8 +30,13 @@ enum Figure {
     Time(Seconds),
 }
 
-const fn column(title: &'static str, key: &'static str, need: u8, read: fn(&Group) -> Option<Figure>) -> GroupColumn {
-    GroupColumn { title, key, need, read }
+const fn column(
+    title: &'static str,
+    key: &'static str,
+    priority: u8,
+    read: fn(&Group) -> Option<Figure>,
+) -> GroupColumn {
+    GroupColumn { title, key, priority, read }
 }
 
 fn name(text: Option<&Text>) -> Option<Figure> {
@@ -62,14 +67,17 @@ static FIGURES: [GroupColumn; 10] = [
     column("WASTED", "wasted_core_hours", 13, |group| group.wasted_core_hours().map(Hours)),
     column("EFF", "cpu_efficiency", 12, |group| group.cores.efficiency().map(Share)),
     column("MEM R", "mem_requested_bytes", 3, |group| group.memory_requested.map(Size)),
-    column("MEM U", "mem_used_bytes", 3, |group| group.peak_memory.as_ref().map(|peaks| Size(peaks.max))),
-    column("LONGEST", "longest_s", 2, |group| group.duration.as_ref().map(|durations| Time(durations.max))),
+    column("MEM U", "mem_used_bytes", 3, |group| group.peak_memory.as_ref().map(|peaks| Size(peaks.max()))),
+    column("LONGEST", "longest_s", 2, |group| group.duration.as_ref().map(|durations| Time(durations.max()))),
     column("GPU-H", "gpu_hours", 1, |group| group.gpu_hours.map(Hours)),
     column("FAIL RATE", "failure_rate", 15, |group| group.failure_rate().map(Share)),
 ];
 
 static NEXT_REQUEST: GroupColumn =
     column("NEXT REQUEST", "", 0, |group| group.advice.as_ref().map(|advice| Name(advice::options(advice))));
+
+static REQUEST_NOTE: GroupColumn =
+    column("REQUEST NOTE", "request_note", 0, |group| Some(Name(advice::note_on(group))));
 
 static ONLY_RAW: [GroupColumn; 5] = [
     column("", "cpu_hours", 0, |group| group.cores.used.map(Hours)),
@@ -94,8 +102,11 @@ pub fn for_export(key: Option<Key>, has_user: bool, is_raw: bool) -> Vec<&'stati
     columns.extend(&FIGURES);
     if is_raw {
         columns.extend(&ONLY_RAW);
-    } else if matches!(key, None | Some(Key::Name)) {
+    } else if gives_requests(key) {
         columns.push(&NEXT_REQUEST);
+    }
+    if gives_requests(key) {
+        columns.push(&REQUEST_NOTE);
     }
     columns
 }
@@ -107,21 +118,13 @@ fn naming(key: Option<Key>, has_user: bool) -> Vec<&'static GroupColumn> {
     }
 }
 
-fn named(name: &str) -> Option<&'static GroupColumn> {
+pub fn named(name: &str) -> Option<&'static GroupColumn> {
     let mut all = OF_WORK.iter().chain(&KEYS).chain(&FIGURES);
     all.find(|column| is_same_name(column.title, name) || is_same_name(column.key, name))
 }
 
 pub fn is_column(name: &str) -> bool {
     named(name).is_some()
-}
-
-pub fn value(name: &str, group: &Group) -> Option<Order> {
-    Some(match (named(name)?.read)(group)? {
-        Name(text) => Order::Text(text),
-        Count(number) | Size(Bytes(number)) | Time(Seconds(number)) => Order::Number(number as f64),
-        Hours(number) | Share(number) => Order::Number(number),
-    })
 }
 
 impl GroupColumn {
@@ -137,6 +140,14 @@ impl GroupColumn {
             Share(share) => percent(share),
             Size(bytes) => size(bytes),
             Time(seconds) => duration(seconds),
+        })
+    }
+
+    pub fn order(&self, group: &Group) -> Option<SortValue> {
+        Some(match (self.read)(group)? {
+            Name(text) => SortValue::Text(text),
+            Count(number) | Size(Bytes(number)) | Time(Seconds(number)) => SortValue::Number(number as f64),
+            Hours(number) | Share(number) => SortValue::Number(number),
         })
     }
 

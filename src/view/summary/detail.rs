@@ -1,8 +1,6 @@
 //! One array, or one group of like-named jobs, on one screen: what failed and what to do, and then the figures.
 
-use crate::analysis::advice::Advice;
 use crate::analysis::failures::Failure;
-use crate::analysis::findings::Sign;
 use crate::analysis::group::{Group, Hours};
 use crate::analysis::limits::Limit;
 use crate::analysis::spread::Spread;
@@ -31,7 +29,7 @@ pub fn sections(group: &Group, taken: usize, session: &Session) -> Vec<Section> 
     let failures: Vec<_> = group.failures.iter().chain(&group.hidden_failures).collect();
     let offer = group
         .array
-        .and_then(|id| rerun::offer(&id.to_string(), &failures, group.suspect.as_ref(), session));
+        .and_then(|id| rerun::offer(&id.to_string(), &failures, group.suspect.as_deref(), session));
     let with = |shown: usize, has_histograms: bool| {
         let mut sections = vec![
             outcomes(group),
@@ -39,18 +37,7 @@ pub fn sections(group: &Group, taken: usize, session: &Session) -> Vec<Section> 
             suspect(group),
         ];
         sections.extend(offer.clone());
-        let advice = group.advice.as_ref().filter(|advice| !advice.settings().is_empty());
-        let has_exceptions = |advice: &Advice| {
-            !advice.is_lower_bound && group.array.is_some() && failures.iter().any(|failure| failure.advice.is_some())
-        };
-        let heading = |advice| {
-            if has_exceptions(advice) {
-                "For the other tasks, request"
-            } else {
-                "Next time, request"
-            }
-        };
-        sections.extend(advice.map(|advice| advice::section(heading(advice), advice)));
+        sections.push(request(group));
         sections.push(Section::new(format!("What the {}s used", noun(group)), figures(group, has_histograms)));
         sections
     };
@@ -64,6 +51,21 @@ pub fn sections(group: &Group, taken: usize, session: &Session) -> Vec<Section> 
         .chain(fewer)
         .find(fits)
         .unwrap_or_else(|| with(1, false))
+}
+
+fn request(group: &Group) -> Section {
+    let has_exceptions = group.needing_more().next().is_some();
+    match group.advice.as_deref() {
+        Some(advice) if advice.settings().is_empty() => Section::plain(Vec::new()),
+        Some(advice) if has_exceptions && !advice.is_lower_bound => {
+            advice::section(&format!("For the other {}s, request", noun(group)), advice)
+        }
+        Some(advice) => advice::section(advice::heading(advice), advice),
+        None if has_exceptions => Section::plain(Vec::new()),
+        None => {
+            Section::plain(vec![Block::text(format!("No new request: {}.", advice::why_none(group.why_no_advice).1))])
+        }
+    }
 }
 
 fn noun(group: &Group) -> &'static str {
@@ -140,7 +142,7 @@ fn causes(failures: &[&Failure], shown: usize, group: &Group, session: &Session)
 
 fn cause(failure: &Failure, group: &Group, config: &Config) -> Block {
     let meaning = endings::of(&failure.first, config);
-    let what = if failure.count == 1 { meaning.what.clone() } else { meaning.of_several() };
+    let what = meaning.of_count(failure.count);
     let status = Some(endings::status(failure.first.ending)).filter(|_| failure.status == failure.first.ending.status);
     let status = status.map_or(String::new(), |status| format!(", with STATUS {status}"));
     let which = match group.array {
@@ -159,12 +161,9 @@ fn cause(failure: &Failure, group: &Group, config: &Config) -> Block {
             .filter(|_| Limit::reached_by(&failure.first).is_none())
             .map(output::key_line),
     );
-    let advice = failure
-        .advice
-        .as_ref()
-        .filter(|_| !meaning.is_from_site && Sign::of(&failure.first) != Some(Sign::Hung));
+    let advice = failure.advice.as_deref().filter(|advice| !meaning.is_from_site && !advice.is_for_a_hang);
     let request = advice
-        .map(advice::options_with_total)
+        .map(advice::options_with_conditions)
         .filter(|options| !options.is_empty())
         .map(|options| format!("Give {} at least {options}", if failure.count == 1 { "it" } else { "these" }));
     let remedies: Vec<_> = request.into_iter().chain(advice.and_then(advice::ceiling)).collect();
@@ -189,7 +188,7 @@ fn task_list(tasks: &TaskSet) -> String {
 }
 
 fn suspect(group: &Group) -> Section {
-    let Some(Suspect { host, here, everywhere }) = &group.suspect else {
+    let Some(Suspect { host, here, everywhere }) = group.suspect.as_deref() else {
         return Section::plain(Vec::new());
     };
     let finding = format!(
@@ -239,7 +238,7 @@ fn figures(group: &Group, has_histograms: bool) -> Vec<Block> {
         .into_iter()
         .flatten()
         .collect();
-    if durations.count > 1 {
+    if durations.count() > 1 {
         let slow = |(wall, id): &(Seconds, JobId)| format!("{} ({})", in_group(id), duration(*wall));
         let slowest: Vec<_> = group.slowest.iter().map(slow).collect();
         facts.push(("Slowest", format!("{}s {}", noun(group), slowest.join(", "))));
@@ -256,7 +255,7 @@ fn figures(group: &Group, has_histograms: bool) -> Vec<Block> {
         (counted_in, false),
     ];
     let mut blocks = vec![Block::Facts(facts), Block::Table(Table { headings, rows })];
-    if durations.count >= ENOUGH_FOR_HISTOGRAM {
+    if durations.count() >= ENOUGH_FOR_HISTOGRAM {
         let title = |figure: &str| format!("{}s by {figure}", capitalised(noun(group)));
         let mut histograms = vec![histogram(title("duration"), durations, duration)];
         histograms.extend(group.peak_memory.as_ref().map(|peaks| histogram(title("memory"), peaks, size)));
@@ -270,17 +269,13 @@ fn figures(group: &Group, has_histograms: bool) -> Vec<Block> {
 }
 
 fn quantiles<T: Copy>(label: &str, spread: &Spread<T>, show: fn(T) -> String) -> (Vec<String>, Tone) {
-    let figures = [spread.min, spread.median, spread.p95, spread.max].map(show);
-    ([label.into()].into_iter().chain(figures).chain([spread.count.to_string()]).collect(), Tone::Plain)
+    let figures = [spread.min(), spread.median(), spread.p95(), spread.max()].map(show);
+    ([label.into()].into_iter().chain(figures).chain([spread.count().to_string()]).collect(), Tone::Plain)
 }
 
 fn histogram<T: Copy>(title: String, spread: &Spread<T>, show: fn(T) -> String) -> Histogram {
     Histogram {
         title,
-        bins: spread
-            .histogram
-            .iter()
-            .map(|&(edge, count)| (format!("up to {}", show(edge)), count))
-            .collect(),
+        bins: spread.histogram().map(|(edge, count)| (format!("up to {}", show(edge)), count)).collect(),
     }
 }

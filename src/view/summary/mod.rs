@@ -4,14 +4,14 @@ use std::io;
 use std::io::Write;
 
 use crate::analysis::group::Group;
-use crate::analysis::summary::{Key, Summariser};
+use crate::analysis::summary::{Key, Summariser, gives_requests};
 use crate::console::{Console, Topic};
 use crate::error::{Error, Result};
-use crate::query::{Fact, Phase, Query};
+use crate::query::{Depth, Fact, Phase, Query};
 use crate::requests;
-use crate::view::reports::Report;
+use crate::view::report_writer::Report;
 use crate::view::session::Session;
-use crate::view::{Format, Sort, reports};
+use crate::view::{Format, Sort, report_writer};
 use overview::Overview;
 
 mod columns;
@@ -30,16 +30,10 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
         .or((options.is_of_everyone() && session.cx.query.ids.is_none()).then_some(Key::User));
     let query = query(key, session);
     let mut summariser = Summariser::new(key);
-    if query.in_depth {
-        let mut submissions = session.submissions(&query)?;
-        session.investigate(submissions.iter_mut().flatten())?;
-        submissions.iter().for_each(|jobs| summariser.push(jobs));
-    } else {
-        session.each_submission(&query, |jobs| summariser.push(&jobs))?;
-    }
-    let mut summary = summariser.finish();
-    requests::keep_within_limits(summary.groups.iter_mut().flat_map(Group::advice_mut), &session.source, session.cx);
-    note_uncounted(&summary.groups, session.cx.console);
+    session.each_submission(&query, |jobs| summariser.push(jobs))?;
+    session.investigate(summariser.jobs_to_look_into())?;
+    let mut summary = requests::for_summary(summariser, &session.source, session.cx);
+    summary.groups.iter().for_each(|group| note_uncounted(group, session.cx.console));
     if options.by == Some(Key::User) && query.user.is_some() && options.user.is_none() {
         session.cx.console.hint("these are your own jobs; --all-users adds everyone's");
     }
@@ -51,7 +45,8 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
         })
     });
     if let Some(sort) = options.sort.as_ref().or(default_order.as_ref()) {
-        sort.apply(&mut summary.groups, |group| columns::value(&sort.column, group));
+        let column = columns::named(&sort.column);
+        sort.apply(&mut summary.groups, |group| column?.order(group));
     }
     write(&Overview { summary: &summary, key, query: &query, session }, out).map_err(Error::Output)
 }
@@ -63,8 +58,8 @@ fn query(key: Option<Key>, session: &Session) -> Query {
     Query {
         phase: if is_of_last_to_finish || key.is_some() { Phase::Finished } else { Phase::Any },
         ended_after: session.default_period(),
-        splits_arrays: key.is_some(),
-        in_depth: has_ids && key.is_none(),
+        splits_arrays: !gives_requests(key),
+        depth: if gives_requests(key) { Depth::Report } else { Depth::Row },
         grouped_by: options.by.map(|key| match key {
             Key::User => Fact::User,
             Key::Account => Fact::Account,
@@ -82,15 +77,17 @@ fn write(overview: &Overview, out: &mut dyn Write) -> io::Result<()> {
     let groups = &overview.summary.groups;
     match (session.options.format, &groups[..]) {
         (Format::Delimited(delimiter), _) => overview.export(delimiter, out),
-        (Format::Json, _) => reports::write(groups.iter().map(|group| report(group, 0, session)), session, out),
-        (_, [group]) if overview.query.in_depth => {
-            reports::write([report(group, 0, session)].into_iter(), session, out)
+        (Format::Json, _) => report_writer::write(groups.iter().map(|group| report(group, 0, session)), session, out),
+        (_, [group]) if overview.query.ids.is_some() && overview.key.is_none() => {
+            report_writer::write([report(group, 0, session)].into_iter(), session, out)
         }
-        (Format::Html, _) => reports::write([Report::Sections(page::sections(overview))].into_iter(), session, out),
+        (Format::Html, _) => {
+            report_writer::write([Report::Sections(page::sections(overview))].into_iter(), session, out)
+        }
         (Format::Text, [group]) if overview.key.is_none() => {
             overview.write_box(out)?;
             writeln!(out)?;
-            reports::write([report(group, overview::LINES_FOR_ONE + 1, session)].into_iter(), session, out)
+            report_writer::write([report(group, overview::LINES_FOR_ONE + 1, session)].into_iter(), session, out)
         }
         (Format::Text, _) => {
             overview.write_box(out)?;
@@ -111,8 +108,8 @@ pub fn report(group: &Group, taken: usize, session: &Session) -> Report {
     }
 }
 
-pub fn note_uncounted(groups: &[Group], console: &Console) {
-    for group in groups.iter().filter(|group| group.has_uncounted) {
+pub fn note_uncounted(group: &Group, console: &Console) {
+    if group.has_uncounted {
         let array = group.array.map_or("an array".into(), |id| format!("array {id}"));
         let cause = "they never started, and their shared record does not say which";
         console.warn(Topic::UncountedTasks.note(format_args!("some tasks of {array} are unaccounted for: {cause}")));

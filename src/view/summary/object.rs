@@ -24,13 +24,14 @@ pub fn of(group: &Group, config: &Config) -> Value {
         "mem_used_bytes": spread(group.peak_memory.as_ref(), |bytes| bytes.0),
         "failures": group.failures.iter().map(|each| failure(each, group, config)).collect::<Value>(),
         "suspect_host": group.suspect.as_ref().map(|suspect| &suspect.host),
-        "advice": advice::object(group.advice.as_ref()),
+        "advice": advice::object(group.advice.as_deref()),
         "kind": "group",
         "key": group.key,
         "gpu_hours": group.gpu_hours.map(rounded),
         "cpu_hours": group.cores.used.map(rounded),
         "failure_rate": group.failure_rate().map(rounded),
         "hidden_failures": group.hidden_failures.iter().map(|each| failure(each, group, config)).collect::<Value>(),
+        "why_no_advice": group.advice.is_none().then(|| advice::why_none(group.why_no_advice).0),
     })
 }
 
@@ -41,18 +42,18 @@ fn failure(failure: &Failure, group: &Group, config: &Config) -> Value {
         "exit_status": failure.status,
         "count": failure.count,
         "tasks": group.array.is_some().then(|| failure.tasks.to_string()),
-        "meaning": meaning.story(),
+        "meaning": meaning.in_full(),
         "action": meaning.action,
-        "advice": advice::object(failure.advice.as_ref()),
+        "advice": advice::object(failure.advice.as_deref()),
         "cause": output::object(&failure.first),
     })
 }
 
 fn spread<T>(spread: Option<&Spread<T>>, plain: fn(&T) -> u64) -> Value {
     json!({
-        "min": spread.map(|spread| plain(&spread.min)),
-        "median": spread.map(|spread| plain(&spread.median)),
-        "p95": spread.map(|spread| plain(&spread.p95)),
-        "max": spread.map(|spread| plain(&spread.max)),
+        "min": spread.map(|spread| plain(&spread.min())),
+        "median": spread.map(|spread| plain(&spread.median())),
+        "p95": spread.map(|spread| plain(&spread.p95())),
+        "max": spread.map(|spread| plain(&spread.max())),
     })
 }

@@ -1,12 +1,13 @@
 //! A line for each group.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::io::Write;
 
 use super::columns;
 use super::columns::GroupColumn;
-use crate::analysis::group::Group;
-use crate::analysis::summary::{Key, Summary};
+use crate::analysis::advice::NoAdvice;
+use crate::analysis::summary::{Key, Summary, gives_requests};
 use crate::analysis::suspect::Suspect;
 use crate::output::delimited::Writer;
 use crate::output::figures::{UNKNOWN, or_unknown, percent};
@@ -15,7 +16,7 @@ use crate::output::report::{Block, Section, Table};
 use crate::output::style::Tone;
 use crate::output::{names, page};
 use crate::query::Query;
-use crate::text::{counted, visible};
+use crate::text::{counted, some_of, visible};
 use crate::units::ratio;
 use crate::view::session::Session;
 use crate::view::wording::{advice, period};
@@ -39,7 +40,7 @@ impl Overview<'_> {
         let mut grid = Grid::new(columns.iter().map(|column| Heading {
             title: column.title,
             width: 0,
-            need: column.need,
+            priority: column.priority,
             is_left: column.is_name(),
         }));
         for row in self.rows(&columns) {
@@ -79,8 +80,16 @@ impl Overview<'_> {
 
     /// What follows from the table.
     pub fn conclusions(&self) -> Vec<Section> {
-        let groups = &self.summary.groups;
-        let suspect = |Suspect { host, here, everywhere }: &Suspect| {
+        match self.key {
+            _ if self.summary.groups.is_empty() => Vec::new(),
+            Some(Key::Host) => vec![Section::plain(self.faulty_nodes())],
+            key if gives_requests(key) => vec![Section::new("Next time, request", self.requests())],
+            _ => Vec::new(),
+        }
+    }
+
+    fn faulty_nodes(&self) -> Vec<Block> {
+        let finding = |Suspect { host, here, everywhere }: &Suspect| {
             let elsewhere = ratio((everywhere.failed - here.failed) as f64, (everywhere.all - here.all) as f64);
             let finding = format!(
                 "Node {host} fails more than chance explains: {} of its {}, against {} on the other nodes.",
@@ -90,37 +99,56 @@ impl Overview<'_> {
             );
             Block::Text(finding, Tone::Bad)
         };
-        if self.key == Some(Key::Host) {
-            let mut blocks: Vec<_> = groups.iter().flat_map(|group| &group.suspect).map(suspect).collect();
-            if blocks.is_empty() && !groups.is_empty() {
-                blocks.push(Block::text("No node fails more than chance and the mix of its jobs explain."));
-            }
-            return vec![Section::plain(blocks)];
+        let mut blocks: Vec<_> = self
+            .summary
+            .groups
+            .iter()
+            .filter_map(|group| group.suspect.as_deref())
+            .map(finding)
+            .collect();
+        if blocks.is_empty() {
+            blocks.push(Block::text("No node fails more than chance and the mix of its jobs explain."));
         }
+        blocks
+    }
+
+    /// A row for each request, and a line for each reason that a group has none.
+    fn requests(&self) -> Vec<Block> {
+        let groups = &self.summary.groups;
         let names =
             self.shortened(groups.iter().map(|group| group.name.as_deref().unwrap_or(UNKNOWN).to_owned()).collect());
-        let row = |(group, name): (&Group, String)| {
-            let advice = group.advice.as_ref()?;
+        let mut rows = Vec::new();
+        let mut without: BTreeMap<NoAdvice, Vec<String>> = BTreeMap::new();
+        for (group, name) in groups.iter().zip(names) {
             let whose = group.user.as_ref().filter(|_| self.query.user.is_none()).map(|user| format!("{user}: "));
             let array = group.array.map(|id| format!(" ({id})"));
-            let request = Some(advice::options(advice))
-                .filter(|options| !options.is_empty())
-                .or(advice::ceiling(advice))?;
-            Some((
-                vec![whose.unwrap_or_default() + &name + &array.unwrap_or_default(), advice.runs.to_string(), request],
-                Tone::Plain,
-            ))
-        };
-        let rows: Vec<_> = groups.iter().zip(names).filter_map(row).collect();
-        if rows.is_empty() {
-            return Vec::new();
+            let label = whose.unwrap_or_default() + &name + &array.unwrap_or_default();
+            let usual = group
+                .advice
+                .as_deref()
+                .and_then(|advice| Some((advice.runs.to_string(), advice::remedy(advice)?)));
+            let larger = advice::for_the_killed(group).into_iter().map(|request| (String::new(), request));
+            let before = rows.len();
+            rows.extend(
+                usual
+                    .into_iter()
+                    .chain(larger)
+                    .map(|(runs, request)| (vec![label.clone(), runs, request], Tone::Plain)),
+            );
+            if rows.len() == before {
+                without.entry(group.why_no_advice).or_default().push(label);
+            }
         }
-        let mut note = "Each replaces the script's own request of that kind.".to_owned();
-        if rows.len() < groups.len() {
-            note += " The other groups need no change, or ran too little to tell.";
+        let mut blocks = Vec::new();
+        if !rows.is_empty() {
+            blocks
+                .push(Block::Table(Table { headings: vec![("NAME", true), ("RUNS", false), ("REQUEST", true)], rows }));
+            blocks.push(Block::text("Each replaces the script's own request of that kind."));
         }
-        let table = Table { headings: vec![("NAME", true), ("RUNS", false), ("REQUEST", true)], rows };
-        vec![Section::new("Next time, request", vec![Block::Table(table), Block::text(note)])]
+        for (reason, labels) in without {
+            blocks.push(Block::text(format!("Nothing new for {}: {}.", some_of(&labels), advice::why_none(reason).1)));
+        }
+        blocks
     }
 
     pub fn columns(&self) -> Vec<&'static GroupColumn> {

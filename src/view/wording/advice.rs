@@ -3,12 +3,15 @@
 use serde_json::Value;
 use serde_json::json;
 
-use crate::analysis::advice::{Advice, Ceiling};
+use crate::analysis::advice::{Advice, Ceiling, NoAdvice};
+use crate::analysis::failures::Failure;
+use crate::analysis::group::Group;
 use crate::analysis::limits::Limit;
 use crate::model::{MemoryPer, Setting};
 use crate::output::figures::size;
 use crate::output::report::{Block, Section};
 use crate::text::counted;
+use crate::units::Bytes;
 
 /// A line for each thing that changes.
 pub fn lines(advice: &Advice) -> Vec<String> {
@@ -21,10 +24,63 @@ pub fn options(advice: &Advice) -> String {
     advice.settings().iter().flat_map(Setting::words).collect::<Vec<_>>().join(" ")
 }
 
-/// As `options`, with the total where the memory is for each share.
-pub fn options_with_total(advice: &Advice) -> String {
-    let total = advice.request.changed_memory().filter(|_| advice.request.memory_shares() > 1);
-    options(advice) + &total.map_or(String::new(), |total| format!(" ({} in all)", size(total)))
+/// As `options`, with what they would mislead without.
+pub fn options_with_conditions(advice: &Advice) -> String {
+    match &conditions(advice)[..] {
+        [] => options(advice),
+        conditions => format!("{} ({})", options(advice), conditions.join("; ")),
+    }
+}
+
+/// Where the queue gives no more, there is only that to say.
+pub fn remedy(advice: &Advice) -> Option<String> {
+    if advice.settings().is_empty() {
+        ceiling(advice)
+    } else {
+        Some(options_with_conditions(advice))
+    }
+}
+
+fn conditions(advice: &Advice) -> Vec<String> {
+    let of_memory =
+        memory_share(advice).map(|(share, total)| format!("memory for each {share}: {} in all", size(total)));
+    let of_hang = advice.is_for_a_hang.then(|| "only if it did not hang".into());
+    of_memory.into_iter().chain(of_hang).collect()
+}
+
+/// For each kind of kill that the group's own request would not prevent.
+pub fn for_the_killed(group: &Group) -> Vec<String> {
+    let request =
+        |(failure, advice): (&Failure, &Advice)| Some(format!("for the {} killed: {}", failure.count, remedy(advice)?));
+    group.needing_more().filter_map(request).collect()
+}
+
+/// What must go with a group's request, or why it has none.
+pub fn note_on(group: &Group) -> String {
+    let of_request = group
+        .advice
+        .as_deref()
+        .map_or_else(|| vec![why_none(group.why_no_advice).1.into()], conditions);
+    [of_request, for_the_killed(group)].concat().join("; ")
+}
+
+/// For JSON, and for people.
+pub fn why_none(reason: NoAdvice) -> (&'static str, &'static str) {
+    match reason {
+        NoAdvice::RequestFits => ("request_fits", "there is little to gain"),
+        NoAdvice::TooFewMeasured => ("too_few_measured", "too few runs succeeded with figures that can be trusted"),
+        NoAdvice::NoSuccess => ("no_success", "there is no clean success to go by"),
+        NoAdvice::LatestFailed => ("latest_failed", "the latest run failed, and its cause is not known"),
+        NoAdvice::MixedWork => ("mixed_work", "the jobs are not known to be one user's same work"),
+    }
+}
+
+pub fn heading(advice: &Advice) -> &'static str {
+    if advice.is_for_a_hang {
+        "Only if it really needs longer, request"
+    } else {
+        "Next time, request"
+    }
 }
 
 pub fn section(heading: &str, advice: &Advice) -> Section {
@@ -78,12 +134,7 @@ fn caveats(advice: &Advice) -> Vec<String> {
     } else if advice.is_lower_bound && advice.ceiling.is_none() {
         caveats.push("The job stopped before it showed how much it needs, so it may need more still.".into());
     }
-    if let Some(total) = new.changed_memory().filter(|_| new.memory_shares() > 1) {
-        let share = match old.syntax.memory_per {
-            MemoryPer::Core => terms.core,
-            MemoryPer::Gpu => "GPU",
-            MemoryPer::Node | MemoryPer::Job => "node",
-        };
+    if let Some((share, total)) = memory_share(advice) {
         caveats.push(format!("The memory is for each {share}: {} in all.", size(total)));
     }
     caveats.extend(advice.dialect.submitter().lines_to_replace(new).map(String::from));
@@ -104,4 +155,16 @@ fn caveats(advice: &Advice) -> Vec<String> {
         caveats.push("The cores follow its average use. A job that works in parallel bursts will take longer.".into());
     }
     caveats
+}
+
+/// Where the memory option is multiplied: by what, and the total.
+fn memory_share(advice: &Advice) -> Option<(&'static str, Bytes)> {
+    let new = &advice.request;
+    let share = match new.old.syntax.memory_per {
+        _ if new.memory_shares() <= 1 => return None,
+        MemoryPer::Core => advice.dialect.terms(&new.old.syntax).core,
+        MemoryPer::Gpu => "GPU",
+        MemoryPer::Node | MemoryPer::Job => "node",
+    };
+    Some((share, new.changed_memory()?))
 }

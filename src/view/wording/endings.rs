@@ -1,19 +1,19 @@
 //! What an ending means, and what to do about it.
 
-use crate::analysis::findings::Sign;
+use crate::analysis::findings::Symptom;
 use crate::config::{Config, StatusKey};
 use crate::model::dialect::{self, Terms};
-use crate::model::{Attempt, Dialect, Ending, Nuance, Outcome, RequestSyntax, SIGKILL, SIGTERM, Warning};
+use crate::model::{Attempt, Dialect, Ending, Outcome, RequestSyntax, SIGKILL, SIGTERM, SpecialReason, Warning};
 use crate::scheduler::shell::{self, MORE_MEMORY, MORE_TIME, READ_THE_OUTPUT, SEE_NEXT_ATTEMPT};
-use crate::text::capitalised;
+use crate::text::{capitalised, plural, singular};
 
 /// Whose codes an ending is in, and whose terms the remedy is to be in.
-pub struct Speaker {
+pub struct SchedulerWording {
     dialect: Option<&'static dyn Dialect>,
     pub terms: Terms,
 }
 
-impl Speaker {
+impl SchedulerWording {
     pub fn new(dialect: &'static dyn Dialect, syntax: &RequestSyntax) -> Self {
         Self { dialect: Some(dialect), terms: dialect.terms(syntax) }
     }
@@ -45,8 +45,7 @@ impl Speaker {
 }
 
 pub struct Meaning {
-    /// Completes "the job...".
-    pub what: String,
+    what: String,
     pub gist: String,
     pub code: Option<String>,
     pub doubt: Option<String>,
@@ -55,22 +54,22 @@ pub struct Meaning {
 }
 
 impl Meaning {
-    /// `what`, with all that the scheduler's own code adds.
-    pub fn story(&self) -> String {
-        match self.code.as_ref().or(self.doubt.as_ref()) {
-            Some(aside) => format!("{} ({aside})", self.what),
-            None => self.what.clone(),
-        }
+    /// Completes "the job ...".
+    pub fn of_one(&self) -> String {
+        singular(&self.what)
     }
 
-    /// Completes "3 tasks...".
-    pub fn of_several(&self) -> String {
-        let what = format!(" {} ", self.what);
-        what.replacen(" was ", " were ", usize::from(!self.what.contains(':') || self.what.starts_with("was ")))
-            .replace(" its ", " their ")
-            .replace(" it ", " they ")
-            .trim()
-            .into()
+    /// Completes "3 tasks ..." or "1 task ...".
+    pub fn of_count(&self, count: u64) -> String {
+        if count > 1 { plural(&self.what) } else { self.of_one() }
+    }
+
+    /// As `of_one`, with all that the scheduler's own code adds.
+    pub fn in_full(&self) -> String {
+        match self.code.as_ref().or(self.doubt.as_ref()) {
+            Some(aside) => format!("{} ({aside})", self.of_one()),
+            None => self.of_one(),
+        }
     }
 }
 
@@ -78,6 +77,8 @@ impl Meaning {
 pub fn status(ending: Ending) -> String {
     match ending.status {
         Some(status) => status.to_string(),
+        None if ending.outcome == Outcome::Running => "RUN".into(),
+        None if ending.outcome.is_active() => "WAIT".into(),
         None => ending.outcome.status_word().unwrap_or("-").into(),
     }
 }
@@ -99,15 +100,15 @@ pub fn label(outcome: Outcome) -> &'static str {
 
 /// As `meaning`, where the attempt's output, steps or figures say more than its ending does.
 pub fn of(attempt: &Attempt, config: &Config) -> Meaning {
-    let speaker = Speaker::of(attempt);
-    let usual = meaning(attempt.ending, &speaker, config);
-    let (what, gist, action) = match (Sign::of(attempt), attempt.cause()) {
-        (Some(Sign::Hung), _) => (
+    let wording = SchedulerWording::of(attempt);
+    let usual = meaning(attempt.ending, &wording, config);
+    let (what, gist, action) = match (Symptom::of(attempt), attempt.cause()) {
+        (Some(Symptom::Hung), _) => (
             format!("{} while idle", usual.what),
             format!("{}timed out while idle", if attempt.ending.likely { "likely " } else { "" }),
             "look for a hang before raising {time}",
         ),
-        (Some(Sign::StepOutOfMemory), _) => {
+        (Some(Symptom::StepOutOfMemory), _) => {
             ("failed when a step ran out of memory".into(), "a step ran out of memory".into(), MORE_MEMORY)
         }
         (None, Some(cause)) if attempt.outcome() != Outcome::OutOfMemory => {
@@ -119,7 +120,7 @@ pub fn of(attempt: &Attempt, config: &Config) -> Meaning {
             let of_site = Some(&usual.action)
                 .filter(|_| usual.is_from_site)
                 .map(|action| format!(". {}", capitalised(action)));
-            let action = speaker.in_its_terms(&cause.action) + &of_site.unwrap_or_default();
+            let action = wording.in_its_terms(&cause.action) + &of_site.unwrap_or_default();
             return Meaning {
                 what: format!("{failed}: {}", cause.meaning),
                 gist: cause.meaning.clone(),
@@ -130,7 +131,7 @@ pub fn of(attempt: &Attempt, config: &Config) -> Meaning {
         }
         _ => return usual,
     };
-    let action = if usual.is_from_site { usual.action } else { speaker.in_its_terms(action) };
+    let action = if usual.is_from_site { usual.action } else { wording.in_its_terms(action) };
     Meaning { what, gist, action, ..usual }
 }
 
@@ -143,12 +144,12 @@ pub fn of_failure(attempt: &Attempt, config: &Config) -> Meaning {
     meaning
 }
 
-pub fn meaning(ending: Ending, speaker: &Speaker, config: &Config) -> Meaning {
-    let of_dialect = speaker.dialect.and_then(|dialect| dialect.meaning(ending));
+pub fn meaning(ending: Ending, wording: &SchedulerWording, config: &Config) -> Meaning {
+    let of_dialect = wording.dialect.and_then(|dialect| dialect.meaning(ending));
     let dialect::Meaning { what, gist, action, code, doubt } =
         of_dialect.unwrap_or_else(|| under_any_scheduler(ending));
     let from_site = advice_of_site(ending, config);
-    let built_in = || speaker.in_its_terms(action);
+    let built_in = || wording.in_its_terms(action);
     Meaning {
         what,
         gist,
@@ -173,14 +174,14 @@ fn under_any_scheduler(ending: Ending) -> dialect::Meaning {
     let likely = if ending.likely { "likely " } else { "" };
     let (what, action) = match (ending.outcome, ending.signal(), ending.status) {
         (Outcome::Success, ..) => ("succeeded".into(), "nothing to do"),
-        (Outcome::Cancelled, ..) if ending.nuance == Some(Nuance::Dependency) => (
-            format!("was {likely}cancelled because a job that it depended on did not end as required"),
+        (Outcome::Cancelled, ..) if ending.special_reason == Some(SpecialReason::Dependency) => (
+            format!("[was|were] {likely}cancelled because a job that [it|they] depended on did not end as required"),
             "fix that job, then resubmit both",
         ),
         (Outcome::Killed, Some(signal @ (SIGKILL | SIGTERM)), _) if ending.may_be_deletion => {
             let name = shell::signal_name(signal);
             return dialect::Meaning {
-                what: format!("was killed by {name}: it reached a limit, or somebody deleted it"),
+                what: format!("[was|were] killed by {name}: [it|they] reached a limit, or somebody deleted [it|them]"),
                 ..dialect::Meaning::new(
                     format!("{name}, at a limit or by a deletion"),
                     "if it was a limit, raise {memory} or {time}",
@@ -190,18 +191,20 @@ fn under_any_scheduler(ending: Ending) -> dialect::Meaning {
         (Outcome::LaunchFailure, ..) if !ending.may_be_deletion => {
             ("never started".into(), "check the request and resubmit")
         }
-        (Outcome::Cancelled, ..) => ("was cancelled".into(), "resubmit if that was a mistake"),
+        (Outcome::Cancelled, ..) => ("[was|were] cancelled".into(), "resubmit if that was a mistake"),
         (Outcome::Timeout, ..) => (format!("{likely}ran out of time"), MORE_TIME),
         (Outcome::OutOfMemory, ..) => (format!("{likely}ran out of memory"), MORE_MEMORY),
         (Outcome::Killed, Some(signal), _) => return shell::of_signal(signal),
-        (Outcome::NodeFailure, ..) => ("was lost when a node failed".into(), "resubmit it unchanged"),
-        (Outcome::Preempted, ..) => {
-            ("was preempted by a job of higher priority".into(), "resubmit, with checkpoints or in another queue")
-        }
-        (Outcome::Requeued, ..) => ("was requeued".into(), SEE_NEXT_ATTEMPT),
-        (Outcome::LaunchFailure, ..) => {
-            ("never started, and may have been deleted while it waited".into(), "check the request and resubmit")
-        }
+        (Outcome::NodeFailure, ..) => ("[was|were] lost when a node failed".into(), "resubmit it unchanged"),
+        (Outcome::Preempted, ..) => (
+            "[was|were] preempted by a job of higher priority".into(),
+            "resubmit, with checkpoints or in another queue",
+        ),
+        (Outcome::Requeued, ..) => ("[was|were] requeued".into(), SEE_NEXT_ATTEMPT),
+        (Outcome::LaunchFailure, ..) => (
+            "never started, and may have been deleted while [it|they] waited".into(),
+            "check the request and resubmit",
+        ),
         (.., Some(status)) => return shell::of_status(status),
         _ => ("failed with no exit status recorded".into(), READ_THE_OUTPUT),
     };

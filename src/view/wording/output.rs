@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 use serde_json::json;
 
-use super::endings::Speaker;
+use super::endings::SchedulerWording;
 use crate::model::{Attempt, Cause, Doubt, JobOutput, OutputTail};
 use crate::output::report::{Block, Quoted, Section};
 use crate::output::style::Tone;
@@ -82,7 +82,7 @@ pub fn object(attempt: &Attempt) -> Value {
     json!(attempt.cause().map(|cause| json!({
         "key": cause.key,
         "meaning": cause.meaning,
-        "action": Speaker::of(attempt).in_its_terms(&cause.action),
+        "action": SchedulerWording::of(attempt).in_its_terms(&cause.action),
         "file": cause.file,
         "line": cause.line,
     })))

@@ -18,7 +18,7 @@ pub fn of(query: &Query) -> String {
     let options: Vec<_> = query
         .filters
         .iter()
-        .map(|filter| filter.need().1)
+        .map(|filter| filter.required_fact().1)
         .filter(|option| !["-b", "-e"].contains(option))
         .collect();
     let chosen = if options.is_empty() {

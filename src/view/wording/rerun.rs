@@ -90,7 +90,7 @@ pub fn reason(obstacle: &Obstacle, failure: Option<&Failure>, config: &Config) -
             return sentence(&endings::of(&failure.first, config).action);
         }
         Obstacle::AtCeiling
-            if let Some(words) = failure.and_then(|failure| advice::ceiling(failure.advice.as_ref()?)) =>
+            if let Some(words) = failure.and_then(|failure| advice::ceiling(failure.advice.as_deref()?)) =>
         {
             return words;
         }

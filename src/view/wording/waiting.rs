@@ -1,7 +1,7 @@
 //! Why a job waits, whether that calls for action, and the command that fixes it. jobstats never runs these.
 
 use crate::model::dialect::Stuck;
-use crate::model::{Attempt, Dependencies, Dependency, Needs, Obstacle, Reason, Resource, Waiting};
+use crate::model::{Attempt, Dependencies, Dependency, Obstacle, Reason, RequiredEnding, Resource, Waiting};
 use crate::output::figures::date;
 use crate::output::grid::shorten;
 
@@ -106,9 +106,9 @@ fn in_terms_of_other_jobs(waiting: &Waiting, dependencies: &Dependencies) -> Opt
 /// `job 7, which failed`.
 pub fn broken(dependency: &Dependency) -> String {
     let how = match dependency.needs() {
-        Needs::Success => "failed or was cancelled",
-        Needs::Failure => "did not fail",
-        Needs::Progress => "did not end as required",
+        RequiredEnding::Success => "failed or was cancelled",
+        RequiredEnding::Failure => "did not fail",
+        RequiredEnding::Progress => "did not end as required",
     };
     format!("job {}, which {how}", dependency.job)
 }
@@ -150,7 +150,7 @@ pub fn action(job: &Attempt) -> Option<String> {
 fn failed_leader(job: &Attempt) -> Option<u64> {
     let is_dead = job.detail().waiting.as_ref()?.reason == Reason::DeadDependency;
     let broken = job.detail().dependencies.broken()?;
-    (is_dead && broken.needs() == Needs::Success).then_some(broken.job.number)
+    (is_dead && broken.needs() == RequiredEnding::Success).then_some(broken.job.number)
 }
 
 /// For jobs that wait for the same reason. Capitals stand for what only the user can choose.

@@ -19,6 +19,8 @@ use crate::sys;
 use crate::text::{Text, contains_any};
 
 const SOURCE: &str = "Slurm's answer";
+/// What marks a complaint about the site's own files, which comes before every answer and spoils none.
+const OF_CONFIGURATION: [&str; 6] = [".conf", "configuration", "defunct", "deprecated", "ignoring", "no longer"];
 
 /// One of Slurm's commands, set to print times and ids in full.
 pub fn program(name: &str, cx: Context) -> Command {
@@ -73,7 +75,8 @@ impl<'a> Answer<'a> {
             damage: Damage::default(),
             unreadable: Damage::default(),
         };
-        let exit = running.each_line(cx, |line| rows.line(line))?;
+        let mut exit = running.each_line(cx, |line| rows.line(line))?;
+        exit.forget_records(delimiter);
         if let Some((place, _)) = rows.pending.take() {
             rows.damage.add(place, CUT_OFF);
         }
@@ -106,7 +109,7 @@ impl<'a> Answer<'a> {
             detail.is_elsewhere = chosen.is_some();
             detail.cluster = detail.cluster.take().or(chosen.map(Text::new));
         }
-        if cx.query.in_depth {
+        if cx.query.is_for_a_report() {
             name_cancellers(&mut attempts);
         }
         sort_by_end(&mut attempts);
@@ -116,13 +119,19 @@ impl<'a> Answer<'a> {
     fn check(&self) -> Result<()> {
         self.exit.check()?;
         // Older versions report some failures and still exit with 0.
-        let error = self.exit.complaint.lines().find(|line| contains_any(line, &["error:", "fatal:"]));
+        let mut errors = self
+            .exit
+            .complaint
+            .lines()
+            .filter(|line| contains_any(line, &["error:", "fatal:"]))
+            .peekable();
+        let has_error = errors.peek().is_some();
         if self.rows.count > 0 {
-            error
-                .iter()
-                .for_each(|error| self.cx.console.warn_of_gap(format_args!("the answer may be incomplete: {error}")));
-            Ok(())
-        } else if error.is_some() {
+            match errors.find(|line| !contains_any(&line.to_lowercase(), &OF_CONFIGURATION)) {
+                Some(error) => Err(Error::Failed(format!("{} failed partway: {error}", self.exit.name))),
+                None => Ok(()),
+            }
+        } else if has_error {
             Err(self.exit.error())
         } else if let Some(first) = self.rows.damage.describe() {
             Err(Error::Failed(format!("no row of {SOURCE} could be read; {first}")))

@@ -10,7 +10,7 @@ use crate::units::Seconds;
 use crate::values::whole;
 
 /// The controller has it for some minutes, and the database for good.
-pub fn script(attempt: &Attempt, cx: Context) -> Option<String> {
+pub fn script(attempt: &Attempt, may_be_in_database: impl Fn() -> bool, cx: Context) -> Option<String> {
     let id = id_of(attempt)?;
     let is_recent = attempt.ended.is_none_or(|ended| cx.environment.now < ended.plus(Seconds::DAY));
     let mut of_controller = None;
@@ -18,6 +18,9 @@ pub fn script(attempt: &Attempt, cx: Context) -> Option<String> {
         of_controller = try_output(on_clusters("scontrol", cx).args(["write", "batch_script", &id, "-"]), cx);
     }
     let of_database = || {
+        if !may_be_in_database() {
+            return None;
+        }
         let answer = try_output(on_clusters("sacct", cx).args(["-B", "-j", &id]), cx)?;
         Some(sections(&answer, "Batch Script for ").next()?.1.to_owned())
     };

@@ -13,17 +13,20 @@ mod windows;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
 
 use crate::error::Result;
 use crate::input::{Context, Sink, command};
 use crate::model::{Attempt, QueueLimit, Variables};
-use crate::query::Query;
+use crate::query::{Depth, Query};
 use crate::scheduler::traits::{Live, Presence};
+use crate::selector::{Ids, Selector};
+use crate::sys::lock;
 use crate::text::Text;
 use crate::units::Seconds;
-use sacct::{Depth, Sacct, with_ids};
+use sacct::{Extent, Refused, Sacct, with_ids};
 
 /// Up to 22.05, a new job reaches the database only with the next batch, which goes every five seconds.
 const ACCOUNTING_DELAY: Seconds = Seconds(8);
@@ -53,15 +56,15 @@ fn has_slurm_conf(sacct: &Path, cx: Context) -> bool {
 }
 
 /// Gives the database time to learn how these new jobs were submitted.
-fn await_records(mut numbers: BTreeSet<u64>, cx: Context) -> Result<()> {
-    let query = &Query { in_depth: true, ..cx.query.clone() };
+fn await_records(mut numbers: BTreeSet<u64>, refused: &Refused, cx: Context) -> Result<()> {
+    let query = &Query { depth: Depth::Report, ..cx.query.clone() };
     for second in 0..ACCOUNTING_DELAY.0 {
         if numbers.is_empty() {
             break;
         }
         thread::sleep(Duration::from_secs(second.min(1)));
-        let records =
-            Sacct::new(Context { query, ..cx }).ask(Depth::WithSteps, with_ids(numbers.iter().map(u64::to_string)))?;
+        let records = Sacct::new(refused, Context { query, ..cx })
+            .ask(Extent::WithSteps, with_ids(numbers.iter().map(u64::to_string)))?;
         numbers.retain(|&number| {
             !records
                 .iter()
@@ -71,7 +74,14 @@ fn await_records(mut numbers: BTreeSet<u64>, cx: Context) -> Result<()> {
     Ok(())
 }
 
-pub struct Cluster;
+/// What has been learnt during this run, so that nothing is asked twice.
+#[derive(Default)]
+pub struct Cluster {
+    refused: Refused,
+    /// The numbers that squeue was last asked about, and its answer.
+    last_listed: Mutex<(BTreeSet<u64>, Vec<Attempt>)>,
+    keeps_scripts: OnceLock<bool>,
+}
 
 impl Live for Cluster {
     fn describe(&self) -> String {
@@ -79,7 +89,7 @@ impl Live for Cluster {
     }
 
     fn history(&self, cx: Context, sink: Sink) -> Result<()> {
-        let mut attempts = paging::history(cx)?;
+        let mut attempts = paging::history(Sacct::new(&self.refused, cx), cx)?;
         site::explain_silence(&attempts, cx)?;
         site::settle_statuses(&mut attempts, cx);
         attempts.into_iter().try_for_each(sink)
@@ -90,7 +100,13 @@ impl Live for Cluster {
     }
 
     fn queue(&self, cx: Context) -> Result<Vec<Attempt>> {
-        squeue::queue(cx)
+        let (unfinished, ended) = squeue::queue(&self.refused, cx)?;
+        if let Some(ids) = &cx.query.ids
+            && cx.query.is_for_a_report()
+        {
+            *lock(&self.last_listed) = (ids.numbers(), ended);
+        }
+        Ok(unfinished)
     }
 
     fn recent(&self, names: &BTreeSet<Text>, cx: Context) -> Result<Vec<Attempt>> {
@@ -98,16 +114,22 @@ impl Live for Cluster {
         let is_new =
             |job: &&Attempt| job.submitted.is_some_and(|time| cx.environment.now < time.plus(ACCOUNTING_DELAY));
         let named = jobs.iter().filter(|job| job.name.as_ref().is_some_and(|name| names.contains(name)));
-        await_records(named.filter(is_new).filter_map(Attempt::number).collect(), cx)?;
+        await_records(named.filter(is_new).filter_map(Attempt::number).collect(), &self.refused, cx)?;
         Ok(jobs)
     }
 
     fn recall(&self, numbers: &BTreeSet<u64>, cx: Context) -> Vec<Attempt> {
-        squeue::recall(numbers, cx).unwrap_or_default()
+        let (listed, ended) = &*lock(&self.last_listed);
+        if listed.is_superset(numbers) {
+            return ended.clone();
+        }
+        let ids = Ids::new(numbers.iter().copied().map(Selector::whole));
+        let query = &Query { ids, depth: Depth::Report, cluster: cx.query.cluster.clone(), ..Query::default() };
+        squeue::remembered(Context { query, ..cx }).unwrap_or_default()
     }
 
     fn kept_script(&self, attempt: &Attempt, cx: Context) -> Option<String> {
-        kept::script(attempt, cx)
+        kept::script(attempt, || *self.keeps_scripts.get_or_init(|| site::may_keep_scripts(cx)), cx)
     }
 
     fn kept_variables(&self, attempts: &[&Attempt], cx: Context) -> BTreeMap<u64, Variables> {

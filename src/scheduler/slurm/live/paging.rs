@@ -5,20 +5,20 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::sacct::{Depth, IDS_A_CALL, Sacct, ended_between, id_of, with_ids};
+use super::sacct::{Extent, IDS_A_CALL, Sacct, ended_between, id_of, with_ids};
 use super::windows::{Window, Windows};
 use crate::error::Result;
 use crate::input::Context;
 use crate::model::Attempt;
 use crate::model::identity::ID_LIFETIME;
-use crate::query::{Filter, Query};
+use crate::query::{Depth, Filter, Query};
 use crate::scheduler::traits::sort_by_end;
 use crate::selector::{Ids, Selector};
 use crate::units::Seconds;
 
 /// Oldest first.
-pub fn history(cx: Context) -> Result<Vec<Attempt>> {
-    let mut pager = Pager::new(cx);
+pub fn history<'a>(sacct: Sacct<'a>, cx: Context<'a>) -> Result<Vec<Attempt>> {
+    let mut pager = Pager::new(sacct, cx);
     let mut attempts = match (&cx.query.ids, cx.query.limit) {
         (Some(ids), _) => pager.by_ids(ids)?,
         (None, Some(limit)) => pager.last(limit)?,
@@ -45,14 +45,14 @@ struct Candidate {
 }
 
 impl<'a> Pager<'a> {
-    fn new(cx: Context<'a>) -> Self {
+    fn new(sacct: Sacct<'a>, cx: Context<'a>) -> Self {
         let goes_by_host = |filter: &Filter| match filter {
             Filter::Highmem => !cx.query.highmem.hosts.is_empty(),
             other => matches!(other, Filter::Host(_)),
         };
         let mut on_any_host = cx.query.clone();
         on_any_host.filters.retain(|filter| !goes_by_host(filter));
-        Self { cx, sacct: Sacct::new(cx), on_any_host }
+        Self { cx, sacct, on_any_host }
     }
 
     /// The master of a job on several nodes is known only from its steps.
@@ -66,7 +66,7 @@ impl<'a> Pager<'a> {
 
     /// Newest first.
     fn last(&mut self, limit: usize) -> Result<Vec<Attempt>> {
-        let mut windows = Windows::new(self.cx, Depth::Outline);
+        let mut windows = Windows::new(self.cx, Extent::Outline);
         let mut chosen = Vec::new();
         let mut outlines = Vec::new();
         loop {
@@ -82,7 +82,10 @@ impl<'a> Pager<'a> {
                 return Ok(chosen);
             }
             windows.pause();
-            self.fetch_whole(batch.iter_mut().collect())?;
+            let lacks_something =
+                |attempt: &&mut Attempt| self.cx.query.depth != Depth::Outline || attempt.spans_nodes();
+            let incomplete = batch.iter_mut().filter(lacks_something).collect();
+            self.fetch_whole(incomplete)?;
             chosen.extend(batch.into_iter().filter(|attempt| self.cx.query.matches(attempt)));
         }
     }
@@ -90,13 +93,13 @@ impl<'a> Pager<'a> {
     /// Newest first.
     fn all(&mut self) -> Result<Vec<Attempt>> {
         let query = self.cx.query;
-        let depth = if wants_most_of_a_window(query) { Depth::WithSteps } else { Depth::Outline };
-        let mut windows = Windows::new(self.cx, depth);
+        let extent = if wants_most_of_a_window(query) { Extent::WithSteps } else { Extent::Outline };
+        let mut windows = Windows::new(self.cx, extent);
         let mut candidates = Vec::new();
         while let Some(Window { attempts, span }) = windows.next(&mut self.sacct)? {
             for attempt in attempts.into_iter().rev().filter(|attempt| query.whole_jobs || self.may_match(attempt)) {
                 let lies_within = [attempt.started, attempt.ended].iter().flatten().all(|time| span.contains(time));
-                candidates.push(Candidate { has_all_steps: depth == Depth::WithSteps && lies_within, attempt });
+                candidates.push(Candidate { has_all_steps: extent == Extent::WithSteps && lies_within, attempt });
             }
         }
         // Of whole jobs, the attempts that do not match must still be seen: one may be a job's last.
@@ -131,7 +134,7 @@ impl<'a> Pager<'a> {
         for batch in ids.chunks(IDS_A_CALL) {
             earlier.extend(
                 self.sacct
-                    .ask(Depth::Outline, [with_ids(batch.to_vec()), period_before.clone()].concat())?,
+                    .ask(Extent::Outline, [with_ids(batch.to_vec()), period_before.clone()].concat())?,
             );
         }
         earlier.sort_by_key(|attempt| std::cmp::Reverse(attempt.ended));
@@ -147,7 +150,7 @@ impl<'a> Pager<'a> {
             let Some((first, last)) = times().min().zip(times().max()) else { continue };
             let ids: BTreeSet<_> = batch.iter().filter_map(|attempt| id_of(attempt)).collect();
             let selection = [with_ids(ids), ended_between(first, last.plus(Seconds(1)), self.cx.query)].concat();
-            replace(batch.iter_mut().map(|attempt| &mut **attempt), self.sacct.ask(Depth::WithSteps, selection)?);
+            replace(batch.iter_mut().map(|attempt| &mut **attempt), self.sacct.ask(Extent::WithSteps, selection)?);
         }
         Ok(())
     }
@@ -158,7 +161,7 @@ impl<'a> Pager<'a> {
         for batch in resized.chunks_mut(IDS_A_CALL) {
             let whole = self
                 .sacct
-                .ask(Depth::WithSteps, with_ids(batch.iter().filter_map(|attempt| id_of(attempt))))?;
+                .ask(Extent::WithSteps, with_ids(batch.iter().filter_map(|attempt| id_of(attempt))))?;
             replace(batch.iter_mut().map(|attempt| &mut **attempt), whole);
         }
         Ok(())
@@ -174,18 +177,18 @@ impl<'a> Pager<'a> {
         let Some((id, range)) = ids.only().and_then(few_tasks) else {
             let mut attempts = Vec::new();
             for batch in numbers.chunks(IDS_A_CALL) {
-                attempts.extend(self.sacct.ask(Depth::WithSteps, with_ids(batch.to_vec()))?);
+                attempts.extend(self.sacct.ask(Extent::WithSteps, with_ids(batch.to_vec()))?);
             }
             sort_by_end(&mut attempts);
             return Ok(attempts);
         };
         let tasks = (range.first..=range.last).map(|task| format!("{}_{task}", id.number));
-        let mut attempts = self.sacct.ask(Depth::WithSteps, with_ids(tasks))?;
+        let mut attempts = self.sacct.ask(Extent::WithSteps, with_ids(tasks))?;
         // Tasks that never started share a record, which only the array's own id finds.
         let found: BTreeSet<_> = attempts.iter().filter_map(Attempt::task).collect();
         if (found.len() as u64) < range.count() {
             attempts.retain(|attempt| attempt.task().is_some());
-            let of_array = self.sacct.ask(Depth::WithoutSteps, with_ids(numbers))?;
+            let of_array = self.sacct.ask(Extent::WithoutSteps, with_ids(numbers))?;
             attempts.extend(of_array.into_iter().filter(|attempt| attempt.task().is_none()));
         }
         Ok(attempts)

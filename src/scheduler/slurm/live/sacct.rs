@@ -1,6 +1,7 @@
 //! One call of sacct.
 
 use std::collections::BTreeSet;
+use std::sync::Mutex;
 
 use super::answer::{self, Answer};
 use crate::clock::Timestamp;
@@ -11,6 +12,7 @@ use crate::model::Attempt;
 use crate::query::{Fact, Filter, Query};
 use crate::scheduler::slurm::field::Field;
 use crate::scheduler::slurm::field::Field::*;
+use crate::sys::lock;
 
 /// More could pass the limit on the length of an argument.
 pub const IDS_A_CALL: usize = 2000;
@@ -23,10 +25,15 @@ const TO_SHOW: [Field; 22] = [
     JobIdRaw, Account, Partition, ExitCode, DerivedExitCode, ElapsedRaw, Timelimit, AllocCpus, Nodes, Tasks, ReqMem, ReqTres,
     AllocTres, TotalCpu, MaxRss, AveRss, TresUsage, AdminComment, Comment, SubmitLine, Exclusive, JobName,
 ];
-const IN_DEPTH: [Field; 4] = [Reason, WorkDir, StdOut, StdErr];
+const FOR_A_REPORT: [Field; 4] = [Reason, WorkDir, StdOut, StdErr];
+/// Oldest first. A Slurm that lacks one lacks the later ones too.
+const RECENT: [Field; 4] = [SubmitLine, StdOut, StdErr, Exclusive];
+
+/// The fields that this Slurm has refused. They are not asked for again.
+pub type Refused = Mutex<Vec<Field>>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
+pub enum Extent {
     /// Only what the filters need.
     Outline,
     /// Many times cheaper than with steps, but with no usage.
@@ -37,8 +44,7 @@ pub enum Depth {
 pub struct Sacct<'a> {
     cx: Context<'a>,
     delimiter: String,
-    /// Fields that this Slurm has refused.
-    lacking: Vec<Field>,
+    refused: &'a Refused,
     /// What it said on stderr beside rows, which is harmless.
     remarks: BTreeSet<String>,
     /// The calls that gave no row, and said something.
@@ -48,37 +54,36 @@ pub struct Sacct<'a> {
 pub struct Call {
     running: Running,
     fields: Vec<Field>,
-    depth: Depth,
+    extent: Extent,
     selection: Vec<String>,
 }
 
 impl<'a> Sacct<'a> {
-    pub fn new(cx: Context<'a>) -> Self {
-        // AllocGRES is fatal from 20.11 on, and TRES has always said the same.
+    pub fn new(refused: &'a Refused, cx: Context<'a>) -> Self {
         Self {
             cx,
             delimiter: answer::new_delimiter(),
-            lacking: vec![Gres],
+            refused,
             remarks: BTreeSet::new(),
             complaints: Vec::new(),
         }
     }
 
     /// The attempts, in finishing order.
-    pub fn ask(&mut self, depth: Depth, selection: Vec<String>) -> Result<Vec<Attempt>> {
-        let call = self.start(depth, selection)?;
+    pub fn ask(&mut self, extent: Extent, selection: Vec<String>) -> Result<Vec<Attempt>> {
+        let call = self.start(extent, selection)?;
         self.finish(call)?.attempts()
     }
 
-    pub fn start(&self, depth: Depth, selection: Vec<String>) -> Result<Call> {
-        let fields = self.fields(depth);
+    pub fn start(&self, extent: Extent, selection: Vec<String>) -> Result<Call> {
+        let fields = self.fields(extent);
         let mut sacct = answer::on_clusters("sacct", self.cx);
         sacct.args(["-n", "-p", &format!("--delimiter={}", self.delimiter), "-D", "--noconvert"]);
-        if depth != Depth::WithSteps {
+        if extent != Extent::WithSteps {
             sacct.arg("-X");
         }
         sacct.args(&selection).args(["-o", &Field::list(&fields)]);
-        Ok(Call { running: Running::start(&mut sacct, self.cx)?, fields, depth, selection })
+        Ok(Call { running: Running::start(&mut sacct, self.cx)?, fields, extent, selection })
     }
 
     pub fn finish(&mut self, call: Call) -> Result<Answer<'a>> {
@@ -92,8 +97,9 @@ impl<'a> Sacct<'a> {
             self.listen(&answer);
             return Ok(answer);
         };
-        self.lacking.push(refused);
-        let call = self.start(call.depth, call.selection)?;
+        let newer = RECENT.into_iter().skip_while(|&field| field != refused);
+        lock(self.refused).extend(newer.chain([refused]));
+        let call = self.start(call.extent, call.selection)?;
         self.finish(call)
     }
 
@@ -118,21 +124,22 @@ impl<'a> Sacct<'a> {
         Ok(())
     }
 
-    fn fields(&self, depth: Depth) -> Vec<Field> {
+    fn fields(&self, extent: Extent) -> Vec<Field> {
         let mut wanted = TO_CHOOSE.to_vec();
         wanted.extend(self.cx.query.needs().flat_map(|(fact, _)| Field::telling(fact)));
         if self.cx.query.needs().any(|(fact, _)| fact == Fact::Gpus) {
             wanted.push(SubmitLine);
         }
-        if depth == Depth::WithSteps && self.cx.query.in_depth {
-            wanted.extend(IN_DEPTH);
+        if extent == Extent::WithSteps && self.cx.query.is_for_a_report() {
+            wanted.extend(FOR_A_REPORT);
         }
-        if depth != Depth::Outline {
+        if extent != Extent::Outline {
             wanted.extend(TO_SHOW);
         }
         let mut fields = Vec::new();
         for field in wanted {
-            if !fields.contains(&field) && !self.lacking.contains(&field) {
+            // AllocGRES is fatal from 20.11 on, and TRES has always said the same.
+            if field != Gres && !fields.contains(&field) && !lock(self.refused).contains(&field) {
                 fields.push(field);
             }
         }

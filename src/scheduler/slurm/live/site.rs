@@ -1,6 +1,6 @@
 //! What only the site's settings and Slurm's version can explain.
 
-use super::answer::{clusters, program, try_output};
+use super::answer::{clusters, on_clusters, program, try_output};
 use crate::error::{Error, Result};
 use crate::input::Context;
 use crate::model::{Attempt, Outcome};
@@ -19,6 +19,13 @@ pub fn database_setting(name: &str, cx: Context) -> Option<String> {
     let settings = try_output(program("sacctmgr", cx).args(["show", "config"]), cx)?;
     let value = settings.lines().rev().find_map(|line| line.strip_prefix(name))?;
     Some(value.trim_matches([' ', '=']).into())
+}
+
+/// The controller answers many times sooner than the database would say that it has no script.
+pub fn may_keep_scripts(cx: Context) -> bool {
+    let settings = try_output(on_clusters("scontrol", cx).args(["show", "config"]), cx).unwrap_or_default();
+    let mut flags = settings.lines().filter(|line| line.starts_with("AccountingStoreFlags")).peekable();
+    flags.peek().is_none() || flags.any(|line| line.contains("job_script"))
 }
 
 /// sacct answers with silence for a cluster that it does not know, and for jobs that it may not show.

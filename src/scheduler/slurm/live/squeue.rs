@@ -1,9 +1,9 @@
 //! Unfinished jobs, as squeue lists them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use super::answer::{self, Answer};
-use super::sacct::{IDS_A_CALL, with_ids};
+use super::sacct::{IDS_A_CALL, Refused, with_ids};
 use super::{obstacles, sstat};
 use crate::error::Result;
 use crate::input::Context;
@@ -38,6 +38,11 @@ const FIELDS: [(Field, &str, Option<char>); 21] = [
     (JobName, "Name", Some('j')),
 ];
 
+/// The controller knows where a job writes, which the accounts may not. It forgets a job minutes after its end.
+const PATHS: [(Field, &str, Option<char>); 3] =
+    [(WorkDir, "WorkDir", None), (StdOut, "StdOut", None), (StdErr, "StdErr", None)];
+const ALL_STATES: [&str; 2] = ["-t", "all"];
+
 #[derive(Clone, Copy)]
 enum Spelling {
     Names,
@@ -45,17 +50,22 @@ enum Spelling {
     Letters,
 }
 
-pub fn queue(cx: Context) -> Result<Vec<Attempt>> {
+/// The unfinished jobs. For a report on some ids, also those that have just ended.
+pub fn queue(refused: &Refused, cx: Context) -> Result<(Vec<Attempt>, Vec<Attempt>)> {
     if cx.query.ids.is_some() && command::locate("squeue", cx).is_none() {
-        return Ok(Vec::new());
+        return Ok(Default::default());
     }
-    let (mut jobs, rows) = list(&[], cx)?;
-    jobs.retain(Attempt::is_active);
-    if cx.query.in_depth {
-        sstat::add_usage_so_far(&mut jobs, cx);
+    let (listed, rows) = list(if needs_paths(cx) { &ALL_STATES } else { &[] }, cx)?;
+    let (mut jobs, ended): (Vec<_>, Vec<_>) = listed.into_iter().partition(Attempt::is_active);
+    if cx.query.is_for_a_report() {
+        sstat::add_usage_so_far(&mut jobs, refused, cx);
         obstacles::add(&mut jobs, &rows, cx);
     }
-    Ok(jobs)
+    Ok((jobs, ended))
+}
+
+fn needs_paths(cx: Context) -> bool {
+    cx.query.ids.is_some() && cx.query.is_for_a_report()
 }
 
 /// Also those that ended in the last few minutes.
@@ -63,7 +73,7 @@ pub fn remembered(cx: Context) -> Result<Vec<Attempt>> {
     if command::locate("squeue", cx).is_none() {
         return Ok(Vec::new());
     }
-    Ok(list(&["-t", "all"], cx)?.0)
+    Ok(list(&ALL_STATES, cx)?.0)
 }
 
 /// The jobs, and the rows of those that wait.
@@ -93,7 +103,8 @@ fn ask<'a>(spelling: Spelling, states: &[&str], cx: Context<'a>) -> Result<Answe
         Spelling::Names => Some((field, format!("{name}:0{delimiter}"))),
         Spelling::Letters => Some((field, format!("%{}{delimiter}", letter?))),
     };
-    let (fields, format): (Vec<_>, Vec<_>) = FIELDS.iter().filter_map(spell).unzip();
+    let paths: &[_] = if needs_paths(cx) { &PATHS } else { &[] };
+    let (fields, format): (Vec<_>, Vec<_>) = FIELDS.iter().chain(paths).filter_map(spell).unzip();
     let mut squeue = answer::on_clusters("squeue", cx);
     squeue.args(["-h", "-a", "--noconvert"]).args(states);
     if let Some(user) = &cx.query.user {
@@ -107,23 +118,4 @@ fn ask<'a>(spelling: Spelling, states: &[&str], cx: Context<'a>) -> Result<Answe
         Spelling::Letters => squeue.args(["-o", &format.concat()]),
     };
     Answer::read(Running::start(&mut squeue, cx)?, &fields, &delimiter, cx)
-}
-
-/// Where the controller says that these jobs wrote their output. It forgets a job minutes after its end.
-pub fn recall(numbers: &BTreeSet<u64>, cx: Context) -> Result<Vec<Attempt>> {
-    let fields = [
-        (JobId, "JobArrayID"),
-        (State, "State"),
-        (Submit, "SubmitTime"),
-        (WorkDir, "WorkDir"),
-        (StdOut, "StdOut"),
-        (StdErr, "StdErr"),
-    ];
-    let delimiter = answer::new_delimiter();
-    let format = fields.map(|(_, name)| format!("{name}:0{delimiter}")).join(",");
-    let mut squeue = answer::on_clusters("squeue", cx);
-    squeue
-        .args(["-h", "-a", "-t", "all", "-O", &format])
-        .args(with_ids(numbers.iter().map(u64::to_string)));
-    Answer::read(Running::start(&mut squeue, cx)?, &fields.map(|(field, _)| field), &delimiter, cx)?.attempts()
 }

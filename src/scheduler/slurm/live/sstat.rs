@@ -1,7 +1,7 @@
 //! What running jobs have used so far: sacct has the steps that have ended, and sstat those that have not.
 
 use super::answer;
-use super::sacct::{Depth, Sacct, id_of, with_ids};
+use super::sacct::{Extent, Refused, Sacct, id_of, with_ids};
 use crate::error::Result;
 use crate::input::Context;
 use crate::input::command::Running;
@@ -15,7 +15,7 @@ use crate::values::whole;
 const MOST_SAMPLED: usize = 200;
 const FIELDS: [Field; 5] = [JobId, Tasks, AveCpu, MaxRss, AveRss];
 
-pub fn add_usage_so_far(jobs: &mut [Attempt], cx: Context) {
+pub fn add_usage_so_far(jobs: &mut [Attempt], refused: &Refused, cx: Context) {
     let mut running: Vec<_> = jobs.iter_mut().filter(|job| job.outcome() == Outcome::Running).collect();
     // sstat cannot ask another cluster.
     if running.is_empty() || answer::clusters(cx).is_some() {
@@ -30,17 +30,17 @@ pub fn add_usage_so_far(jobs: &mut [Attempt], cx: Context) {
         running.truncate(MOST_SAMPLED);
     }
     if !running.is_empty()
-        && let Err(error) = add_usage(running, cx)
+        && let Err(error) = add_usage(running, refused, cx)
     {
         cx.console
             .hint(format_args!("no usage so far: {}", error.to_string().lines().next().unwrap_or_default()));
     }
 }
 
-fn add_usage(jobs: Vec<&mut Attempt>, cx: Context) -> Result<()> {
+fn add_usage(jobs: Vec<&mut Attempt>, refused: &Refused, cx: Context) -> Result<()> {
     let samples = sample(jobs.iter().filter_map(|job| raw_id(job)), cx)?;
     let selection = with_ids(jobs.iter().filter_map(|job| id_of(job)));
-    let records = Sacct::new(cx).ask(Depth::WithSteps, selection).unwrap_or_default();
+    let records = Sacct::new(refused, cx).ask(Extent::WithSteps, selection).unwrap_or_default();
     for job in jobs {
         if let Some(record) = records.iter().find(|record| record.id == job.id && record.outcome() == Outcome::Running)
         {

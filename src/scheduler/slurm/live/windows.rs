@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
-use super::sacct::{Call, Depth, Sacct, alive_between, ended_between};
+use super::sacct::{Call, Extent, Sacct, alive_between, ended_between};
 use super::site;
 use crate::clock::Timestamp;
 use crate::error::Result;
@@ -36,7 +36,7 @@ pub struct Window {
 
 pub struct Windows<'a> {
     cx: Context<'a>,
-    depth: Depth,
+    extent: Extent,
     /// The last second of the next window.
     top: Timestamp,
     floor: Timestamp,
@@ -58,14 +58,14 @@ struct Asked {
 }
 
 impl<'a> Windows<'a> {
-    pub fn new(cx: Context<'a>, depth: Depth) -> Self {
+    pub fn new(cx: Context<'a>, extent: Extent) -> Self {
         // The controller's clock can be ahead of ours.
         let now = cx.environment.now.plus(Seconds::HOUR);
         let top = cx.query.latest_start().map_or(now, |last| last.plus(LONGEST_USUAL_RUN).min(now));
         let dawn = Timestamp::from_unix(DAWN);
         Self {
             cx,
-            depth,
+            extent,
             top,
             floor: cx.query.earliest_match().map_or(dawn, |earliest| earliest.max(dawn)),
             length: first_length(cx.query),
@@ -117,7 +117,7 @@ impl<'a> Windows<'a> {
     }
 
     fn long_runs(&self, sacct: &mut Sacct) -> Result<Window> {
-        let mut attempts = sacct.ask(self.depth, alive_between(self.top, self.top.plus(Seconds(1)), self.cx.query))?;
+        let mut attempts = sacct.ask(self.extent, alive_between(self.top, self.top.plus(Seconds(1)), self.cx.query))?;
         attempts.retain(|attempt| attempt.ended.is_some_and(|ended| ended > self.top));
         Ok(Window { attempts, span: self.top..=self.top })
     }
@@ -136,7 +136,7 @@ impl<'a> Windows<'a> {
         let length = self.longest.map_or(wanted, |longest| wanted.min(longest));
         // sacct refuses a start that is in the future.
         let bottom = self.top.minus(length).max(self.floor).min(self.cx.environment.now);
-        let call = sacct.start(self.depth, ended_between(bottom, self.top, self.cx.query))?;
+        let call = sacct.start(self.extent, ended_between(bottom, self.top, self.cx.query))?;
         self.under_way
             .push_back(Asked { top: self.top, length: self.top.since(bottom).unwrap_or(length), call });
         self.top = bottom.minus(Seconds(1));

@@ -9,7 +9,7 @@ use std::ops::{Range, RangeInclusive};
 /// A line that needs more tries than this is no row.
 const MOST_TRIES: usize = 200_000;
 
-pub enum Failure {
+pub enum AlignError {
     NoWay,
     TwoWays { weight: u32 },
 }
@@ -37,7 +37,7 @@ pub fn align(
     sizes: impl Fn(usize) -> RangeInclusive<usize>,
     weigh: impl Fn(usize, Range<usize>) -> Option<u32>,
     differ: impl Fn(usize, Range<usize>, Range<usize>) -> bool,
-) -> Result<Alignment, Failure> {
+) -> Result<Alignment, AlignError> {
     let mut needed_later: usize = (0..columns).map(|column| *sizes(column).start()).sum();
     let mut lightest = BTreeMap::from([(0, 0)]);
     let mut choices: Vec<Vec<Choice>> = Vec::with_capacity(columns);
@@ -50,7 +50,7 @@ pub fn align(
             for end in start + least..=start.saturating_add(most).min(pieces.saturating_sub(needed_later)) {
                 tries += 1;
                 if tries > MOST_TRIES {
-                    return Err(Failure::NoWay);
+                    return Err(AlignError::NoWay);
                 }
                 own.extend(
                     weigh(column, start..end).map(|weight| Choice { pieces: start..end, total: before + weight }),
@@ -65,8 +65,8 @@ pub fn align(
         own.retain(|choice| lightest[&choice.pieces.end] == choice.total);
         choices.push(own);
     }
-    let &weight = lightest.get(&pieces).ok_or(Failure::NoWay)?;
-    let pieces = trace_back(choices, pieces, differ).ok_or(Failure::TwoWays { weight })?;
+    let &weight = lightest.get(&pieces).ok_or(AlignError::NoWay)?;
+    let pieces = trace_back(choices, pieces, differ).ok_or(AlignError::TwoWays { weight })?;
     Ok(Alignment { pieces, weight })
 }
 

@@ -6,7 +6,7 @@ use crate::input::Context;
 use crate::model::Attempt;
 use crate::query::Fact;
 use crate::scheduler::slurm::field::Field::{self, *};
-use crate::scheduler::slurm::field::Fields;
+use crate::scheduler::slurm::field::FieldSet;
 
 pub const FULL_COMMAND: &str = "sacct -P -D -j JOBID -o JobID,User,Partition,State,ExitCode,Submit,Start,End,Elapsed,\
     Timelimit,AllocCPUS,NNodes,NTasks,ReqMem,AllocTRES,TotalCPU,MaxRSS,TRESUsageInTot,NodeList,JobName";
@@ -33,7 +33,7 @@ const SHOWN: [&[Field]; 17] = [
 ];
 
 /// A filter needs its field in each output. `cut` are the fields that a narrow column cut short.
-pub fn check_filters(outputs: &[Fields], cut: Fields, source: &str, cx: Context) -> Result<()> {
+pub fn check_filters(outputs: &[FieldSet], cut: FieldSet, source: &str, cx: Context) -> Result<()> {
     cx.require(source, |fact| {
         let mut fields = Field::telling(fact).to_vec();
         if fact == Fact::Highmem && !cx.query.highmem.hosts.is_empty() {
@@ -59,7 +59,7 @@ pub fn check_filters(outputs: &[Fields], cut: Fields, source: &str, cx: Context)
 }
 
 /// Any of the outputs can fill a column.
-pub fn note_empty_columns(outputs: &[Fields], attempts: &[Option<Attempt>], source: &str, cx: Context) {
+pub fn note_empty_columns(outputs: &[FieldSet], attempts: &[Option<Attempt>], source: &str, cx: Context) {
     let is_lacking = |fields: &&[Field]| outputs.iter().all(|output| !output.has_any(fields));
     let mut lacking: Vec<_> = SHOWN.into_iter().filter(is_lacking).map(|fields| fields[0].name()).collect();
     let has_steps = attempts.iter().flatten().any(|attempt| !attempt.detail().steps.is_empty());

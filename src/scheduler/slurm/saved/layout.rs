@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::input::lines::{Line, without_comment_mark};
-use crate::scheduler::slurm::field::{Column, Field, Kind};
+use crate::scheduler::slurm::field::{Column, Field, ValueKind};
 use crate::scheduler::slurm::states::State;
 use crate::scheduler::slurm::value::RowId;
 
@@ -70,19 +70,31 @@ impl Layout {
         if has_many_values && self.delimiter().is_some_and(|delimiter| delimiter != "," || !is_prose) {
             return true;
         }
-        let is_id = |value: &&str| RowId::parse(value.trim_end_matches('+')).is_some();
+        if is_prose {
+            return false;
+        }
         // Prose can begin with a number too, but has no other figure beside it.
         let has_figures =
             values.len() == 1 || values.iter().skip(1).any(|value| value.starts_with(|c: char| c.is_ascii_digit()));
-        let is_marked = |id: &&str| id.trim_end_matches('.').contains(['.', '_']);
-        let is_telling = |id: &&str| {
-            is_id(id) && (has_figures || is_marked(id) || self.delimiter().is_some() || line.contains("  "))
-        };
-        let begins_with_id = self.columns[0].kind == Kind::Id && values.first().is_some_and(is_telling);
-        let has_no_key = !self.has(Field::JobId) && !self.has(Field::State);
+        let is_set_in_columns = self.delimiter().is_some() || line.contains("  ");
+        let begins_with_id = self.columns[0].kind == ValueKind::Id
+            && values
+                .first()
+                .is_some_and(|first| is_id(first) && (has_figures || is_set_in_columns || is_of_step_or_task(first)));
         let has_state = values.len() > 1 && values.iter().any(|value| is_state_word(value));
-        !is_prose && (begins_with_id || has_state || (has_no_key && has_figures && has_many_values))
+        let has_neither_column = !self.has(Field::JobId) && !self.has(Field::State);
+        begins_with_id || has_state || (has_neither_column && has_figures && has_many_values)
     }
+}
+
+/// A narrow column ends an id that it had to cut with `+`.
+fn is_id(value: &str) -> bool {
+    RowId::parse(value.trim_end_matches('+')).is_some()
+}
+
+/// `7.batch` or `7_2`, but not the `7.` that ends a sentence.
+fn is_of_step_or_task(id: &str) -> bool {
+    id.trim_end_matches('.').contains(['.', '_'])
 }
 
 /// In capitals, as sacct writes it: "failed" is only prose.

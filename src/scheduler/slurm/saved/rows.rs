@@ -9,7 +9,7 @@ use crate::input::damage::{Damage, Place, quoted};
 use crate::input::dates::DateOrder;
 use crate::scheduler::slurm::assemble::Assembler;
 use crate::scheduler::slurm::dialect::Statuses;
-use crate::scheduler::slurm::field::{Field, Fields};
+use crate::scheduler::slurm::field::{Field, FieldSet};
 use crate::scheduler::slurm::row::{ONLY_ON_JOBS, Row};
 use crate::scheduler::slurm::value;
 use crate::scheduler::traits::{Output, Parsed};
@@ -22,11 +22,11 @@ pub struct SavedRows<'a> {
     cx: Context<'a>,
     assembler: Assembler<'a>,
     /// The fields of each output that had rows.
-    outputs: Vec<Fields>,
+    outputs: Vec<FieldSet>,
     /// The index of each such output's first attempt.
     starts: Vec<usize>,
     /// The fields that a narrow column cut short in some job's row.
-    cut: Fields,
+    cut: FieldSet,
     /// Some exit status is one that an older sacct would not print.
     has_whole_statuses: bool,
     is_new_output: bool,
@@ -60,7 +60,7 @@ impl<'a> SavedRows<'a> {
             assembler: Assembler::new(cx),
             outputs: Vec::new(),
             starts: Vec::new(),
-            cut: Fields::default(),
+            cut: FieldSet::default(),
             has_whole_statuses: false,
             is_new_output: true,
             has_header: false,
@@ -195,7 +195,7 @@ impl<'a> SavedRows<'a> {
                 quoted(date)
             ));
         }
-        let tells_jobs_from_steps = |fields: &Fields| {
+        let tells_jobs_from_steps = |fields: &FieldSet| {
             fields.has_any(&[Field::JobId, Field::JobIdRaw])
                 || fields.has_any(&ONLY_ON_JOBS)
                 || fields.has(Field::MaxRss)

@@ -7,8 +7,8 @@ use memchr::memmem;
 use super::layout::{Layout, Separator, is_sentence};
 use super::{spreadsheet, surplus, words};
 use crate::input::damage::quoted;
-use crate::input::fields::Fields;
-use crate::scheduler::slurm::field::{Column, Field, Kind};
+use crate::input::fields::SplitLine;
+use crate::scheduler::slurm::field::{Column, Field, ValueKind};
 use crate::scheduler::slurm::row::Row;
 use crate::scheduler::slurm::value;
 
@@ -103,7 +103,7 @@ impl Splitter<'_> {
         if let &[byte] = delimiter.as_bytes()
             && self.columns.len() + 1 < MANY_COLUMNS
         {
-            let fields = Fields::<MANY_COLUMNS>::new(text, byte);
+            let fields = SplitLine::<MANY_COLUMNS>::new(text, byte);
             if fields.count() == self.columns.len() {
                 return self.fill((0..fields.count()).map(|index| fields.get(index).into()));
             }
@@ -180,7 +180,7 @@ impl Splitter<'_> {
             let is_bare = |edge: Option<&u8>| edge.is_none_or(u8::is_ascii_graphic);
             let written = match column.kind {
                 _ if is_bare(text.as_bytes().first()) && is_bare(text.as_bytes().last()) => text,
-                Kind::Free => text.trim_matches(' '),
+                ValueKind::Free => text.trim_matches(' '),
                 _ => text.trim(),
             };
             let is_as_sacct_wrote = self.is_sound(column, written, is_cut);
@@ -195,7 +195,8 @@ impl Splitter<'_> {
                 return Err(Misfit::Wrong(fault(column, written) + remedy(column.kind)));
             }
             let Some(field) = column.field else { continue };
-            let is_figure = matches!(column.kind, Kind::Time | Kind::Span | Kind::Count | Kind::Size);
+            let is_figure =
+                matches!(column.kind, ValueKind::Time | ValueKind::Span | ValueKind::Count | ValueKind::Size);
             if !is_sound || (is_cut && is_figure && !value.starts_with(char::is_alphabetic)) {
                 parsed.unreadable.get_or_insert_with(|| fault(column, written));
             }
@@ -209,11 +210,11 @@ impl Splitter<'_> {
     }
 
     fn is_sound(&self, column: Column, value: &str, is_cut: bool) -> bool {
-        let is_used = column.field.is_some() || column.kind == Kind::Nothing;
+        let is_used = column.field.is_some() || column.kind == ValueKind::Nothing;
         let is_checked = self.checks == Checks::Strict || (is_used && column.kind.is_checked());
         match column.kind {
-            Kind::Id if is_cut => value.starts_with(|c: char| c.is_ascii_digit()),
-            kind if !is_checked || (is_cut && kind != Kind::State) => true,
+            ValueKind::Id if is_cut => value.starts_with(|c: char| c.is_ascii_digit()),
+            kind if !is_checked || (is_cut && kind != ValueKind::State) => true,
             kind => value::is_sound(kind, value),
         }
     }
@@ -227,8 +228,8 @@ fn fault(column: Column, value: &str) -> String {
     format!("{} is {}", column.field.map_or("a value", Field::name), quoted(value))
 }
 
-fn remedy(kind: Kind) -> &'static str {
-    if kind == Kind::Time {
+fn remedy(kind: ValueKind) -> &'static str {
+    if kind == ValueKind::Time {
         ", which is no full date; run sacct with SLURM_TIME_FORMAT=standard"
     } else {
         ""

@@ -4,7 +4,7 @@ use time::macros::{datetime, format_description};
 use time::{Duration, Time};
 
 use crate::input::dates::time_of_day;
-use crate::scheduler::slurm::field::{Field, Kind};
+use crate::scheduler::slurm::field::{Field, ValueKind};
 use crate::scheduler::slurm::row::Row;
 use crate::scheduler::slurm::value::{self, ExitCode};
 use crate::units::Seconds;
@@ -14,12 +14,12 @@ use crate::values::{decimal, span};
 const DAY_COUNTS: std::ops::Range<f64> = 30_000.0..80_000.0;
 
 /// What sacct wrote, if this value is not in sacct's form but in a spreadsheet's.
-pub fn original(kind: Kind, value: &str) -> Option<String> {
+pub fn original(kind: ValueKind, value: &str) -> Option<String> {
     match kind {
-        Kind::Time => original_time(value),
-        Kind::Span => clock_seconds(value).map(|seconds| Seconds(seconds).as_request()),
+        ValueKind::Time => original_time(value),
+        ValueKind::Span => clock_seconds(value).map(|seconds| Seconds(seconds).as_request()),
         // It takes 0:9 for a time, and writes 00:09:00.
-        Kind::Exit if ExitCode::parse(value).is_none() => {
+        ValueKind::Exit if ExitCode::parse(value).is_none() => {
             let seconds = span(value).map(|time| time.as_secs()).or_else(|| clock_seconds(value))?;
             let is_code = value.contains(':') && seconds % 60 == 0 && seconds < 256 * 3600;
             is_code.then(|| format!("{}:{}", seconds / 3600, seconds / 60 % 60))
@@ -28,7 +28,7 @@ pub fn original(kind: Kind, value: &str) -> Option<String> {
     }
 }
 
-pub fn is_sound_or_restorable(kind: Kind, value: &str) -> bool {
+pub fn is_sound_or_restorable(kind: ValueKind, value: &str) -> bool {
     value::is_sound(kind, value) || original(kind, value).is_some()
 }
 

@@ -9,7 +9,7 @@ use crate::input::Context;
 use crate::input::damage::{CUT_OFF, Place, quoted};
 use crate::input::json::Event;
 use crate::input::lines::{Line, without_comment_mark};
-use crate::scheduler::slurm::field::{Column, Field, Kind};
+use crate::scheduler::slurm::field::{Column, Field, ValueKind};
 use crate::scheduler::traits::{Parsed, Reader};
 
 /// A name has no more lines than this, though a command line can.
@@ -20,6 +20,12 @@ const MOST_WORDS_OF_ERROR: usize = 40;
 
 pub fn recognises(line: &str) -> bool {
     header::parse(Line::of(line)).is_some()
+}
+
+/// With only such columns as JobName and User, the words of a second header are as good as values.
+fn is_header_that_passes_for_a_row(line: &str, layout: &Layout) -> bool {
+    let has_checked_column = [Field::JobId, Field::JobIdRaw, Field::State].into_iter().any(|field| layout.has(field));
+    !has_checked_column && (recognises(line) || !line.contains(|c: char| c.is_ascii_digit()))
 }
 
 pub struct SavedSacct<'a> {
@@ -48,19 +54,15 @@ impl Reader for SavedSacct<'_> {
     fn line(&mut self, line: Line) {
         let Some(layout) = self.layout.as_mut() else { return self.before_header(line) };
         let text = layout.text_of(line);
-        // Where no column has a shape that a heading lacks, a second header would pass for a row.
-        let can_hide_a_header =
-            ![Field::JobId, Field::JobIdRaw, Field::State].into_iter().any(|field| layout.has(field));
         let misfit = match split(layout, text, if line.is_ended() { Checks::Usual } else { Checks::MayBeCut }) {
-            Ok(_) if can_hide_a_header && (recognises(text) || !text.contains(|c: char| c.is_ascii_digit())) => {
-                Misfit::Short
-            }
+            Ok(_) if is_header_that_passes_for_a_row(text, layout) => Misfit::Short,
             Ok(parsed) => {
                 self.abandon_partial();
                 return self.accept(parsed, line.place, line.is_ended());
             }
             Err(misfit) => misfit,
         };
+        // It is no whole row, so it is a rule, a header, a command, a part of a row, or prose.
         if header::apply_rule(layout, without_comment_mark(line.text)) {
             return;
         }
@@ -277,9 +279,9 @@ fn mark_if_cut(parsed: &mut ParsedRow, column: Column) {
     };
     let looks_cut = match column.kind {
         _ if matches!(field, Field::ElapsedRaw | Field::TimelimitRaw) => false,
-        Kind::Size => !words::is_whole_size(value),
-        Kind::Span => value.starts_with(|c: char| c.is_ascii_digit()) && !words::is_whole_span(value),
-        Kind::Tres => !value.contains("node=") && !value.contains("vmem="),
+        ValueKind::Size => !words::is_whole_size(value),
+        ValueKind::Span => value.starts_with(|c: char| c.is_ascii_digit()) && !words::is_whole_span(value),
+        ValueKind::Tres => !value.contains("node=") && !value.contains("vmem="),
         _ => false,
     };
     if looks_cut {

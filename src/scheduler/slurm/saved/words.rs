@@ -3,8 +3,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::align::{Alignment, Failure, align};
-use crate::scheduler::slurm::field::{Column, Field, Filled, Kind};
+use super::align::{AlignError, Alignment, align};
+use crate::scheduler::slurm::field::{Column, Field, Filled, ValueKind};
 use crate::scheduler::slurm::value;
 use crate::values::{decimal, whole};
 
@@ -75,8 +75,8 @@ impl<'a> Words<'a> {
             Ok(Alignment { pieces, weight }) => {
                 Some((weight, Some(pieces.into_iter().map(|words| self.value(words)).collect())))
             }
-            Err(Failure::TwoWays { weight }) => Some((weight, None)),
-            Err(Failure::NoWay) => None,
+            Err(AlignError::TwoWays { weight }) => Some((weight, None)),
+            Err(AlignError::NoWay) => None,
         }
     }
 
@@ -113,7 +113,7 @@ impl<'a> Words<'a> {
         }
         let is_a_name = matches!(column.field, Some(Field::User | Field::Account | Field::Partition | Field::NodeList));
         let of_shape = match column.kind {
-            Kind::Free => SPACE_IN_A_NAME * (words.len() as u32 - 1),
+            ValueKind::Free => SPACE_IN_A_NAME * (words.len() as u32 - 1),
             _ if is_a_name && whole::<u64>(value).is_some() => RARE,
             _ => 0,
         };
@@ -131,11 +131,11 @@ impl<'a> Words<'a> {
 
 fn sizes(column: Column) -> RangeInclusive<usize> {
     match column.kind {
-        Kind::Id => 1..=1,
+        ValueKind::Id => 1..=1,
         // CANCELLED by 61001.
-        Kind::State => 1..=3,
-        Kind::Hosts | Kind::Time => 0..=2,
-        Kind::Free => 0..=MOST_WORDS_OF_NAME,
+        ValueKind::State => 1..=3,
+        ValueKind::Hosts | ValueKind::Time => 0..=2,
+        ValueKind::Free => 0..=MOST_WORDS_OF_NAME,
         _ => 0..=1,
     }
 }
@@ -146,23 +146,23 @@ fn has_shape(column: Column, value: &str, role: Role) -> bool {
     let is_figure = value.starts_with(|c: char| c.is_ascii_digit());
     let is_sound = value::is_sound(column.kind, value);
     match column.kind {
-        Kind::Id if is_cut => is_figure && (role == Role::Step || !value.contains('.')),
-        Kind::Id => is_sound && value.contains('.') == (role == Role::Step),
-        Kind::State => {
+        ValueKind::Id if is_cut => is_figure && (role == Role::Step || !value.contains('.')),
+        ValueKind::Id => is_sound && value.contains('.') == (role == Role::Step),
+        ValueKind::State => {
             let (state, rest) = value.split_once(' ').unwrap_or((value, "by"));
             is_sound && !state.contains(char::is_lowercase) && rest.starts_with('b')
         }
-        Kind::Free => !value.contains("  "),
-        Kind::Hosts if value.contains(' ') => value.starts_with("None "),
-        Kind::Hosts | Kind::Word if column.field.is_some() && column.field != Some(Field::Gres) => {
+        ValueKind::Free => !value.contains("  "),
+        ValueKind::Hosts if value.contains(' ') => value.starts_with("None "),
+        ValueKind::Hosts | ValueKind::Word if column.field.is_some() && column.field != Some(Field::Gres) => {
             !value.contains([':', '='])
         }
-        Kind::Tres => value.contains('='),
-        Kind::Span | Kind::Size | Kind::Time if is_cut => is_figure || value.starts_with("Partition"),
+        ValueKind::Tres => value.contains('='),
+        ValueKind::Span | ValueKind::Size | ValueKind::Time if is_cut => is_figure || value.starts_with("Partition"),
         _ if !is_figure || matches!(column.field, Some(Field::ElapsedRaw | Field::TimelimitRaw)) => is_sound,
-        Kind::Span => is_sound && is_whole_span(value),
-        Kind::Size => is_sound && is_whole_size(value),
-        Kind::Count => whole::<u32>(value.trim_end_matches('K')).is_some(),
+        ValueKind::Span => is_sound && is_whole_span(value),
+        ValueKind::Size => is_sound && is_whole_size(value),
+        ValueKind::Count => whole::<u32>(value.trim_end_matches('K')).is_some(),
         _ => is_sound,
     }
 }

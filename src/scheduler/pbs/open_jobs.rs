@@ -9,23 +9,23 @@ use crate::clock::Timestamp;
 use crate::input::Context;
 use crate::input::dates::Zone;
 use crate::input::log::{Fragment, Fragments};
-use crate::model::{Attempt, Ending, JobId, Nuance, Outcome, Part, TaskSet};
+use crate::model::{Attempt, Ending, JobId, Outcome, Part, SpecialReason, TaskSet};
 use crate::text::{Text, counted};
 use crate::units::Seconds;
 
 /// PBS ends a job within this time of the request to delete it.
 const KILL_DELAY: Seconds = Seconds::MINUTE.times(10);
 
-pub struct Stories<'a> {
+pub struct OpenJobs<'a> {
     cx: Context<'a>,
     /// An array's parent is under `Part::UnknownTasks`.
-    open: HashMap<JobId, Story>,
+    open: HashMap<JobId, OpenJob>,
     /// Torque may yet write an end for a job that was deleted in the queue. Oldest first.
     unsettled: VecDeque<(JobId, Option<Timestamp>)>,
 }
 
 #[derive(Default)]
-struct Story {
+struct OpenJob {
     /// The latest Q or S record.
     description: Option<Record>,
     has_started: bool,
@@ -40,7 +40,7 @@ struct Record {
     written: Option<Timestamp>,
 }
 
-impl Fragments for Stories<'_> {
+impl Fragments for OpenJobs<'_> {
     fn learn(&mut self, fragment: Fragment, ended: &mut Vec<Attempt>) {
         let Fragment { attempt, label, written } = fragment;
         let Some(id) = attempt.id.clone() else { return };
@@ -59,9 +59,9 @@ impl Fragments for Stories<'_> {
         let record = Record { text: text.into(), written };
         match kind {
             "Q" | "S" => {
-                let story = self.open.entry(id).or_default();
-                story.has_started = kind == "S";
-                story.description = Some(record);
+                let open_job = self.open.entry(id).or_default();
+                open_job.has_started = kind == "S";
+                open_job.description = Some(record);
             }
             "D" | "A" => self.delete(id, record, ended),
             "E" if id.part == Part::UnknownTasks => ended.extend(self.end_array(&id, record)),
@@ -77,14 +77,14 @@ impl Fragments for Stories<'_> {
         let count = self
             .open
             .iter()
-            .filter(|(id, story)| story.deletion.is_some() && id.part != Part::UnknownTasks)
+            .filter(|(id, open_job)| open_job.deletion.is_some() && id.part != Part::UnknownTasks)
             .count();
         (count > 0)
             .then(|| format!("no row for {}: the log lacks their other records", counted(count as u64, "deleted job")))
     }
 }
 
-impl<'a> Stories<'a> {
+impl<'a> OpenJobs<'a> {
     pub fn new(cx: Context<'a>) -> Self {
         Self { cx, open: HashMap::default(), unsettled: VecDeque::new() }
     }
@@ -92,9 +92,9 @@ impl<'a> Stories<'a> {
     /// An attempt that has its own record.
     fn end(&mut self, mut attempt: Attempt, written: Option<Timestamp>) -> Attempt {
         let Some(id) = &attempt.id else { return attempt };
-        let own = self.open.remove(id).and_then(|story| story.deletion);
+        let own = self.open.remove(id).and_then(|open_job| open_job.deletion);
         // Torque writes one deletion for a whole array.
-        let of_array = self.open.get(&parent_of(id)).and_then(|story| story.deletion.as_ref());
+        let of_array = self.open.get(&parent_of(id)).and_then(|open_job| open_job.deletion.as_ref());
         let is_recent = |deletion: &&Record| {
             let delay = written.zip(deletion.written).and_then(|(ended, deleted)| ended.since(deleted));
             delay.is_some_and(|delay| delay <= KILL_DELAY)
@@ -112,25 +112,25 @@ impl<'a> Stories<'a> {
 
     fn delete(&mut self, id: JobId, deletion: Record, ended: &mut Vec<Attempt>) {
         let of_array = self.open.get(&parent_of(&id)).and_then(|array| array.description.clone());
-        let story = self.open.entry(id.clone()).or_default();
-        story.description = story.description.take().or(of_array);
-        story.deletion = Some(deletion.clone());
-        let Some(description) = &story.description else { return };
+        let open_job = self.open.entry(id.clone()).or_default();
+        open_job.description = open_job.description.take().or(of_array);
+        open_job.deletion = Some(deletion.clone());
+        let Some(description) = &open_job.description else { return };
         let is_openpbs = description.text.contains(" project=");
         if id.part == Part::UnknownTasks {
             ended.extend(is_openpbs.then(|| self.end_array(&id, deletion)).flatten());
-        } else if tells_of_a_lost_node(&deletion.text) || (is_openpbs && !story.has_started) {
+        } else if tells_of_a_lost_node(&deletion.text) || (is_openpbs && !open_job.has_started) {
             ended.extend(self.close(&id));
-        } else if !story.has_started {
+        } else if !open_job.has_started {
             self.unsettled.push_back((id, deletion.written));
         }
     }
 
     /// The tasks that never started share one attempt.
     fn end_array(&mut self, id: &JobId, last: Record) -> Option<Attempt> {
-        let story = self.open.remove(id)?;
-        let description = story.description?;
-        let tasks = TaskSet::parse(pairs(&description.text).get("array_indices")?)?.without(&story.tasks_seen);
+        let open_job = self.open.remove(id)?;
+        let description = open_job.description?;
+        let tasks = TaskSet::parse(pairs(&description.text).get("array_indices")?)?.without(&open_job.tasks_seen);
         let id = JobId {
             number: id.number,
             part: Part::Tasks(Some(tasks).filter(|tasks| !tasks.is_empty())?.into()),
@@ -139,8 +139,8 @@ impl<'a> Stories<'a> {
     }
 
     fn close(&mut self, id: &JobId) -> Option<Attempt> {
-        let story = self.open.remove(id)?;
-        Some(self.without_an_end(id.clone(), &story.description?, story.has_started, &story.deletion?))
+        let open_job = self.open.remove(id)?;
+        Some(self.without_an_end(id.clone(), &open_job.description?, open_job.has_started, &open_job.deletion?))
     }
 
     fn without_an_end(&self, id: JobId, description: &Record, has_started: bool, last: &Record) -> Attempt {
@@ -173,7 +173,7 @@ fn apply(deletion: &str, attempt: &mut Attempt) {
     }
     cancel(attempt, pairs(deletion).get("requestor").map(Text::new));
     if let Some((_, other)) = deletion.split_once("as result of dependency on job ") {
-        attempt.ending.nuance = Some(Nuance::Dependency);
+        attempt.ending.special_reason = Some(SpecialReason::Dependency);
         for dependency in &mut attempt.detail_mut().dependencies.jobs {
             dependency.is_broken = parse_id(other).is_some_and(|id| id.number == dependency.job.number);
         }

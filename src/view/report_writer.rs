@@ -1,4 +1,4 @@
-//! Writing reports, each in the form that was asked for.
+//! Writing report_writer, each in the form that was asked for.
 
 use std::io;
 use std::io::Write;
