@@ -229,8 +229,16 @@ impl Query {
         first_start.max(self.ended_after)
     }
 
+    /// A source must give all the attempts of the jobs that an id names.
+    pub fn limit_for_a_source(&self) -> Option<usize> {
+        if self.ids.is_some() { None } else { self.limit }
+    }
+
     /// No attempt that ended before this must be fetched.
     pub fn earliest_fetch(&self) -> Option<Timestamp> {
+        if self.ids.is_some() {
+            return None;
+        }
         let earliest = self.earliest_match()?;
         Some(if self.whole_jobs { earliest.minus(ID_LIFETIME) } else { earliest })
     }

@@ -40,7 +40,7 @@ pub fn for_summary(summariser: Summariser, source: &Source, cx: Context) -> Summ
 /// The scheduler is asked once, and only about a request that is raised.
 pub fn keep_within_limits<'a>(advice: impl Iterator<Item = &'a mut Advice>, source: &Source, cx: Context) {
     let raised: Vec<_> = advice.filter(|advice| advice.raises() && advice.queue.is_some()).collect();
-    let scheduler = source.live().filter(|_| !raised.is_empty());
+    let scheduler = if raised.is_empty() { None } else { source.live() };
     let mut limits = scheduler.map(|scheduler| scheduler.queue_limits(cx)).unwrap_or_default();
     for (queue, configured) in &cx.config.limits {
         let limit = limits.entry(queue.clone()).or_default();

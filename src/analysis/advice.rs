@@ -60,7 +60,7 @@ impl Advice {
             Limit::Time => {
                 // A job outlives its limit by the time that it takes to kill it.
                 let is_well_over = attempt.time_efficiency().is_none_or(|share| share > HEADROOM);
-                let too_little = request.time.max(attempt.usage.wall.filter(|_| is_well_over))?;
+                let too_little = request.time.max(if is_well_over { attempt.usage.wall } else { None })?;
                 request.time = Some(round_time(too_little.times(2)));
             }
             Limit::Memory => {

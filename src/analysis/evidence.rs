@@ -122,7 +122,9 @@ impl Evidence {
         if !run.has(Warning::CpuOverAllocation) {
             self.time.add_trusted(wall.0);
             self.with_cpu += u64::from(run.usage.cpu.is_some());
-            if let Some(memory) = run.memory_needed().filter(|_| run.usage.memory_bound != Some(Bound::AtLeast)) {
+            if run.usage.memory_bound != Some(Bound::AtLeast)
+                && let Some(memory) = run.memory_needed()
+            {
                 self.memory.add_trusted(memory.0);
             }
         }
@@ -146,10 +148,8 @@ impl Evidence {
         let shares = request.memory_shares();
         let round = |memory| round_memory(Bytes(memory), shares).0;
         let may_cut = self.are_most(self.memory.trusted) && !old.syntax.is_uneven;
-        if let Some(change) = self
-            .memory
-            .change(old.memory.map(|memory| memory.0), may_cut, &MEMORY, round)
-            .filter(|_| !old.exclusive)
+        if !old.exclusive
+            && let Some(change) = self.memory.change(old.memory.map(|memory| memory.0), may_cut, &MEMORY, round)
         {
             is_worthwhile |= change.is_worthwhile;
             // The site's default is often for each core, so fewer cores need the memory stated.
@@ -220,7 +220,11 @@ fn memory_to_cover(run: &Attempt) -> Option<Bytes> {
         Some(step.usage.memory?.split(tasks).times((tasks - nodes + 1).into()))
     };
     let may_be_uneven = syntax.memory_per == MemoryPer::Node && !syntax.is_spread_evenly;
-    let worst = run.detail().steps.iter().filter(|_| may_be_uneven).filter_map(on_fullest_node).max();
+    let worst = if may_be_uneven {
+        run.detail().steps.iter().filter_map(on_fullest_node).max()
+    } else {
+        None
+    };
     // It did fit in what it asked for, so the mere chance is no reason to ask for more.
     let worst = worst
         .map(|each| each.times(nodes.unwrap_or(1).into()))

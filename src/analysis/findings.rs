@@ -73,7 +73,9 @@ pub fn findings(attempt: &Attempt) -> Vec<Finding> {
         findings.extend(attempt.usage.memory_bound.map(Finding::MemoryIsBound));
     }
     if did_its_work && attempt.outcome() != Outcome::Timeout {
-        findings.extend(limit_sees_more(attempt).filter(|_| !Limit::Memory.is_near(attempt)));
+        if !Limit::Memory.is_near(attempt) {
+            findings.extend(limit_sees_more(attempt));
+        }
         findings.extend(doubts_about_figures(attempt));
     }
     findings

@@ -6,7 +6,7 @@
 use compact_str::format_compact;
 use foldhash::HashMap;
 
-use super::suspect::{LEAST_FAILURES, Runs, SUSPECT_CHANCE, SUSPECT_RATE, Suspect, chance_of};
+use super::suspect::{Runs, Score, Suspect, rate_besides};
 use crate::model::{Attempt, Outcome, work};
 use crate::text::Text;
 
@@ -19,14 +19,6 @@ const ENOUGH_OTHERS: f64 = 5.0;
 pub struct NodeStatistics {
     /// By owner and work, and then by node.
     runs: HashMap<(Option<Text>, Option<Text>), HashMap<Text, Runs>>,
-}
-
-/// Failures seen, against those that the same work elsewhere would lead one to expect.
-#[derive(Clone, Copy, Default)]
-struct Score {
-    runs: f64,
-    failed: f64,
-    expected: f64,
 }
 
 /// One user's runs on one node.
@@ -106,45 +98,10 @@ fn total<'a>(runs: impl Iterator<Item = &'a Runs>) -> Runs {
     total
 }
 
-/// The rate of failure outside `here`, with one more run at the rate `prior`, so that it is never 0 or 1.
-fn rate_besides(all: Runs, here: Runs, prior: f64) -> f64 {
-    ((all.failed - here.failed) as f64 + prior) / ((all.all - here.all) as f64 + 1.0)
-}
-
 impl OfUser {
     fn all(&self) -> Score {
         let mut all = self.compared;
         all.add(self.uncompared);
         all
-    }
-}
-
-impl Score {
-    fn of(runs: Runs, weight: f64, usual_rate: f64) -> Self {
-        let count = runs.all as f64 * weight;
-        Self { runs: count, failed: runs.failed as f64 * weight, expected: count * usual_rate }
-    }
-
-    fn add(&mut self, other: Self) {
-        *self = Self {
-            runs: self.runs + other.runs,
-            failed: self.failed + other.failed,
-            expected: self.expected + other.expected,
-        };
-    }
-
-    fn excess(self) -> f64 {
-        self.failed - self.expected
-    }
-
-    /// By the odds, which unlike a rate can always be tripled.
-    fn is_high(self) -> bool {
-        self.failed * (self.runs - self.expected) >= SUSPECT_RATE * self.expected * (self.runs - self.failed)
-            && self.excess() > 0.0
-    }
-
-    fn is_beyond_chance(self, nodes: usize) -> bool {
-        let chance = chance_of(self.failed / self.runs, self.runs, self.expected / self.runs);
-        self.failed >= LEAST_FAILURES as f64 && self.is_high() && chance * (nodes as f64) < SUSPECT_CHANCE
     }
 }

@@ -1,4 +1,4 @@
-//! Finding a node that fails more than chance explains, among runs of one kind of work.
+//! The test of a node that fails more than chance explains, and its use on the runs of one kind of work.
 
 use foldhash::HashMap;
 
@@ -6,11 +6,11 @@ use crate::model::{Attempt, Outcome};
 use crate::text::Text;
 
 /// A node is suspect when it has this many failures,
-pub const LEAST_FAILURES: u64 = 3;
+const LEAST_FAILURES: u64 = 3;
 /// its jobs fail this many times as often as those elsewhere,
-pub const SUSPECT_RATE: f64 = 3.0;
+const SUSPECT_RATE: f64 = 3.0;
 /// and the chance of that by luck, on any of the nodes, is below this.
-pub const SUSPECT_CHANCE: f64 = 0.01;
+const SUSPECT_CHANCE: f64 = 0.01;
 
 pub struct Suspect {
     pub host: Text,
@@ -56,17 +56,56 @@ impl Hosts {
     }
 
     fn is_suspect(&self, here: Runs) -> bool {
-        let failures = self.everywhere.failed as f64;
-        let of_runs = here.all as f64 / self.everywhere.all as f64;
-        let of_failures = here.failed as f64 / failures;
-        let fails_far_more = of_failures / of_runs >= SUSPECT_RATE * (1.0 - of_failures) / (1.0 - of_runs);
-        let chance = chance_of(of_failures, failures, of_runs);
-        here.failed >= LEAST_FAILURES && fails_far_more && chance * (self.runs.len() as f64) < SUSPECT_CHANCE
+        let usual_rate = rate_besides(self.everywhere, here, 0.5);
+        self.everywhere.all > here.all && Score::of(here, 1.0, usual_rate).is_beyond_chance(self.runs.len())
     }
 }
 
+/// Failures seen, against those that the same work elsewhere would lead one to expect.
+#[derive(Clone, Copy, Default)]
+pub struct Score {
+    pub runs: f64,
+    pub failed: f64,
+    expected: f64,
+}
+
+impl Score {
+    pub fn of(runs: Runs, weight: f64, usual_rate: f64) -> Self {
+        let count = runs.all as f64 * weight;
+        Self { runs: count, failed: runs.failed as f64 * weight, expected: count * usual_rate }
+    }
+
+    pub fn add(&mut self, other: Self) {
+        *self = Self {
+            runs: self.runs + other.runs,
+            failed: self.failed + other.failed,
+            expected: self.expected + other.expected,
+        };
+    }
+
+    pub fn excess(self) -> f64 {
+        self.failed - self.expected
+    }
+
+    /// By the odds, which unlike a rate can always be tripled.
+    pub fn is_high(self) -> bool {
+        self.failed * (self.runs - self.expected) >= SUSPECT_RATE * self.expected * (self.runs - self.failed)
+            && self.excess() > 0.0
+    }
+
+    pub fn is_beyond_chance(self, nodes: usize) -> bool {
+        let chance = chance_of(self.failed / self.runs, self.runs, self.expected / self.runs);
+        self.failed >= LEAST_FAILURES as f64 && self.is_high() && chance * (nodes as f64) < SUSPECT_CHANCE
+    }
+}
+
+/// The rate of failure outside `here`, with one more run at the rate `prior`, so that it is never 0 or 1.
+pub fn rate_besides(all: Runs, here: Runs, prior: f64) -> f64 {
+    ((all.failed - here.failed) as f64 + prior) / ((all.all - here.all) as f64 + 1.0)
+}
+
 /// Chernoff's bound on the chance that this share of some trials goes one way, where `expected` is the usual share.
-pub fn chance_of(share: f64, trials: f64, expected: f64) -> f64 {
+fn chance_of(share: f64, trials: f64, expected: f64) -> f64 {
     let surprise = |seen: f64, expected: f64| if seen > 0.0 { seen * (seen / expected).ln() } else { 0.0 };
     (-trials * (surprise(share, expected) + surprise(1.0 - share, 1.0 - expected))).exp()
 }

@@ -153,14 +153,22 @@ fn pattern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Regex, D::Error
 fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Seconds>, D::Error> {
     let text = String::deserialize(deserializer)?;
     // With fewer parts, schedulers disagree on what it means.
-    let time = values::span(&text).filter(|_| text.matches(':').count() == 2).map(Seconds::from);
+    let time = if text.matches(':').count() == 2 {
+        values::span(&text).map(Seconds::from)
+    } else {
+        None
+    };
     time.map(Some)
         .ok_or_else(|| D::Error::custom(format!("`{text}` is not a time such as 48:00:00 or 10-00:00:00")))
 }
 
 fn memory<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Bytes>, D::Error> {
     let text = String::deserialize(deserializer)?;
-    let size = values::size(&text, Bytes::BYTE).filter(|_| text.ends_with(char::is_alphabetic));
+    let size = if text.ends_with(char::is_alphabetic) {
+        values::size(&text, Bytes::BYTE)
+    } else {
+        None
+    };
     size.map(Some)
         .ok_or_else(|| D::Error::custom(format!("`{text}` is not a size such as 384G")))
 }

@@ -75,9 +75,11 @@ impl<'a> Errors<'a> {
             .first(Severity::OfSite)
             .or(self.first(Severity::Kill))
             .or_else(|| {
-                self.all(&[Severity::NotRun])
-                    .next_back()
-                    .filter(|_| is_of_a_command && self.last_error_is_not_run())
+                if is_of_a_command && self.last_error_is_not_run() {
+                    self.all(&[Severity::NotRun]).next_back()
+                } else {
+                    None
+                }
             })
             .or_else(|| self.last_crash().filter(|mark| self.is_within(mark, 2 * NEAR)))
             .or_else(|| self.first_near_the_end(&[Severity::NotRun, Severity::Complaint]))
@@ -129,7 +131,7 @@ impl<'a> Errors<'a> {
         let line_ending = earlier()
             .find(|mark| mark.rule.key == "crlf_script" && (is_explained || chosen.rule.key == "file_not_found"));
         // Of several lines on one failure, the last has the details.
-        let first = earlier().next().or(Some(chosen)).filter(|_| is_explained);
+        let first = if is_explained { earlier().next().or(Some(chosen)) } else { None };
         let detailed = first.and_then(|first| {
             self.all(&[Severity::Setup])
                 .find(|mark| mark.rule.key == first.rule.key && mark.rule.meaning.contains("{name}"))

@@ -119,7 +119,7 @@ impl Finder<'_> {
             let folder = if path.is_dir() {
                 Some(path.as_path())
             } else {
-                path.parent().filter(|_| is_expected)
+                if is_expected { path.parent() } else { None }
             };
             let Some(folder) = folder else { continue };
             for stream in &streams {

@@ -96,7 +96,10 @@ impl Investigation<'_> {
         let lacks_paths = |attempt: &Attempt| attempt.launch().stdout.is_none() && attempt.ended.is_some_and(is_recent);
         let numbers = jobs.iter().filter(|job| lacks_paths(&job.last)).filter_map(|job| job.last.number());
         let numbers: BTreeSet<_> = numbers.collect();
-        let Some(scheduler) = self.source.live().filter(|_| !numbers.is_empty()) else { return };
+        let Some(scheduler) = self.source.live() else { return };
+        if numbers.is_empty() {
+            return;
+        }
         let recalled = scheduler.recall(&numbers.into_iter().rev().take(SAMPLE).collect(), self.cx);
         // Numbers are reused, so the time is part of the key.
         let recalled: HashMap<_, _> =
@@ -157,7 +160,11 @@ impl Investigation<'_> {
         let Self { given, cx, .. } = self;
         let finder = Finder {
             access,
-            home: cx.environment.variable("HOME").map(Path::new).filter(|_| access.disk == Disk::Real),
+            home: if access.disk == Disk::Real {
+                cx.environment.variable("HOME").map(Path::new)
+            } else {
+                None
+            },
             beside_script: given.script.as_deref().and_then(Path::parent),
             listings: Mutex::default(),
         };

@@ -39,14 +39,14 @@ pub fn recorded(attempt: &Attempt, access: &Access) -> Option<Script> {
     };
     let names = (1..=line.operands.len().min(MOST_WORDS)).map(|count| line.operands[..count].join(" "));
     let read_in = |folder: &Path| names.clone().find_map(|name| read(folder.join(name)));
-    let first = line.operands.first().filter(|_| !attempt.resubmitter().runs_a_program(&line))?;
-    let Some(option) = attempt
-        .vocabulary()
-        .folder
-        .filter(|_| !first.starts_with('/') && attempt.launch().folder.is_some())
-    else {
+    if attempt.resubmitter().runs_a_program(&line) {
+        return None;
+    }
+    let first = line.operands.first()?;
+    let Some(option) = attempt.vocabulary().folder else { return read_in(job_folder) };
+    if first.starts_with('/') || attempt.launch().folder.is_none() {
         return read_in(job_folder);
-    };
+    }
     if let Some(moved_to) = line.value(option) {
         let is_looked_for_there = attempt.vocabulary().finds_script_in_job_folder && !first.starts_with('.');
         let in_job_folder = is_looked_for_there.then(|| read_in(job_folder)).flatten();
@@ -67,7 +67,7 @@ pub fn recorded(attempt: &Attempt, access: &Access) -> Option<Script> {
         .collect();
     // A script with an absolute folder fits wherever it lies, and copies of it are as good as one.
     fitting.dedup_by(|copy, first| copy.text == first.text);
-    fitting.pop().filter(|_| fitting.is_empty())
+    if fitting.len() == 1 { fitting.pop() } else { None }
 }
 
 /// Where the job was submitted, if an option with this relative path moved it from there to its folder.

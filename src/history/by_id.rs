@@ -70,9 +70,9 @@ fn warn_if_cut_off(older: &[Job], newer: &[Vec<Job>], cx: Context) {
             && (job.last.number(), &job.last.user, &job.last.name) == (old.number(), &old.user, &old.name)
     };
     let tasks: HashSet<_> = newer.iter().flatten().filter(is_alike).map(|job| job.last.task()).collect();
-    if let Some(number) = old
-        .number()
-        .filter(|_| !tasks.is_empty() && older.iter().any(|job| !tasks.contains(&job.last.task())))
+    if !tasks.is_empty()
+        && older.iter().any(|job| !tasks.contains(&job.last.task()))
+        && let Some(number) = old.number()
     {
         let cause = "ended over 30 days before the others were submitted, and are left out as an older job's";
         cx.console.warn_of_gap(

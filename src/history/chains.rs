@@ -79,6 +79,6 @@ fn root_of(blocked: &Attempt) -> Option<Root> {
         return waiting.root.clone();
     }
     let is_dead = waiting.reason == Reason::DeadDependency;
-    let broken = blocked.detail().dependencies.broken().filter(|_| is_dead).cloned();
+    let broken = if is_dead { blocked.detail().dependencies.broken().cloned() } else { None };
     Some(Root { job: blocked.id.clone()?, reason: waiting.reason, broken })
 }

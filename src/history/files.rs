@@ -28,9 +28,9 @@ impl Copies {
         let input = Input::open(path)?;
         let is_stream = matches!(input.body, Body::Stream(_));
         let input = input.stored().map_err(|error| Error::cannot_read(Input::name_of(path), error))?;
-        self.0
-            .borrow_mut()
-            .extend(input.duplicate().filter(|_| is_stream).map(|copy| (path.into(), copy)));
+        if is_stream && let Some(copy) = input.duplicate() {
+            self.0.borrow_mut().insert(path.into(), copy);
+        }
         Ok(input)
     }
 }

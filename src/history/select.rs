@@ -77,7 +77,7 @@ fn attempts_with_ids(ids: &Ids, source: &Source, cx: Context, sink: Sink) -> Res
         for attempt in jobs.into_iter().flat_map(Job::into_attempts) {
             if cx.query.matches(&attempt) {
                 shown.push((submission, attempt));
-            } else if attempt.is_active() {
+            } else if attempt.is_active() && cx.query.phase == Phase::Finished {
                 found.unfinished.entry(attempt.number().unwrap_or_default()).or_insert(attempt.outcome());
             }
         }

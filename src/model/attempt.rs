@@ -288,7 +288,7 @@ impl Attempt {
 
     /// The cluster that a command must name to act on this job.
     pub fn other_cluster(&self) -> Option<&str> {
-        self.detail().cluster.as_deref().filter(|_| self.detail().is_elsewhere)
+        if self.detail().is_elsewhere { self.detail().cluster.as_deref() } else { None }
     }
 
     pub fn spans_nodes(&self) -> bool {

@@ -84,7 +84,9 @@ impl Rebuilt<'_> {
         line.options.retain(|option| !self.yields_to_script(option, changes.contains(option)));
 
         let options = CommandLine { options: [directives, &line.options].concat(), ..CommandLine::default() };
-        if let Some(pair) = resubmitter.conflict(&options).filter(|_| !self.submission.is_heterogeneous()) {
+        if !self.submission.is_heterogeneous()
+            && let Some(pair) = resubmitter.conflict(&options)
+        {
             obstacles.push(Obstacle::Conflict(Box::new(pair.map(Setting::clone))));
         }
         line

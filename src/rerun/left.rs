@@ -93,7 +93,7 @@ pub fn left_of(investigation: Investigation) -> Result<Left> {
 
 /// Returns the first of the arrays.
 fn check_one_sweep<'a>(arrays: &'a [Submission], circumstances: Circumstances) -> Result<&'a Submission> {
-    let Some((first, reruns)) = arrays.split_first().filter(|_| arrays.iter().all(Submission::is_array)) else {
+    let ([first, reruns @ ..], true) = (arrays, arrays.iter().all(Submission::is_array)) else {
         return Err(Error::Failed(
             "that job is not an array, so it has no tasks; `jobstats ID` says how it ended".into(),
         ));

@@ -55,7 +55,7 @@ impl SubmissionOrder {
             for command in &mut step.commands {
                 self.commands += 1;
                 command.number = self.commands;
-                command.waits = waits.iter().cloned().chain(previous.filter(|_| is_throttled)).collect();
+                command.waits = waits.iter().cloned().chain(if is_throttled { previous } else { None }).collect();
                 command.is_singleton = dependencies.is_singleton;
                 if !command.waits.is_empty() {
                     command.line.remove(attempt.vocabulary().dependency);
@@ -87,8 +87,8 @@ impl SubmissionOrder {
                 RequiredEnding::Failure => leader.attempts().any(is_to_redo),
                 RequiredEnding::Progress => true,
             });
-            match self.completions.get(&number).filter(|_| dependency.needs() != RequiredEnding::Failure) {
-                Some(completion) => {
+            match self.completions.get(&number) {
+                Some(completion) if dependency.needs() != RequiredEnding::Failure => {
                     waits.extend(in_place_of(dependency, completion));
                     // The reruns of one array wait for each other only to share its throttle.
                     let only_takes_turns = dependency.needs() == RequiredEnding::Progress
@@ -100,12 +100,12 @@ impl SubmissionOrder {
                         obstacles.push(Obstacle::SubmittedBy(number));
                     }
                 }
-                None if has_started => {}
-                None if !is_met => obstacles.push(Obstacle::WaitsFor(number)),
-                None if leader.is_some_and(|leader| leader.attempts().any(Attempt::is_active)) => {
+                _ if has_started => {}
+                _ if !is_met => obstacles.push(Obstacle::WaitsFor(number)),
+                _ if leader.is_some_and(|leader| leader.attempts().any(Attempt::is_active)) => {
                     waits.push(unchanged(dependency))
                 }
-                None => {}
+                _ => {}
             }
             if submission.is_heterogeneous() && !waits.is_empty() {
                 obstacles.push(Obstacle::Heterogeneous);
@@ -124,9 +124,11 @@ impl SubmissionOrder {
     fn redirect(&self, job: &Attempt) -> Option<Redirect> {
         let dependencies = &job.detail().dependencies;
         let completion_of = |dependency: &Dependency| {
-            self.completions
-                .get(&dependency.job.number)
-                .filter(|_| dependency.needs() == RequiredEnding::Success)
+            if dependency.needs() == RequiredEnding::Success {
+                self.completions.get(&dependency.job.number)
+            } else {
+                None
+            }
         };
         // One that any of several jobs can start is not stuck.
         if dependencies.are_alternatives
@@ -164,7 +166,7 @@ fn in_place_of(dependency: &Dependency, completion: &Completion) -> impl Iterato
 }
 
 fn unchanged(dependency: &Dependency) -> Wait {
-    let task = dependency.job.task().filter(|_| dependency.kind != "aftercorr");
+    let task = if dependency.kind != "aftercorr" { dependency.job.task() } else { None };
     Wait {
         kind: dependency.kind.clone(),
         target: Target::Job(dependency.job.number),

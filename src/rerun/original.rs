@@ -181,7 +181,9 @@ impl Original {
                 }
             },
         }
-        if let Some(file) = launch.script_file().filter(|_| has_changed(submission)) {
+        if has_changed(submission)
+            && let Some(file) = launch.script_file()
+        {
             self.has_new_script = true;
             self.cautions.push(Caution::ScriptChanged(file.path.clone()));
         }

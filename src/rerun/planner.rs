@@ -122,7 +122,7 @@ impl<'a> Planner<'a> {
         Circumstances {
             access: &self.access,
             environment: self.investigation.cx.environment,
-            given_script: self.investigation.given.script.as_deref().filter(|_| !is_dependent),
+            given_script: if is_dependent { None } else { self.investigation.given.script.as_deref() },
         }
     }
 
@@ -333,9 +333,9 @@ impl<'a> Planner<'a> {
     /// A rerun whose command is not on record has the shape of the array that it reran.
     fn shape(&self, array: &Submission) -> Option<Shape> {
         let is_recorded = array.sample.launch().command.is_some();
-        match parent_of(array, self.all.values().copied()).filter(|_| !is_recorded) {
-            Some(parent) => self.shape(parent),
-            None => Shape::of(array),
+        match parent_of(array, self.all.values().copied()) {
+            Some(parent) if !is_recorded => self.shape(parent),
+            _ => Shape::of(array),
         }
     }
 }

@@ -27,11 +27,15 @@ impl Shape {
         };
         let from_the_first =
             even_range(&array.tasks).filter(|range| range.first <= 1 && range.count() == array.tasks.count());
-        let inferred = from_the_first.filter(|_| attempt.launch().command.is_none()).map(|range| Self {
-            written: range.to_string(),
-            tasks: TaskSet::from_iter([range]),
-            is_inferred: true,
-        });
+        let inferred = if attempt.launch().command.is_none() {
+            from_the_first.map(|range| Self {
+                written: range.to_string(),
+                tasks: TaskSet::from_iter([range]),
+                is_inferred: true,
+            })
+        } else {
+            None
+        };
         match Self::declared(attempt) {
             Some(shape) if fits(&shape) => Some(shape),
             Some(shape) if members(&shape.tasks).is_superset(&recorded) => None,
@@ -41,7 +45,7 @@ impl Shape {
 
     /// Whether the two arrays are known to have been submitted with different tasks.
     pub fn differs(one: &Submission, later: &Submission) -> bool {
-        let of_later = Self::of(later).filter(|_| later.sample.launch().command.is_some());
+        let of_later = if later.sample.launch().command.is_some() { Self::of(later) } else { None };
         Self::of(one)
             .zip(of_later)
             .is_some_and(|(one, later)| members(&one.tasks) != members(&later.tasks))
@@ -77,9 +81,11 @@ pub fn missing_tasks(array: &Submission) -> TaskSet {
     let declared = Shape::declared(attempt)
         .map(|shape| shape.tasks)
         .filter(|tasks| members(tasks).is_superset(&recorded) && is_as_declared(tasks));
-    let between = even_range(&array.tasks)
-        .filter(|_| !vocabulary.takes_task_lists)
-        .map(|range| TaskSet::from_iter([range]));
+    let between = if vocabulary.takes_task_lists {
+        None
+    } else {
+        even_range(&array.tasks).map(|range| TaskSet::from_iter([range]))
+    };
     declared.or(between).map(|tasks| tasks.without(&recorded)).unwrap_or_default()
 }
 

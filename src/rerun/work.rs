@@ -132,10 +132,11 @@ impl Work {
 /// Torque adds a task's number to the name of its array.
 pub fn name_of(attempt: &Attempt) -> Option<Text> {
     let name = attempt.name.as_deref()?;
-    let suffix = attempt
-        .task()
-        .filter(|_| attempt.vocabulary().numbers_task_names)
-        .map(|task| format!("-{task}"));
+    let suffix = if attempt.vocabulary().numbers_task_names {
+        attempt.task().map(|task| format!("-{task}"))
+    } else {
+        None
+    };
     Some(suffix.and_then(|suffix| name.strip_suffix(&suffix)).unwrap_or(name).into())
 }
 

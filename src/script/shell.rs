@@ -148,7 +148,9 @@ impl Walk<'_> {
         } else {
             scope
         };
-        if let Some(target) = target.filter(|_| syntax.kind() == "for_statement") {
+        if syntax.kind() == "for_statement"
+            && let Some(target) = target
+        {
             self.inputs.assigned.insert(target.text().into());
             self.inputs.arguments.takes_each |= scope == Scope::Job && syntax.field("value").is_none();
         }
@@ -166,7 +168,9 @@ impl Walk<'_> {
                 _ => self.visit(child, inner, depth + 1),
             }
         }
-        if let Some(before) = assigned_before.filter(|_| scope == Scope::Job) {
+        if scope == Scope::Job
+            && let Some(before) = assigned_before
+        {
             self.inputs.assigned = before;
         }
         if let Some(target) = target
@@ -178,7 +182,11 @@ impl Walk<'_> {
         match target {
             Some(target) => self.assign(
                 target.text().split('[').next().unwrap_or_default(),
-                syntax.field("value").filter(|_| syntax.kind() == "variable_assignment"),
+                if syntax.kind() == "variable_assignment" {
+                    syntax.field("value")
+                } else {
+                    None
+                },
                 scope,
             ),
             None if syntax.kind() == "command" => self.command(syntax, scope, depth + 1),
@@ -232,7 +240,9 @@ impl Walk<'_> {
 
     fn assign(&mut self, name: &str, value: Option<Syntax>, scope: Scope) {
         let copied = value.and_then(|value| self.argument_in(value.text().trim_matches(['"', '$', '{', '}'])));
-        if let Some(number) = copied.filter(|_| scope == Scope::Job) {
+        if scope == Scope::Job
+            && let Some(number) = copied
+        {
             self.copies.insert(name.into(), number);
         }
         if IMPORT_PATHS.contains(&name) {

@@ -127,9 +127,10 @@ fn reasons(jobs: &[&Attempt]) -> Vec<Block> {
     for job in jobs {
         if let Some(sentence) = waiting::sentence(job) {
             // One command must suit them all.
-            let layout = job.request.syntax.layout.as_ref().filter(|_| {
-                matches!(job.detail().waiting.as_deref(), Some(Waiting { reason: model::Reason::Impossible(_), .. }))
-            });
+            let layout = match job.detail().waiting.as_deref() {
+                Some(Waiting { reason: model::Reason::Impossible(_), .. }) => job.request.syntax.layout.as_ref(),
+                _ => None,
+            };
             by_reason.entry((sentence, job.other_cluster(), layout)).or_default().push(job);
         }
     }

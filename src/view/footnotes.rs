@@ -82,13 +82,10 @@ impl Footnotes {
         let RenderOptions { config, stderr_palette: palette, .. } = session.render;
         let width = session.render.stderr_width.unwrap_or(usize::MAX);
         let mut notes = self.notes(config);
-        let mut ending = Vec::from_iter(
-            config
-                .support
-                .iter()
-                .filter(|_| !notes.is_empty())
-                .map(|support| format!("For help: {}", visible(support))),
-        );
+        if notes.is_empty() {
+            return Vec::new();
+        }
+        let mut ending = Vec::from_iter(config.support.iter().map(|support| format!("For help: {}", visible(support))));
         if let Some((_, id)) = notes.first().and_then(|note| note.seen.last.as_ref()) {
             ending.push(format!("To see why: {}", palette.paint(&session.command(id.without_task()), Tone::Strong)));
         }

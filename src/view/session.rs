@@ -120,7 +120,7 @@ impl Session<'_> {
         {
             console.hint(format_args!("only the last {limit} jobs are shown; -a shows all, and -n N more"));
         }
-        for (id, &outcome) in found.unfinished.iter().filter(|_| query.phase == Phase::Finished) {
+        for (id, &outcome) in &found.unfinished {
             let state = endings::label(outcome);
             console.warn(
                 Topic::UnfinishedJob

@@ -177,12 +177,7 @@ impl Index {
 
     /// In finishing order. With a limit, only the last batches that hold so many.
     fn each_regular(mut self, tables: &[IndexedTable], faults: &mut [Faults], cx: Context, sink: Sink) -> Result<()> {
-        let query = cx.query;
-        let (earliest, limit) = if query.ids.is_none() {
-            (query.earliest_fetch(), query.limit)
-        } else {
-            (None, None)
-        };
+        let (earliest, limit) = (cx.query.earliest_fetch(), cx.query.limit_for_a_source());
         self.jobs.retain(|job| job.finished >= earliest);
         self.jobs.sort_unstable_by_key(|job| (job.finished, job.key));
         let batches = 0..self.jobs.len().div_ceil(BATCH) as u64;

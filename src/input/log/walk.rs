@@ -73,7 +73,7 @@ impl<'a> Walk<'a> {
         let query = self.cx.query;
         let newest = logs.iter().flat_map(LogFile::open).find(|input| !format::is_blank(&input.head));
         let longest_gap = newest.and_then(|input| self.formats.longest_record_gap(&input.head, self.cx));
-        let floor = match query.earliest_fetch().filter(|_| query.ids.is_none()) {
+        let floor = match query.earliest_fetch() {
             Some(earliest) => before(earliest.minus(longest_gap.unwrap_or(LAG)), logs),
             None => Start { log: logs.len() - 1, block: 0 },
         };
@@ -96,7 +96,7 @@ impl<'a> Walk<'a> {
     }
 
     fn last_attempts(&self, logs: &[LogFile], start: Start, cx: Context) -> Result<Vec<Attempt>> {
-        let most = cx.query.limit.filter(|_| cx.query.ids.is_none()).unwrap_or(usize::MAX);
+        let most = cx.query.limit_for_a_source().unwrap_or(usize::MAX);
         let mut last = VecDeque::new();
         self.forward(logs, start, cx, &mut |attempt| {
             if last.len() == most {

@@ -121,7 +121,11 @@ impl<'a> Capacity<'a> {
                 let limit =
                     most.map_or(String::new(), |most| format!(", where the most is {}", written(resource, most)));
                 // qstat gives a time in seconds.
-                let as_time = time(value).filter(|_| resource == Resource::Time).map(Seconds::as_request);
+                let as_time = if resource == Resource::Time {
+                    time(value).map(Seconds::as_request)
+                } else {
+                    None
+                };
                 return Some((resource, format!("{name}={}{each}{limit}", as_time.as_deref().unwrap_or(value))));
             }
         }

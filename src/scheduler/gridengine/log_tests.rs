@@ -91,7 +91,7 @@ proptest! {
 
         let mut expected = jobs(stream(), &Query::default(), 1 << 20);
         expected.retain(|job| query.must_fetch(job));
-        expected.drain(..expected.len().saturating_sub(limit.filter(|_| id.is_none()).unwrap_or(usize::MAX)));
+        expected.drain(..expected.len().saturating_sub(query.limit_for_a_source().unwrap_or(usize::MAX)));
         prop_assert_eq!(&jobs(Input::open(file.path()).unwrap(), &query, block), &expected);
         prop_assert_eq!(&jobs(stream(), &query, block), &expected);
     }

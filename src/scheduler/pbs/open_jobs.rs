@@ -150,7 +150,7 @@ impl<'a> OpenJobs<'a> {
         let described = attributes.time(&["start", "qtime"], Zone::Local).or(description.written);
         let since = last.written.zip(description.written).and_then(|(last, first)| last.since(first));
         attempt.ended = described.zip(since).map(|(described, since)| described.plus(since));
-        attempt.started = attempt.started.filter(|_| has_started);
+        attempt.started = if has_started { attempt.started } else { None };
         attempt.usage.wall = attempt.started.and(since);
         attempt.ending = Ending::default();
         apply(&last.text, &mut attempt);

@@ -21,7 +21,7 @@ pub fn pair(line: &str) -> Option<(&str, &str)> {
     let text = line.trim_ascii_start().trim_start();
     let (key, rest) = text.split_at(text.bytes().position(|byte| byte == b' ')?);
     let is_key = || key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'.');
-    rest.strip_prefix(" = ").filter(|_| is_key()).map(|value| (key, value))
+    if is_key() { rest.strip_prefix(" = ").map(|value| (key, value)) } else { None }
 }
 
 impl OpenRecord {

@@ -67,9 +67,13 @@ impl Submitter for Family {
                 let places = |given: &str| {
                     let path = local_path(given, job.id.task());
                     let folder = path.trim_end_matches('/');
-                    let files = [path.clone(), format!("{path}{suffix}")].into_iter().filter(|_| folder == path);
+                    let files = if folder == path {
+                        vec![path.clone(), format!("{path}{suffix}")]
+                    } else {
+                        Vec::new()
+                    };
                     let in_folder = [format!("{folder}/{number}{index}.{ANY}{extension}"), format!("{folder}/{usual}")];
-                    files.chain(in_folder).collect::<Vec<_>>()
+                    files.into_iter().chain(in_folder).collect::<Vec<_>>()
                 };
                 let chosen = recorded.as_deref().or(options.value(option)).map(places).unwrap_or_default();
                 Stream { chosen, by_default: Some(usual) }
@@ -92,7 +96,9 @@ impl Submitter for Family {
         let memory = request.changed_memory_share().map(|share| resource(memory_resource(syntax), size(share)));
         if let Some(chunks) = self.chunks(syntax) {
             settings.extend(select(chunks, request));
-            settings.extend(memory.filter(|_| !OF_CHUNKS.contains(&memory_resource(syntax))));
+            if !OF_CHUNKS.contains(&memory_resource(syntax)) {
+                settings.extend(memory);
+            }
             return settings;
         }
         settings.extend(memory);
@@ -126,7 +132,7 @@ impl Submitter for Family {
 impl Family {
     /// The value of `select`, where there is one.
     pub fn chunks(self, syntax: &RequestSyntax) -> Option<&str> {
-        plain_layout(syntax).filter(|_| self == Self::OpenPbs)
+        if self == Self::OpenPbs { plain_layout(syntax) } else { None }
     }
 }
 
@@ -155,7 +161,7 @@ fn plain_layout(syntax: &RequestSyntax) -> Option<&str> {
 /// Each chunk of such as `2:ncpus=4:mem=8gb+1:mem=1gb` keeps its share of the memory. `None` if nothing changes.
 fn select(chunks: &str, request: &NewRequest) -> Option<Setting> {
     let name = memory_resource(&request.old.syntax);
-    let memory = request.changed_memory().filter(|_| OF_CHUNKS.contains(&name));
+    let memory = if OF_CHUNKS.contains(&name) { request.changed_memory() } else { None };
     let copies = |chunk: &str| chunk.split(':').next().and_then(whole::<u32>).unwrap_or(1);
     let count = chunks.split('+').map(copies).fold(0, u32::saturating_add).max(1);
     let changed = |chunk: &str| {

@@ -132,7 +132,11 @@ impl<'a> Assembler<'a> {
             .retain(|(parent, _)| parent.as_ref().is_none_or(|(id, _)| !self.left_out.contains(id)));
         mark_array_remainders(&mut self.attempts);
         let mut attempts: Vec<_> = self.attempts.into_iter().map(Some).collect();
-        for indexes in self.by_id.values_mut().filter(|_| !self.resized.is_empty()) {
+        for indexes in self
+            .by_id
+            .values_mut()
+            .filter(|indexes| indexes.iter().any(|index| self.resized.contains(index)))
+        {
             indexes.sort_by_key(|&index| {
                 (attempts[index].as_ref().and_then(|attempt| attempt.started), !self.resized.contains(&index))
             });

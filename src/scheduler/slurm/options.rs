@@ -67,7 +67,10 @@ fn translate(script: &str) -> Vec<Setting> {
     let is_told_not_to = script
         .lines()
         .any(|line| line.starts_with(GRAMMAR.marker) && line.contains("--ignore-pbs"));
-    let Some((marker, names)) = FOREIGN.iter().find(has_marker).filter(|_| !is_told_not_to) else {
+    if is_told_not_to {
+        return Vec::new();
+    }
+    let Some((marker, names)) = FOREIGN.iter().find(has_marker) else {
         return Vec::new();
     };
     let words: Vec<_> = script

@@ -28,9 +28,12 @@ pub fn of(job: &Job, advice: Option<&Advice>, config: &Config) -> Value {
     object["cancelled_by"] = json!(last.detail().cancelled_by);
     object["steps"] = last.detail().steps.iter().map(step).collect();
     object["earlier_attempts"] = job.earlier.iter().map(|attempt| json!(finished.object(attempt))).collect();
-    let files = last.detail().output.iter().filter(|_| went_wrong(last)).flat_map(|output| &output.files);
+    let files = last.detail().output.iter().flat_map(|output| &output.files);
     let mut files = files.filter(|file| last.cause().map_or(!file.lines.is_empty(), |cause| cause.file == file.path));
-    object["log"] = json!(files.next().map(|file| json!({ "path": file.path, "lines": file.lines })));
+    object["log"] = match files.next() {
+        Some(file) if went_wrong(last) => json!({ "path": file.path, "lines": file.lines }),
+        _ => Value::Null,
+    };
     object["advice"] = advice::object(advice);
     object["kind"] = json!("job");
     object["cause"] = output::object(last);

@@ -115,7 +115,7 @@ fn time_against_limit(job: &Attempt) -> Option<String> {
 }
 
 fn peak_against_limit(job: &Attempt) -> Option<String> {
-    let peak = other_peak(job).filter(|_| !job.spans_nodes());
+    let peak = if job.spans_nodes() { None } else { other_peak(job) };
     let peak = peak.or_else(|| Some(format!("its recorded peak was {}", size(job.usage.memory?))))?;
     Some(format!(": {peak} against a limit of {}", size(job.enforced_request().memory?)))
 }

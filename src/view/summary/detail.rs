@@ -134,7 +134,11 @@ fn causes(failures: &[&Failure], shown: usize, group: &Group, session: &Session)
         && let (Some(id), Some(output)) = (&attempt.id, &attempt.detail().output)
     {
         let subject = format!("The output of {} {}", noun(group), in_group(id));
-        let absence = output::absence(output, &subject).into_iter().next().filter(|_| output.files.is_empty());
+        let absence = if output.files.is_empty() {
+            output::absence(output, &subject).into_iter().next()
+        } else {
+            None
+        };
         blocks.push(Block::text(absence.unwrap_or(format!("To see the output of one: {}", session.command(id)))));
     }
     blocks
@@ -143,7 +147,11 @@ fn causes(failures: &[&Failure], shown: usize, group: &Group, session: &Session)
 fn cause(failure: &Failure, group: &Group, config: &Config) -> Block {
     let meaning = endings::of(&failure.first, config);
     let what = meaning.of_count(failure.count);
-    let status = Some(endings::status(failure.first.ending)).filter(|_| failure.status == failure.first.ending.status);
+    let status = if failure.status == failure.first.ending.status {
+        Some(endings::status(failure.first.ending))
+    } else {
+        None
+    };
     let status = status.map_or(String::new(), |status| format!(", with STATUS {status}"));
     let which = match group.array {
         Some(_) if failure.count == 1 => format!("Task {}{status}", failure.tasks),
@@ -154,13 +162,11 @@ fn cause(failure: &Failure, group: &Group, config: &Config) -> Block {
         ),
     };
     let mut details = vec![Block::text(which)];
-    details.extend(
-        failure
-            .first
-            .cause()
-            .filter(|_| Limit::reached_by(&failure.first).is_none())
-            .map(output::key_line),
-    );
+    details.extend(if Limit::reached_by(&failure.first).is_none() {
+        failure.first.cause().map(output::key_line)
+    } else {
+        None
+    });
     let advice = failure.advice.as_deref().filter(|advice| !meaning.is_from_site && !advice.is_for_a_hang);
     let request = advice
         .map(advice::options_with_conditions)
@@ -199,13 +205,13 @@ fn suspect(group: &Group) -> Section {
         here.failed,
         everywhere.failed
     );
-    let avoidance = group
-        .failures
-        .first()
-        .and_then(|Failure { first, .. }| {
+    let avoidance = if is_plain_word(host) {
+        group.failures.first().and_then(|Failure { first, .. }| {
             Some(first.submitter().grammar().directive(&first.submitter().avoid(host, &first.options())?))
         })
-        .filter(|_| is_plain_word(host));
+    } else {
+        None
+    };
     let action = avoidance.map_or("Tell support.".into(), |directive| {
         format!("Tell support, and meanwhile avoid it with: {directive}")
     });

@@ -120,7 +120,11 @@ impl Overview<'_> {
         let mut rows = Vec::new();
         let mut without: BTreeMap<NoAdvice, Vec<String>> = BTreeMap::new();
         for (group, name) in groups.iter().zip(names) {
-            let whose = group.user.as_ref().filter(|_| self.query.user.is_none()).map(|user| format!("{user}: "));
+            let whose = if self.query.user.is_none() {
+                group.user.as_ref().map(|user| format!("{user}: "))
+            } else {
+                None
+            };
             let array = group.array.map(|id| format!(" ({id})"));
             let label = whose.unwrap_or_default() + &name + &array.unwrap_or_default();
             let usual = group

@@ -18,8 +18,8 @@ pub fn sections(overview: &Overview) -> Vec<Section> {
         let names = columns.iter().filter(|column| column.is_name()).filter_map(|column| column.cell(group));
         names.reduce(|all, name| format!("{all} {name}")).unwrap_or(UNKNOWN.into())
     };
-    let bar = |group: &Group| match group.failure_rate().filter(|_| overview.key == Some(Key::Host)) {
-        Some(rate) => {
+    let bar = |group: &Group| match group.failure_rate() {
+        Some(rate) if overview.key == Some(Key::Host) => {
             let (tone, verdict) = if group.suspect.is_some() {
                 (Tone::Bad, ", more than chance")
             } else {
@@ -33,7 +33,7 @@ pub fn sections(overview: &Overview) -> Vec<Section> {
                 figures: format!("{} of {}{verdict}", percent(rate), counted(group.jobs(), "job")),
             }
         }
-        None => bar_of_hours(label(group), group.cores),
+        _ => bar_of_hours(label(group), group.cores),
     };
     let mut bars = vec![Block::Drawing(Drawing::Bars(groups.iter().take(MOST_BARS).map(bar).collect()))];
     bars.extend(

@@ -117,9 +117,11 @@ pub fn of(attempt: &Attempt, config: &Config) -> Meaning {
             } else {
                 "failed"
             };
-            let of_site = Some(&usual.action)
-                .filter(|_| usual.is_from_site)
-                .map(|action| format!(". {}", capitalised(action)));
+            let of_site = if usual.is_from_site {
+                Some(format!(". {}", capitalised(&usual.action)))
+            } else {
+                None
+            };
             let action = wording.in_its_terms(&cause.action) + &of_site.unwrap_or_default();
             return Meaning {
                 what: format!("{failed}: {}", cause.meaning),

@@ -110,8 +110,13 @@ fn common(record: &Tree, id: &str, state: &Tree) -> Option<Row> {
     let mut row = Row::default();
     let time = &record["time"];
     // From 23.11 a state is a base and then flags. The database keeps such a flag as REQUEUED with no base.
-    let flags = state.items().iter().skip(1).map(word).filter(|_| word(state) == "PENDING");
-    let state = flags.chain([word(state)]).find(|state| State::parse(state).is_some())?;
+    let flags = if word(state) == "PENDING" { state.items() } else { &[] };
+    let state = flags
+        .iter()
+        .skip(1)
+        .map(word)
+        .chain([word(state)])
+        .find(|state| State::parse(state).is_some())?;
     row.has_whole_statuses = true;
     let canceller = Some(word(&record["kill_request_user"])).filter(|user| state == "CANCELLED" && !user.is_empty());
     let cpu =

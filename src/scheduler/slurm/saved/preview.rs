@@ -184,10 +184,11 @@ fn without_return(line: &[u8]) -> &[u8] {
 impl TableFormat for SacctTable<'_> {
     fn preview(&mut self, line: &[u8]) -> RowPreview {
         let line = without_return(line);
-        let written = self
-            .cell_at(line, self.id_column)
-            .filter(|_| self.progress == Progress::InTable)
-            .unwrap_or_default();
+        let written = if self.progress == Progress::InTable {
+            self.cell_at(line, self.id_column).unwrap_or_default()
+        } else {
+            b""
+        };
         if written.strip_prefix(&self.above[..]).is_some_and(|rest| rest.starts_with(b".")) {
             let is_first_step = !std::mem::replace(&mut self.seen.step, true);
             self.is_above_wanted |= is_first_step;

@@ -80,7 +80,7 @@ impl Reader for Scontrol<'_> {
         let mut last: Option<&str> = None;
         for word in text.split(' ') {
             let is_in_free_text = !is_one_line && last.is_some_and(|key| FREE_TEXT.contains(&key));
-            match (key_of(word).filter(|_| !is_in_free_text), last) {
+            match (if is_in_free_text { None } else { key_of(word) }, last) {
                 (Some(key), _) => {
                     self.add(key, &word[key.len() + 1..], line.place);
                     last = Some(key);
@@ -91,7 +91,8 @@ impl Reader for Scontrol<'_> {
         }
         // A value that the file ends in may be only the start of one.
         let is_whole = |value: &str| value.contains("node=") || value.ends_with(":*");
-        if let Some(key) = last.filter(|_| !line.is_ended())
+        if !line.is_ended()
+            && let Some(key) = last
             && !self.get(key).is_some_and(is_whole)
             && !FREE_TEXT.contains(&key)
         {
@@ -158,7 +159,9 @@ impl<'a> Scontrol<'a> {
         let Some(mut attempt) = record::attempt(&row, id.map(|id| id.job), self.cx.config) else {
             return Ok(None);
         };
-        if let Some(host) = self.get("BatchHost").filter(|_| attempt.host.is_some()) {
+        if attempt.host.is_some()
+            && let Some(host) = self.get("BatchHost")
+        {
             attempt.host = Some(host.into());
         }
         attempt.detail_mut().launch = Some(submit_line::launch(&row).into());
@@ -203,9 +206,9 @@ impl<'a> Scontrol<'a> {
         let per_core = self.get("MinMemoryCPU").map(|size| format!("{size}c"));
         row.set_figure(Field::ReqMem, per_core.or(self.get("MinMemoryNode").map(|size| format!("{size}n"))));
         // TRES has GPUs only where the site has added them.
-        if let Some(list) = self
-            .get("TresPerJob")
-            .or(self.get("TresPerNode").filter(|_| row.count(Field::Nodes) == Some(1)))
+        if let Some(list) =
+            self.get("TresPerJob")
+                .or(if row.count(Field::Nodes) == Some(1) { self.get("TresPerNode") } else { None })
         {
             row.set(Field::Gres, &list.replace("gres/", "").replace("gres:", "").replace('=', ":"));
         }

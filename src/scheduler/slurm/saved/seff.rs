@@ -136,7 +136,7 @@ impl<'a> Seff<'a> {
 
     fn attempt(&self) -> std::result::Result<Option<Attempt>, String> {
         let id = |label| self.read(label, |text| Some(RowId::parse(text)?.job));
-        let time = |text: &str| span(text).filter(|_| is_whole_span(text)).map(|time| time.as_secs());
+        let time = |text: &str| if is_whole_span(text) { span(text).map(|time| time.as_secs()) } else { None };
         let count = |label| self.read(label, |text| whole::<u64>(text));
         let wall = self.read(Label::Wall, time)?;
         let core_time = self.read(Label::CpuEfficiency, |text| time(text.split_once(" of ")?.1.split(' ').next()?))?;
@@ -160,7 +160,7 @@ impl<'a> Seff<'a> {
         row.set(Field::Cluster, self.get(Label::Cluster).unwrap_or_default());
         row.set_figure(Field::User, self.get(Label::Owner).and_then(|owner| owner.split('/').next()));
         row.set_figure(Field::AllocCpus, cores);
-        row.set_figure(Field::Nodes, nodes.filter(|_| self.get(Label::Nodes).is_some() || cores == Some(1)));
+        row.set_figure(Field::Nodes, if self.get(Label::Nodes).is_some() || cores == Some(1) { nodes } else { None });
         row.set_figure(Field::ElapsedRaw, wall);
         row.set_figure(Field::TotalCpu, self.read(Label::Cpu, time)?);
         row.set_figure(Field::ReqMem, asked.map(|bytes| format!("{}B", bytes.0)));
@@ -170,7 +170,7 @@ impl<'a> Seff<'a> {
         if let Some(attempt) = &mut attempt {
             usage::add_steps(attempt);
             let is_estimate = self.get(Label::Memory).is_some_and(|text| text.contains("estimated"));
-            attempt.usage.memory_bound = attempt.usage.memory.filter(|_| is_estimate).and(Some(Bound::AtMost));
+            attempt.usage.memory_bound = (is_estimate && attempt.usage.memory.is_some()).then_some(Bound::AtMost);
         }
         Ok(attempt)
     }

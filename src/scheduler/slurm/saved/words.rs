@@ -49,7 +49,7 @@ pub fn share_out<'a>(
         line,
         words: line.split_whitespace().map(span).collect(),
         columns,
-        places: places.filter(|_| line.trim().contains("  ")),
+        places: if line.trim().contains("  ") { places } else { None },
     };
     // A few words would fit anywhere.
     let heaviest = UNUSUAL * (1 + oddities.min(words.words.len() as u32 / 3));
