@@ -125,7 +125,10 @@ impl Summariser {
         groups.reserve_exact(self.recent_arrays.len() + self.mixed.len() + self.works.len());
         groups.extend(self.recent_arrays.into_iter().filter_map(|tasks| of_array(&tasks)));
         groups.extend(self.mixed.into_values().map(Tally::finish));
-        groups.extend(self.works.into_iter().filter_map(|((_, pattern), work)| work.finish(pattern, &advise)));
+        // In the order in which they came, they lie together in memory, and are freed several times as fast.
+        let mut works = Vec::from_iter(self.works);
+        works.sort_by_cached_key(|(_, work)| latest_of(&work.latest).map(|job| job.position));
+        groups.extend(works.into_iter().filter_map(|((_, pattern), work)| work.finish(pattern, &advise)));
         groups.sort_unstable_by(|a, b| {
             let by_names = || (a.array, &a.name, &a.user, &a.key).cmp(&(b.array, &b.name, &b.user, &b.key));
             b.wasted.total_cmp(&a.wasted).then_with(by_names)

@@ -3,13 +3,10 @@
 use std::io;
 use std::io::Write;
 
-use tabled::builder::Builder;
 use tabled::grid::records::vec_records::Cell;
-use tabled::settings::object::Columns;
-use tabled::settings::{Alignment, Padding, Style};
 
 use super::figures::percent;
-use super::grid::shorten;
+use super::grid::{pad, shorten};
 use super::report::{Block, Gauge, Histogram, Quoted, Section, Table};
 use super::style::{Palette, Tone};
 use crate::text::visible;
@@ -37,7 +34,9 @@ impl Page {
             if !self.lines.is_empty() {
                 self.lines.push(String::new());
             }
-            heading.iter().for_each(|heading| self.prose("", heading, Tone::Strong));
+            if let Some(heading) = heading {
+                self.prose("", heading, Tone::Strong);
+            }
             self.blocks(blocks, if heading.is_some() { INDENT } else { "" });
         }
         self
@@ -130,18 +129,20 @@ impl Page {
         self.painted_prose(&lead, label.len() + drawn.len() + 2, &gauge.figures, Tone::Plain);
     }
 
+    /// It has no frame, and can have a row for each of a million groups, where tabled takes a kilobyte a row.
     fn table(&mut self, table: &Table, indent: &str) {
         let header = (table.headings.iter().map(|(title, _)| (*title).to_owned()).collect(), Tone::Strong);
         let rows = || [&header].into_iter().chain(&table.rows);
-        let cells = rows().map(|(cells, _)| cells.iter().map(|cell| visible(cell).into_owned()));
-        let mut drawn = Builder::from_iter(cells).build();
-        drawn.with(Style::empty()).with(Padding::new(0, 2, 0, 0));
-        for (column, _) in table.headings.iter().enumerate().filter(|(_, (_, is_left))| !is_left) {
-            drawn.modify(Columns::one(column), Alignment::right());
-        }
-        for (line, (_, tone)) in drawn.to_string().lines().zip(rows()) {
-            self.lines
-                .push(self.palette.paint(&format!("{indent}{}", line.trim_end()), *tone).into_owned());
+        let widths: Vec<_> = (0..table.headings.len())
+            .map(|column| rows().map(|(cells, _)| visible(&cells[column]).width()).max().unwrap_or(0))
+            .collect();
+        for (cells, tone) in rows() {
+            let padded = cells.iter().zip(&widths).zip(&table.headings).map(|((cell, &width), &(_, is_left))| {
+                let cell = visible(cell);
+                pad(&cell, width - cell.width(), is_left)
+            });
+            let line = format!("{indent}{}", padded.collect::<Vec<_>>().join("  "));
+            self.lines.push(self.palette.paint(line.trim_end(), *tone).into_owned());
         }
     }
 

@@ -35,6 +35,16 @@ def timed(label: str, command: str, runs: int = 10, statuses: tuple[int, ...] = 
     return Timed(label, result["median"])
 
 
+def cpu_time(label: str, command: str) -> Timed:
+    """The least of three runs, over all threads."""
+
+    def once() -> float:
+        run = subprocess.run(["time", "-f", "%U %S", *shlex.split(command)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+        return sum(map(float, run.stderr.split()[-2:]))
+
+    return Timed(label, min(once() for _ in range(3)))
+
+
 def peak_mib(command: str) -> float:
     run = subprocess.run(["time", "-f", "%M", *shlex.split(command)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     return int(run.stderr.split()[-1]) / 1024

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time jobstats beside its peers, and check that they agree on the jobs. Run as root on Debian 12.
 
-    tests/bench/run.py [gridengine] [slurm] [saved] [page] [--data FOLDER]
+    tests/bench/run.py [gridengine] [slurm] [saved] [views] [page] [--data FOLDER]
 
 It installs what it needs, makes its data (14 GB, kept for the next run) and prints Markdown tables.
 """
@@ -15,12 +15,12 @@ import sys
 from pathlib import Path
 
 import samples
-from measure import Timed, agree, heading, jobs, output, own_peak_mib, peak_mib, row, timed
+from measure import Timed, agree, cpu_time, heading, jobs, output, own_peak_mib, peak_mib, row, timed
 
 ROOT = Path(__file__).resolve().parents[2]
 LAB = ROOT / "tests/lab"
 RECORDS, SEEDED, ARRAY = 2_000_000, 500_000, 1_500_000
-DUMPED, LISTED, PAGE_ROWS = 1_000_000, 100_000, 10_000
+DUMPED, DISTINCT, LISTED, PAGE_ROWS = 1_000_000, 200_000, 100_000, 10_000
 
 
 def accounting(data: Path, dialect: str, records: int = RECORDS) -> Path:
@@ -121,6 +121,10 @@ def slurm(jobstats: str, data: Path) -> None:
     peers = peer("reportseff", "-u heavy", 5), peer("slurmpast", "-u heavy --plain --no-cache", 3)
     measure("last 25 of heavy", "-u heavy", empty, *peers)
     measure("`-f -n 50` of heavy", "-u heavy -f -n 50", empty)
+    for label, which in (("a failure", "--state error"), ("a success", "-s")):
+        measure(f"the report of {label}", ids(f"{jobstats} -u heavy {which} -n 1")[0], empty)
+    measure("`last`", "last -u heavy", empty)
+    measure("`--summary` of heavy", "--summary -u heavy", empty, *peers, runs=3)
     measure("last 25 of lapsed", "-u lapsed", empty)
     measure("last 25 of sweeper", "-u sweeper", dump, peer("reportseff", "-u sweeper", 1), runs=5)
     measure("summary of the array", str(ARRAY), dump, peer("slurmpast", "-u sweeper --plain --no-cache", 1), runs=3)
@@ -131,7 +135,7 @@ def saved(jobstats: str, data: Path) -> None:
         command = f"{jobstats} --file {path} {arguments}"
         row(timed(label, command, 3), peak_mib(command), *others)
 
-    dump = samples.saved(data / "dump", lambda: samples.sacct_dump(DUMPED))
+    dump = samples.saved(data / "dump", lambda: samples.sacct_dump(samples.jobs(DUMPED)))
     mawk = f"mawk -F| '{{ cores[$2] += $11 }} END {{ for (user in cores) print user, cores[user] }}' {dump}"
     of_user = output(f"mawk -F| '$2 == \"abc123\" {{ print $8, $1 }}' {dump}").splitlines()
     agree("the dump", ids(f"{jobstats} --file {dump} -u abc123"), [line.split()[1] for line in sorted(of_user)[-25:]])
@@ -146,7 +150,7 @@ def saved(jobstats: str, data: Path) -> None:
 
     heading(f"One array of {DUMPED:,} tasks, a tenth of them failed")
     log = samples.saved(data / "array-log", lambda: samples.array_log(DUMPED))
-    table = samples.saved(data / "array-dump", lambda: samples.sacct_dump(DUMPED, is_array=True))
+    table = samples.saved(data / "array-dump", lambda: samples.sacct_dump(samples.jobs(DUMPED, is_array=True)))
     for form, path in (("Grid Engine's log", log), ("`sacct -P`", table)):
         measure(f"{form}: one task", path, f"-j {samples.ARRAY_ID}.{DUMPED // 2}")
         measure(f"{form}: the report", path, str(samples.ARRAY_ID))
@@ -154,6 +158,39 @@ def saved(jobstats: str, data: Path) -> None:
     heading(f"Other saved output, of {LISTED:,} jobs")
     measure("`qstat -f`: last 25", samples.saved(data / "qstat", lambda: samples.qstat_text(LISTED)), "")
     measure("`sacct --json`: last 25", samples.saved(data / "json", lambda: samples.sacct_json(LISTED)), "")
+
+
+def views(jobstats: str, data: Path) -> None:
+    def measure(label: str, command: str, *others: Timed) -> Timed:
+        ours = cpu_time(label, command)
+        row(ours, peak_mib(command), *others)
+        return ours
+
+    def distinct(count: int) -> str:
+        path = samples.saved(data / f"distinct-{count}", lambda: samples.sacct_dump(samples.with_distinct_names(count)))
+        return f"{jobstats} --file {path} -a"
+
+    heading(f"Each view of {DISTINCT:,} jobs with distinct names, in CPU time")
+    large, small = distinct(DISTINCT), distinct(DISTINCT // 10)
+    export = measure("`--json`", f"{large} --json")
+    for view in ("", "-i csv", "--sort eff", "--html", "--explain", "--explain --json", "--summary", "--summary --json",
+                 "--summary -i csv", "--summary --html", "--by name", "--by host", "--by month"):  # fmt: skip
+        measure(f"`-a {view}`", f"{large} {view}", export, cpu_time("a tenth as many", f"{small} {view}"))
+
+    heading("Odd shapes, in CPU time")
+    wide = samples.saved(data / "wide", lambda: samples.sacct_dump(samples.on_many_nodes(9000)))
+    measure("`--by host`, one failed job on 9,000 nodes", f"{jobstats} --file {wide} --by host")
+
+    def active(count: int) -> str:
+        site = data / f"queue-{count}"
+        site.mkdir(exist_ok=True)
+        samples.saved(site / "queue", lambda: samples.queue_behind_held_tasks(count))
+        for name, body in (("squeue", f". {ROOT}/fixtures/scripted/squeue.sh"), ("sacct", "")):
+            (site / name).write_text(f"#!/bin/sh\nPATH=/usr/bin:/bin\n{body}\n")
+            (site / name).chmod(0o755)
+        return f"env PATH={site} {jobstats} --scheduler slurm -u abc123 --active"
+
+    measure("`--active`, 50,000 jobs behind held tasks", active(50_000), cpu_time("a tenth as many", active(5000)))
 
 
 def page(jobstats: str, data: Path) -> None:
@@ -193,7 +230,7 @@ def in_lab(scheduler: str, data: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    benchmarks = {"gridengine": gridengine, "slurm": slurm, "saved": saved, "page": page}
+    benchmarks = {"gridengine": gridengine, "slurm": slurm, "saved": saved, "views": views, "page": page}
     parser.add_argument("parts", nargs="*", metavar="|".join(benchmarks), default=list(benchmarks))
     parser.add_argument("--data", type=Path, default=Path("/tmp/jobstats-bench"))
     parser.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)

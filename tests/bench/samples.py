@@ -4,7 +4,7 @@ import json
 import random
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -50,10 +50,28 @@ def span(seconds: int) -> str:
     return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 
-def sacct_dump(count: int, is_array: bool = False) -> Iterator[str]:
+def with_distinct_names(count: int) -> Iterator[Job]:
+    """Letters, since names that differ only in digits are one work."""
+    letters = str.maketrans("0123456789", "abcdefghij")
+    return (replace(job, user="abc123", name=f"run_{job.number}".translate(letters)) for job in jobs(count))
+
+
+def on_many_nodes(nodes: int) -> Iterator[Job]:
+    return (replace(job, host=f"n[1-{nodes}]", state="FAILED", status=1) for job in jobs(1))
+
+
+def queue_behind_held_tasks(count: int) -> Iterator[str]:
+    """For fixtures/scripted/squeue.sh. Each job waits for one task of a held array."""
+    yield "JobArrayID|UserName|State|Reason|SubmitTime|Dependency|Name\n"
+    for task in range(count):
+        yield f"1_{task}|abc123|PENDING|JobHeldUser|{START}||sweep\n"
+        yield f"{FIRST_ID + task}|abc123|PENDING|Dependency|{START}|afterok:1_{task}(unfulfilled)|next\n"
+
+
+def sacct_dump(listed: Iterator[Job]) -> Iterator[str]:
     """`sacct -P`, with two steps for each job."""
     yield HEADER + "\n"
-    for job in jobs(count, is_array):
+    for job in listed:
         instants = (job.submitted, job.started, job.started + job.wall)
         submitted, start, end = (time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(instant)) for instant in instants)
         name, cpu = f"{job.number}_{job.task}" if job.task else job.number, span(job.wall * job.cores * 3 // 4)

@@ -23,9 +23,10 @@ pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
         Some(_) => Query { phase: Phase::Any, ..query },
         None => options.with_default_limit(query),
     };
-    let mut jobs: Vec<_> = session.submissions(&query)?.into_iter().flatten().collect();
+    let mut jobs = Vec::new();
+    session.each_submission(&query, |submission| jobs.extend(submission))?;
     if query.ids.is_none() {
-        jobs.sort_by_key(|job| job.last.position);
+        jobs.sort_by_cached_key(|job| job.last.position);
     }
     session.investigate(&mut jobs)?;
     session.sort(&mut jobs, |job| &job.last);

@@ -7,6 +7,7 @@ use std::io::Write;
 use super::columns;
 use super::columns::GroupColumn;
 use crate::analysis::advice::NoAdvice;
+use crate::analysis::group::Group;
 use crate::analysis::summary::{Key, Summary, gives_requests};
 use crate::analysis::suspect::Suspect;
 use crate::output::delimited::Writer;
@@ -160,29 +161,42 @@ impl Overview<'_> {
     }
 
     /// A row for each group, and then the total.
-    pub fn rows(&self, columns: &[&GroupColumn]) -> Vec<Vec<(String, Tone)>> {
+    pub fn rows(&self, columns: &[&GroupColumn]) -> impl Iterator<Item = Vec<(String, Tone)>> {
         let Summary { groups, total } = self.summary;
-        let mut rows = vec![Vec::new(); groups.len() + 1];
+        let text = |column: &GroupColumn, group| column.cell(group).unwrap_or(UNKNOWN.into());
+        // How a name is shortened depends on the others in its column.
+        let names_in = |column: &&GroupColumn| {
+            column
+                .is_name()
+                .then(|| self.shortened(groups.iter().map(|group| text(column, group)).collect()).into_iter())
+        };
+        let mut names: Vec<_> = columns.iter().map(names_in).collect();
+        let row = move |group| {
+            let cells = columns.iter().zip(&mut names).map(|(column, names)| {
+                let name = names.as_mut().and_then(Iterator::next);
+                (name.unwrap_or_else(|| text(column, group)), self.tone(column, group))
+            });
+            cells.collect()
+        };
         let label_column = columns.iter().rposition(|column| column.is_name());
-        for (index, column) in columns.iter().enumerate() {
-            let cells =
-                self.shortened(groups.iter().map(|group| column.cell(group).unwrap_or(UNKNOWN.into())).collect());
-            for ((row, cell), group) in rows.iter_mut().zip(cells).zip(groups) {
-                let is_bad = match column.key {
-                    "failed" => !group.failures.is_empty() && self.session.options.format == Format::Text,
-                    "key" | "failure_rate" => self.key == Some(Key::Host) && group.suspect.is_some(),
-                    _ => false,
-                };
-                row.push((cell, if is_bad { Tone::Bad } else { Tone::Plain }));
-            }
+        let sums = columns.iter().enumerate().map(|(index, column)| {
             let sum = if Some(index) == label_column {
                 Some("TOTAL".into())
             } else {
                 column.cell(total)
             };
-            rows[groups.len()].push((sum.unwrap_or_default(), Tone::Strong));
-        }
-        rows
+            (sum.unwrap_or_default(), Tone::Strong)
+        });
+        groups.iter().map(row).chain([sums.collect()])
+    }
+
+    fn tone(&self, column: &GroupColumn, group: &Group) -> Tone {
+        let is_bad = match column.key {
+            "failed" => !group.failures.is_empty() && self.session.options.format == Format::Text,
+            "key" | "failure_rate" => self.key == Some(Key::Host) && group.suspect.is_some(),
+            _ => false,
+        };
+        if is_bad { Tone::Bad } else { Tone::Plain }
     }
 
     /// With the period, and the rule by which a job is in it.
@@ -212,6 +226,6 @@ impl Overview<'_> {
 
     fn shortened(&self, names: Vec<String>) -> Vec<String> {
         let is_whole = self.session.render.is_wide || self.session.options.format == Format::Html;
-        if is_whole { names } else { names::shortened(&names, NAME_WIDTH) }
+        if is_whole { names } else { names::shortened(names, NAME_WIDTH) }
     }
 }

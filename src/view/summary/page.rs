@@ -48,7 +48,7 @@ pub fn sections(overview: &Overview) -> Vec<Section> {
 
     let cells =
         |row: Vec<(String, Tone)>| row.into_iter().map(|(text, tone)| Cell::new(text, tone)).collect::<Vec<_>>();
-    let mut rows: Vec<_> = overview.rows(&columns).into_iter().map(cells).collect();
+    let mut rows: Vec<_> = overview.rows(&columns).map(cells).collect();
     let listing = Listing {
         headings: columns.iter().map(|column| column.title).collect(),
         left: columns.iter().filter(|column| column.is_name()).count(),
