@@ -19,29 +19,7 @@ pub fn whole<T: TryFrom<u64>>(digits: impl AsRef<[u8]>) -> Option<T> {
 
 /// A finite number that is not negative.
 pub fn decimal(text: &str) -> Option<f64> {
-    plain_decimal(text.as_bytes()).or_else(|| text.parse().ok().filter(|value| (0.0..LARGEST).contains(value)))
-}
-
-/// The quick way, for the `7224.140000` that logs are full of.
-fn plain_decimal(text: &[u8]) -> Option<f64> {
-    if !(1..19).contains(&text.len()) || text[0] == b'.' {
-        return None;
-    }
-    let mut digits = 0u64;
-    let mut divisor = 1u64;
-    let mut is_fraction = false;
-    for &byte in text {
-        match byte {
-            b'0'..=b'9' => {
-                digits = digits * 10 + u64::from(byte - b'0');
-                divisor = if is_fraction { divisor * 10 } else { 1 };
-            }
-            b'.' if !is_fraction => is_fraction = true,
-            _ => return None,
-        }
-    }
-    // Beyond 53 bits the division would round a whole number down.
-    (digits < 1 << 53).then(|| digits as f64 / divisor as f64)
+    text.parse().ok().filter(|value| (0.0..LARGEST).contains(value))
 }
 
 pub fn seconds(text: &str) -> Option<Duration> {

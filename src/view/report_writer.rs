@@ -1,4 +1,4 @@
-//! Writing report_writer, each in the form that was asked for.
+//! Writing reports, each in the form that was asked for.
 
 use std::io;
 use std::io::Write;

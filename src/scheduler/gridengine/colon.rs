@@ -11,7 +11,7 @@ use crate::input::log::{Entry, Misread};
 use crate::units::Bytes;
 use crate::values::{decimal, seconds, whole};
 
-/// SplitLine before the category, which are the same in every dialect.
+/// The fields before the category, which are the same in every dialect.
 const LEADING: usize = 39;
 /// A category holds a few raw colons at most; more means two records have run together.
 const COLONS_IN_CATEGORY: usize = 16;

@@ -13,7 +13,7 @@ use crate::input::dates::DateOrder;
 use crate::units::{Bytes, Seconds};
 use crate::values::{self, whole};
 
-/// FieldSet that a job's row fills and a step's leaves blank.
+/// The fields that a job's row fills and a step's leaves blank.
 pub const ONLY_ON_JOBS: [Field; 4] = [Field::User, Field::Partition, Field::Timelimit, Field::TimelimitRaw];
 
 pub struct Row {
