@@ -229,6 +229,11 @@ impl Query {
         first_start.max(self.ended_after)
     }
 
+    /// Whether the search can stop once it has found enough.
+    pub fn wants_only_the_end(&self) -> bool {
+        if self.ids.is_some() { !self.reused_ids } else { self.limit.is_some() }
+    }
+
     /// A source must give all the attempts of the jobs that an id names.
     pub fn limit_for_a_source(&self) -> Option<usize> {
         if self.ids.is_some() { None } else { self.limit }

@@ -142,22 +142,23 @@ pub fn some_of(items: &[impl ToString]) -> String {
     }
 }
 
-pattern!(BOTH_NUMBERS = r"\[(\w+)\|(\w+)\]");
-
 /// `was lost` for `[was|were] lost`.
 pub fn singular(phrase: &str) -> String {
-    with_form(phrase, "$1")
+    with_form(phrase, |(one, _)| one)
 }
 
 pub fn plural(phrase: &str) -> String {
-    with_form(phrase, "$2")
+    with_form(phrase, |(_, several)| several)
 }
 
-fn with_form(phrase: &str, form: &str) -> String {
-    // Most phrases have one form, and need no pattern to be compiled.
-    if phrase.contains('|') {
-        BOTH_NUMBERS.replace_all(phrase, form).into()
-    } else {
-        phrase.into()
-    }
+/// A pattern would take longer to compile than most tables take to show.
+fn with_form(phrase: &str, choose: for<'a> fn((&'a str, &'a str)) -> &'a str) -> String {
+    let mut pieces = phrase.split('[');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |text, piece| {
+        match piece.split_once(']').and_then(|(forms, rest)| Some((forms.split_once('|')?, rest))) {
+            Some((forms, rest)) => text + choose(forms) + rest,
+            None => text + "[" + piece,
+        }
+    })
 }

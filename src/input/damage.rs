@@ -25,7 +25,7 @@ impl fmt::Display for Place {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Damage {
     pub count: u64,
     /// The place and the cause of the earliest.

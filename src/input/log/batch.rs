@@ -16,7 +16,7 @@ const CLOCK_SAMPLES: usize = 6;
 /// About as many records as a block can hold.
 const MOST_RESERVED: usize = 1024;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Batch {
     pub attempts: Vec<Attempt>,
     /// Each with the index of its format.

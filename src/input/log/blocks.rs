@@ -14,6 +14,8 @@ use crate::input::workers;
 pub const BLOCK: usize = 256 * 1024;
 /// The kernel copies into a page-aligned buffer several times as fast as into any other.
 const PAGE: usize = 4096;
+/// The start of a block shows when it was written.
+const ENOUGH_TO_DATE: usize = 32 * 1024;
 /// Lines are counted quickly enough up to here.
 const FARTHEST_COUNTED: u64 = 64 << 20;
 
@@ -61,8 +63,9 @@ impl<'a> Blocks<'a> {
     /// About when the block was written. The last can be so short that it holds nothing but late records.
     pub fn time_of(&self, index: u64) -> Option<Timestamp> {
         let mut buffer = Vec::new();
-        let bytes = self.read(index * self.size as u64, self.size, &mut buffer).ok()?;
-        if bytes.len() == self.size { self.scanner.clock(bytes) } else { None }
+        let size = self.size.min(ENOUGH_TO_DATE);
+        let bytes = self.read(index * self.size as u64, size, &mut buffer).ok()?;
+        if bytes.len() == size { self.scanner.clock(bytes) } else { None }
     }
 
     /// Gives `visit` each block's batch in the order of `indexes`, until it returns false.

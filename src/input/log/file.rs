@@ -1,6 +1,7 @@
 //! One file of a log: what time it has reached at each block, and a pass over it from any of them.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::batch::{Batch, Scanner};
@@ -17,6 +18,7 @@ use crate::input::{Context, refusal};
 
 /// About how many times as long a log is when it has been unpacked.
 const PACKING_RATIO: u64 = 8;
+const MOST_BLOCKS_KEPT: u64 = 64;
 
 pub struct LogFile<'a> {
     path: PathBuf,
@@ -25,12 +27,27 @@ pub struct LogFile<'a> {
     block_size: usize,
     /// A packed predecessor is not kept, but unpacked each time that it is read.
     kept: OnceCell<Input>,
+    /// The batches of its last blocks, so that a wider window need not read them again.
+    tail: RefCell<Tail>,
+}
+
+#[derive(Default)]
+struct Tail {
+    first_block: Option<u64>,
+    batches: Vec<Batch>,
 }
 
 impl<'a> LogFile<'a> {
     /// It is not opened before it is needed.
     pub fn new(path: &Path, formats: &'a Formats<'a>, block_size: usize, cx: Context<'a>) -> Self {
-        Self { path: path.into(), formats, cx, block_size, kept: OnceCell::new() }
+        Self {
+            path: path.into(),
+            formats,
+            cx,
+            block_size,
+            kept: OnceCell::new(),
+            tail: RefCell::default(),
+        }
     }
 
     /// Uses this input in place of the file at its path.
@@ -98,7 +115,16 @@ impl<'a> LogFile<'a> {
             Body::Seekable(store) => {
                 let before = store.file().and_then(Snapshot::of);
                 let blocks = Blocks::new(&store, &scanner, self.block_size).map_err(failed)?;
-                blocks.each(first..blocks.count(), inspect).map_err(failed)?;
+                if cx.query.wants_only_the_end() && first + MOST_BLOCKS_KEPT >= blocks.count() {
+                    self.tail
+                        .borrow_mut()
+                        .extend_back_to(first, &blocks)
+                        .map_err(failed)?
+                        .cloned()
+                        .all(inspect);
+                } else {
+                    blocks.each(first..blocks.count(), inspect).map_err(failed)?;
+                }
                 if let Some(before) = before {
                     before.check(store.file(), &name, cx.console);
                 }
@@ -113,5 +139,19 @@ impl<'a> LogFile<'a> {
         }
         damage.report(&name, cx.console);
         Ok(())
+    }
+}
+
+impl Tail {
+    fn extend_back_to(&mut self, first: u64, blocks: &Blocks) -> io::Result<impl Iterator<Item = &Batch>> {
+        let mut earlier = Vec::new();
+        blocks.each(first..self.first_block.unwrap_or(blocks.count()), |mut batch| {
+            batch.attempts.shrink_to_fit();
+            earlier.push(batch);
+            true
+        })?;
+        self.batches.splice(..0, earlier);
+        self.first_block = Some(first);
+        Ok(self.batches.iter())
     }
 }

@@ -48,6 +48,7 @@ pub enum Entry {
 }
 
 /// A record that tells only a part of an attempt, such as its start or one of its parallel tasks.
+#[derive(Clone)]
 pub struct Fragment {
     /// What it says of the attempt.
     pub attempt: Attempt,

@@ -22,8 +22,8 @@ use crate::model::identity::ID_LIFETIME;
 use crate::units::Seconds;
 
 /// Most questions about the last jobs are answered by this many blocks.
-const FIRST_WINDOW: u64 = 4;
-/// Each window is this many times as long as the one before, which it reads again.
+const FIRST_WINDOW: u64 = 3;
+/// Each window is this many times as long as the one before.
 const WIDENING: u64 = 4;
 
 pub struct Walk<'a> {
@@ -77,21 +77,27 @@ impl<'a> Walk<'a> {
             Some(earliest) => before(earliest.minus(longest_gap.unwrap_or(LAG)), logs),
             None => Start { log: logs.len() - 1, block: 0 },
         };
-        let wants_only_the_end = if query.ids.is_some() { !query.reused_ids } else { query.limit.is_some() };
-        if !wants_only_the_end {
+        if !query.wants_only_the_end() {
             return self.forward(logs, floor, self.cx, sink);
         }
         let mut window = FIRST_WINDOW.min(logs[0].size().0).max(1);
+        let mut start = back_from_the_end(window, &logs[..=floor.log]).not_before(floor);
         loop {
-            let start = back_from_the_end(window, floor, logs);
             // Only the notes of the last pass are wanted, since it covers all the others.
             let console = Console::silent(self.cx.console);
             let found = self.last_attempts(logs, start, Context { console: &console, ..self.cx })?;
-            if start == floor || self.is_enough(&found, longest_gap, || logs[start.log].time_at(start.block)) {
+            let earlier_start = if !self.has_them_all(&found) {
+                window = window.saturating_mul(WIDENING);
+                back_from_the_end(window, &logs[..=floor.log])
+            } else {
+                self.earliest_record(&found, longest_gap)
+                    .map_or(start, |needed| start.reaching(needed, logs))
+            };
+            if start == floor || (self.has_them_all(&found) && earlier_start.not_before(start) == earlier_start) {
                 self.cx.console.absorb(console);
                 return found.into_iter().try_for_each(sink);
             }
-            window = window.saturating_mul(WIDENING);
+            start = earlier_start.not_before(floor);
         }
     }
 
@@ -108,31 +114,24 @@ impl<'a> Walk<'a> {
         Ok(last.into())
     }
 
-    /// Whether nothing before the pass, which began at `began`, can change the answer.
-    fn is_enough(
-        &self,
-        found: &[Attempt],
-        longest_gap: Option<Seconds>,
-        began: impl Fn() -> Option<Timestamp>,
-    ) -> bool {
+    fn has_them_all(&self, found: &[Attempt]) -> bool {
         let query = self.cx.query;
+        match &query.ids {
+            Some(ids) => ids.are_all_among(found) && !query.may_lack_tasks(found),
+            None => Some(found.len()) == query.limit,
+        }
+    }
+
+    /// No record that was written before this can change these attempts, or add one to their jobs.
+    fn earliest_record(&self, found: &[Attempt], longest_gap: Option<Seconds>) -> Option<Timestamp> {
         let fragments = self.formats.fragments(self.cx);
-        let earliest_record = |attempt: &Attempt| match (&query.ids, longest_gap) {
+        let of_one = |attempt: &Attempt| match (&self.cx.query.ids, longest_gap) {
             // Any other attempt with this number is of an older job.
             (Some(_), _) => Some(attempt.submitted.or(attempt.ended)?.minus(ID_LIFETIME)),
             (None, Some(longest_gap)) => Some(attempt.finished_at()?.minus(longest_gap)),
             (None, None) => fragments.reach(attempt),
         };
-        let has_them_all = match &query.ids {
-            Some(ids) => ids.are_all_among(found) && !query.may_lack_tasks(found),
-            None => Some(found.len()) == query.limit,
-        };
-        has_them_all
-            && found
-                .iter()
-                .filter_map(earliest_record)
-                .min()
-                .is_none_or(|needed| began().is_some_and(|began| began < needed))
+        found.iter().filter_map(of_one).min()
     }
 
     fn forward(&self, logs: &[LogFile], start: Start, cx: Context, sink: Sink) -> Result<()> {
@@ -179,16 +178,30 @@ fn before(time: Timestamp, logs: &[LogFile]) -> Start {
     Start { log, block }
 }
 
-/// About so many blocks before the end, and never before `floor`.
-fn back_from_the_end(mut blocks: u64, floor: Start, logs: &[LogFile]) -> Start {
-    for (log, file) in logs[..=floor.log].iter().enumerate() {
+/// About so many blocks before the end.
+fn back_from_the_end(mut blocks: u64, logs: &[LogFile]) -> Start {
+    for (log, file) in logs.iter().enumerate() {
         let (count, can_seek) = file.size();
         if blocks <= count {
             // A window that has a good part of the file might as well have it all.
-            let block = if can_seek && blocks * 2 < count { count - blocks } else { 0 };
-            return Start { log, block: if log == floor.log { block.max(floor.block) } else { block } };
+            return Start { log, block: if can_seek && blocks * 2 < count { count - blocks } else { 0 } };
         }
         blocks -= count;
     }
-    floor
+    Start { log: logs.len() - 1, block: 0 }
+}
+
+impl Start {
+    fn not_before(self, floor: Self) -> Self {
+        if (self.log, floor.block) > (floor.log, self.block) { floor } else { self }
+    }
+
+    /// This place, if nothing after `time` comes before it, or else one of which that is so.
+    fn reaching(self, time: Timestamp, logs: &[LogFile]) -> Self {
+        if logs[self.log].time_at(self.block).is_some_and(|began| began < time) {
+            self
+        } else {
+            before(time, logs)
+        }
+    }
 }
