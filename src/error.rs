@@ -10,6 +10,8 @@ pub enum Error {
     Usage(String),
     /// Something could not be read or written, or the job does not exist.
     Failed(String),
+    /// A file has no record of any job. It may be what a job printed.
+    NoRecords(String),
     /// Standard output could not be written.
     Output(io::Error),
 }
@@ -24,7 +26,7 @@ impl Error {
             Self::Usage(_) => 2,
             // `jobstats | head` got what it wanted.
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => 0,
-            Self::Failed(_) | Self::Output(_) => 1,
+            Self::Failed(_) | Self::NoRecords(_) | Self::Output(_) => 1,
         }
     }
 }
@@ -32,7 +34,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Usage(message) | Self::Failed(message) => f.write_str(message),
+            Self::Usage(message) | Self::Failed(message) | Self::NoRecords(message) => f.write_str(message),
             Self::Output(error) => write!(f, "cannot write the output: {error}"),
         }
     }

@@ -230,7 +230,7 @@ pub const SECTIONS: &[FlagGroup] = &[
             "They are never run; pipe them into sh. See RERUNS."),
         flag(Script, "script", "The job's script, where the record does not name it").takes("PATH", Offer::Files),
         flag(Log, "log", "The job's output, or its folder, where it is not found").takes("PATH", Offer::Files).more(
-            "It can be repeated."),
+            "It can be repeated. With no job named, the cause in the file is shown by itself; - is then standard input."),
         flag(FailedTasks, "failed-tasks", "With an id, list the tasks to rerun, as the scheduler takes them")
             .more("These are the tasks whose last attempt failed, or likely failed: one list, or a range a line where the \
                    scheduler takes one range at a time. It prints none only when nothing is left, and unknown, with \

@@ -22,13 +22,20 @@ pub fn take(options: &mut Options, operands: &[OsString]) -> Result<(), String> 
         {
             ids.push(id);
             options.given.logs.push(operand.into());
+        } else if let Some(list) = id_list(&word) {
+            ids.extend(list);
+        } else if Path::new(operand).is_file() {
+            options.given.logs.push(operand.into());
         } else {
-            ids.extend(id_list(&word).ok_or_else(|| refusal(&word))?);
+            return Err(refusal(&word));
         }
     }
     options.ids = Ids::new(ids);
     if options.ids.is_some() && options.user.is_some() {
         return Err("a job id and -u cannot be used together".into());
+    }
+    if options.ids.is_none() && !options.wants_last && !operands.is_empty() && !options.has_only_logs() {
+        return Err("a file with no job's id in its name is read by itself, or as the output of the id beside it; saved records need --file".into());
     }
     if options.ids.is_some() && options.wants_last {
         return Err("give either `last` or job ids".into());

@@ -1,9 +1,9 @@
 //! Which of the errors in a job's output is the cause. Distances are in lines of progress.
 
-use super::rules::Severity;
-use super::transcript::{Mark, Transcript};
+use super::rules::{Rules, Severity};
+use super::transcript::{Death, Mark, Transcript};
 use crate::analysis::limits::Limit;
-use crate::model::{Attempt, Cause, Outcome};
+use crate::model::{Attempt, Cause, JobOutput, Outcome};
 
 /// Errors this close together are one event, and an event this close to the end may have ended the job.
 const NEAR: usize = 30;
@@ -16,32 +16,65 @@ const LAST_WORDS: usize = 12;
 /// A job that printed more than this elsewhere may well have done without a command that was not run.
 const QUIET: usize = 20;
 
-pub fn cause(attempt: &Attempt, transcripts: &[Transcript]) -> Option<Cause> {
+/// What the job's record says of its end.
+#[derive(Clone, Copy)]
+pub enum Recorded {
+    KilledForMemory,
+    Failure {
+        status: Option<i32>,
+    },
+    Success,
+    /// Such as a time limit, which stands whatever the output shows.
+    OtherEnding,
+    Nothing,
+}
+
+impl Recorded {
+    pub fn of(attempt: &Attempt) -> Self {
+        match attempt.outcome() {
+            _ if Limit::reached_by(attempt) == Some(Limit::Memory) => Self::KilledForMemory,
+            Outcome::Error | Outcome::Killed => Self::Failure { status: attempt.ending.status },
+            Outcome::Success => Self::Success,
+            _ => Self::OtherEnding,
+        }
+    }
+}
+
+/// Each file is a path and the parts of it that were read.
+pub fn read(files: Vec<(String, Vec<String>)>, recorded: Recorded, rules: &Rules) -> JobOutput {
+    let transcripts: Vec<_> = files.into_iter().map(|(path, parts)| Transcript::new(path, &parts, rules)).collect();
+    let files = transcripts.iter().map(Transcript::tail).collect();
+    JobOutput { files, cause: cause(recorded, &transcripts), ..JobOutput::default() }
+}
+
+fn cause(recorded: Recorded, transcripts: &[Transcript]) -> Option<Cause> {
     let all_progress: usize = transcripts.iter().map(|transcript| transcript.progress).sum();
     let best_of = |transcript| {
-        let errors = Errors::of(transcript);
-        let mark = match attempt.outcome() {
-            _ if Limit::reached_by(attempt) == Some(Limit::Memory) => errors.first(Severity::Kill),
-            Outcome::Error | Outcome::Killed => errors.of_failure(attempt.ending.status),
-            Outcome::Success => errors.of_success(all_progress - errors.end <= QUIET),
-            // The record's own verdict stands.
-            _ => None,
+        let errors = Errors::of(transcript, all_progress);
+        let is_quiet_elsewhere = all_progress - errors.end <= QUIET;
+        let mark = match recorded {
+            Recorded::KilledForMemory => errors.first(Severity::Kill),
+            Recorded::Failure { status } => errors.of_failure(status),
+            Recorded::Success => errors.of_success(is_quiet_elsewhere),
+            Recorded::OtherEnding => None,
+            Recorded::Nothing => errors.of_unknown_ending(is_quiet_elsewhere),
         };
         Some((transcript, mark?))
     };
-    let (transcript, mark) = transcripts.iter().filter_map(best_of).min_by_key(|(_, mark)| rank(mark.kind))?;
+    let (transcript, mark) = transcripts.iter().filter_map(best_of).min_by_key(|(_, mark)| rank(mark))?;
     Some(transcript.cause(mark))
 }
 
 /// Between files, whose lines cannot be put in one order.
-fn rank(kind: Severity) -> u8 {
-    match kind {
+fn rank(mark: &Mark) -> u8 {
+    match mark.kind {
+        _ if mark.may_be_of_start_up => 5,
         Severity::OfSite => 0,
-        Severity::Kill => 1,
+        Severity::Kill | Severity::Stop => 1,
         Severity::Fatal | Severity::Serious => 2,
-        Severity::Setup | Severity::General | Severity::Exception => 3,
+        Severity::Setup | Severity::Exception => 3,
         Severity::NotRun | Severity::Complaint => 4,
-        _ => 5,
+        _ => 6,
     }
 }
 
@@ -50,20 +83,27 @@ struct Errors<'a> {
     end: usize,
     /// It ends with the scheduler ending the job, which had survived all before that.
     was_stopped: bool,
+    /// The job printed much besides, in this file or another.
+    has_worked: bool,
 }
 
 impl<'a> Errors<'a> {
-    fn of(transcript: &'a Transcript) -> Self {
+    fn of(transcript: &'a Transcript, all_progress: usize) -> Self {
         let mut stopped_at = None;
         let is_no_effect = |mark: &&Mark| {
             if mark.kind == Severity::Stop {
                 stopped_at = Some(mark.at);
             }
-            mark.kind == Severity::Kill || stopped_at.is_none_or(|at| mark.at > at + NEAR)
+            matches!(mark.kind, Severity::Kill | Severity::Stop) || stopped_at.is_none_or(|at| mark.at > at + NEAR)
         };
         let marks = transcript.marks.iter().filter(is_no_effect).collect();
         let end = transcript.progress;
-        Self { marks, end, was_stopped: stopped_at.is_some_and(|at| end - at <= NEAR) }
+        Self {
+            marks,
+            end,
+            was_stopped: stopped_at.is_some_and(|at| end - at <= NEAR),
+            has_worked: all_progress > QUIET,
+        }
     }
 
     fn of_failure(&self, status: Option<i32>) -> Option<&'a Mark<'a>> {
@@ -81,10 +121,13 @@ impl<'a> Errors<'a> {
                     None
                 }
             })
-            .or_else(|| self.last_crash().filter(|mark| self.is_within(mark, 2 * NEAR)))
+            .or_else(|| {
+                self.last_crash()
+                    .filter(|mark| self.is_within(mark, 2 * NEAR) || mark.death == Death::Certain)
+            })
             .or_else(|| self.first_near_the_end(&[Severity::NotRun, Severity::Complaint]))
-            .or_else(|| self.last_crash().filter(|mark| mark.is_death))
-            .or_else(|| self.all(&[Severity::Effect]).next())
+            .or_else(|| self.last_crash().filter(|mark| mark.death > Death::NotShown))
+            .or_else(|| self.told_by_an_effect())
             .or_else(|| self.first_near_the_end(&[Severity::Setup]))
             .or_else(|| self.first_near_the_end(&[Severity::Vague]))?;
         Some(self.traced_to_setup(chosen))
@@ -92,36 +135,70 @@ impl<'a> Errors<'a> {
 
     /// A false alarm is worse than a miss, so this takes proof.
     fn of_success(&self, is_quiet_elsewhere: bool) -> Option<&'a Mark<'a>> {
-        let shows_a_crash = |mark: &&Mark| {
-            mark.is_death && self.is_within(mark, if mark.kind == Severity::Fatal { LAST_WORDS } else { HIDDEN_DEATH })
+        let proves_a_death = |mark: &&Mark| match mark.death {
+            _ if mark.may_be_of_start_up && self.has_worked => false,
+            Death::NotShown => false,
+            Death::IfLast => self.is_within(mark, LAST_WORDS),
+            Death::IfNearTheEnd => self.is_within(mark, HIDDEN_DEATH),
+            Death::Certain => true,
         };
-        let chosen = if self.first(Severity::Kill).is_some() || self.marks.iter().any(shows_a_crash) {
-            self.first(Severity::OfSite).or(self.first(Severity::Kill)).or(self.last_crash())?
-        } else {
-            self.all(&[Severity::NotRun])
-                .find(|mark| is_quiet_elsewhere && self.is_within(mark, ADJACENT))?
+        let last_death = self.marks.iter().copied().rfind(proves_a_death);
+        let chosen = match self.first(Severity::Kill).or(last_death) {
+            Some(death) => {
+                let of_scheduler = self.first(Severity::OfSite).or(self.first(Severity::Kill));
+                of_scheduler
+                    .or_else(|| self.crash_up_to(death.at + ADJACENT))
+                    .or_else(|| self.told_by_an_effect())?
+            }
+            None => self
+                .all(&[Severity::NotRun])
+                .find(|mark| is_quiet_elsewhere && self.is_within(mark, ADJACENT))?,
         };
         Some(self.traced_to_setup(chosen))
     }
 
-    /// The most telling line of the last event in which a program may have died.
+    /// With no record to say that it failed, an error that proves no death must be the job's last words.
+    fn of_unknown_ending(&self, is_quiet_elsewhere: bool) -> Option<&'a Mark<'a>> {
+        if self.was_stopped {
+            return self.first(Severity::Kill).or(self.all(&[Severity::Stop]).next_back());
+        }
+        let ends_in_an_error =
+            self.marks.last().is_some_and(|mark| self.is_within(mark, 1) && !mark.may_be_of_start_up);
+        self.of_success(is_quiet_elsewhere)
+            .or(if ends_in_an_error { self.of_failure(None) } else { None })
+    }
+
     fn last_crash(&self) -> Option<&'a Mark<'a>> {
-        let crashes: Vec<_> = self
-            .all(&[Severity::Fatal, Severity::Serious, Severity::General, Severity::Exception])
-            .collect();
+        self.crash_up_to(self.end)
+    }
+
+    /// The most telling error of the last event in which a program may have died.
+    fn crash_up_to(&self, progress: usize) -> Option<&'a Mark<'a>> {
+        let crashes = self.all(&[Severity::Fatal, Severity::Serious, Severity::Exception]);
+        let crashes: Vec<_> = crashes.filter(|mark| mark.at <= progress).collect();
         let event = crashes.chunk_by(|before, after| after.at - before.at <= NEAR).next_back()?;
-        let specific = event.iter().find(|mark| matches!(mark.kind, Severity::Fatal | Severity::Serious));
-        // R gives the error, then a warning with its cause, and then says that it has stopped.
-        let last = event.iter().position(|mark| mark.is_death).unwrap_or(event.len() - 1);
-        let general = match event[..=last] {
-            [.., raised, halt] if halt.kind == Severity::General && halt.at - raised.at <= ADJACENT => raised,
-            _ => event[last],
+        let event = without_start_up(event);
+        let fatal = first_of_the_last_deaths(event).or(event.last().copied())?;
+        // One failure leaves the next program without its input.
+        let is_telling = |mark: &&Mark| {
+            let follows_from_it =
+                fatal.is_before(mark) && fatal.death > Death::IfLast && mark.rule.key == "file_not_found";
+            mark.kind != Severity::Exception && !follows_from_it
         };
-        let led_to_it = |mark: &&Mark| mark.is_before(event[last]) && general.at.saturating_sub(mark.at) <= ADJACENT;
+        let led_to_it = |mark: &&Mark| mark.is_before(fatal) && fatal.at - mark.at <= ADJACENT;
+        let specific = event.iter().copied().find(is_telling);
         specific
-            .copied()
             .or(self.all(&[Severity::NotRun, Severity::Complaint]).find(led_to_it))
-            .or(Some(general))
+            .or(Some(fatal))
+    }
+
+    /// A wrapper's last word is shown only if no line beside it says more.
+    fn told_by_an_effect(&self) -> Option<&'a Mark<'a>> {
+        let effect = self.first(Severity::Effect)?;
+        let is_beside_it = |mark: &&Mark| mark.at.abs_diff(effect.at) <= ADJACENT;
+        let complaint = self.all(&[Severity::NotRun, Severity::Complaint]).find(is_beside_it);
+        let says_more = |mark: &&Mark| is_beside_it(mark) && effect.rule.key == "program_error";
+        complaint.or(self.all(&[Severity::Vague]).find(says_more)).or(Some(effect))
     }
 
     fn traced_to_setup(&self, chosen: &'a Mark<'a>) -> &'a Mark<'a> {
@@ -166,4 +243,24 @@ impl<'a> Errors<'a> {
     fn is_within(&self, mark: &Mark, distance: usize) -> bool {
         self.end - mark.at <= distance
     }
+}
+
+fn without_start_up<'a, 'b>(event: &'b [&'a Mark<'a>]) -> &'b [&'a Mark<'a>] {
+    match event {
+        [first, rest @ ..] if first.may_be_of_start_up && !rest.is_empty() => rest,
+        _ => event,
+    }
+}
+
+/// The job ended with its last death. That program's first error is the one to show, or the failure of an earlier
+/// program that left it without a file.
+fn first_of_the_last_deaths<'a>(event: &[&'a Mark<'a>]) -> Option<&'a Mark<'a>> {
+    let deaths = event.iter().copied().filter(|mark| mark.death > Death::NotShown).rev();
+    deaths.reduce(|later, earlier| {
+        if earlier.program == later.program || later.rule.key == "file_not_found" {
+            earlier
+        } else {
+            later
+        }
+    })
 }

@@ -7,15 +7,17 @@ use std::sync::{Arc, Mutex, OnceLock};
 use foldhash::HashMap;
 
 use super::access::Access;
+use super::choose::Recorded;
 use super::disk::Disk;
 use super::find::{Finder, Search};
 use super::rules::Rules;
-use super::transcript::Transcript;
 use super::{choose, scripts};
 use crate::clock::Timestamp;
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::history::Source;
-use crate::input::{Context, workers};
+use crate::input::open::Input;
+use crate::input::{Context, job_output, workers};
 use crate::model::{Attempt, Job, JobOutput, Launch, Outcome, Script, Workers};
 use crate::selector::Ids;
 use crate::sys;
@@ -183,18 +185,8 @@ impl Investigation<'_> {
                 .get_or_init(|| Rules::new(&cx.config.causes))
                 .as_ref()
                 .map_err(|error| Error::Usage(error.to_string()))?;
-            let transcripts: Vec<_> =
-                files.into_iter().map(|(path, parts)| Transcript::new(path, &parts, rules)).collect();
-            let files = transcripts.iter().map(Transcript::tail).collect();
-            Ok((
-                JobOutput {
-                    files,
-                    cause: choose::cause(attempt, &transcripts),
-                    looked_for: Vec::new(),
-                    ..output
-                },
-                folder,
-            ))
+            let shown = choose::read(files, Recorded::of(attempt), rules);
+            Ok((JobOutput { passed_over: output.passed_over, ..shown }, folder))
         };
         let mut found = Vec::with_capacity(attempts.len());
         workers::each_in_order(0..attempts.len() as u64, read, |result| {
@@ -243,4 +235,16 @@ fn refine_request(attempt: &mut Attempt) {
         request.syntax.workers = Some(Workers::Ranks);
     }
     attempt.request = request;
+}
+
+/// For the files of one job that has no record.
+pub fn without_a_record(inputs: Vec<Input>, config: &Config) -> Result<JobOutput> {
+    let read = |input: Input| {
+        let name = input.name.clone();
+        job_output::parts(input)
+            .map(|parts| (name.clone(), parts))
+            .map_err(|error| Error::cannot_read(name, error))
+    };
+    let files = inputs.into_iter().map(read).collect::<Result<_>>()?;
+    Ok(choose::read(files, Recorded::Nothing, &Rules::new(&config.causes)?))
 }

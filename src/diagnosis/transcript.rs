@@ -1,9 +1,10 @@
-//! One output file as lines, with those marked that some rule fits.
+//! One output file as lines, with a mark for each error in it.
 
-use super::rules::{Rule, Rules, Severity};
-use crate::input::lines::without_colour;
+use super::block::{self, Block};
+use super::lines::{self, cut_around};
+use super::rules::{Cure, Fitting, Rule, Rules, Severity, Shows};
 use crate::model::{Cause, OutputTail, Remedy};
-use crate::text::{contains_any, pattern};
+use crate::text::pattern;
 use crate::units::Bytes;
 use crate::values::size;
 
@@ -11,19 +12,24 @@ const LAST_LINES: usize = 8;
 /// Above this, a refused allocation is a bug, and no reason to ask for more.
 const ABSURD: Bytes = Bytes::GIB.times(16 * 1024);
 const LINES_BEFORE: usize = 2;
+const LONGEST_NAME: usize = 80;
 /// The part of a file that was not read counts as this much progress.
 const UNREAD: usize = 10_000;
-/// Where a carriage return is followed by one of these, it ends a word of a script, not a progress bar.
-const AFTER_A_WORD: [char; 5] = [':', '\'', '"', '\u{2019}', '/'];
 
 pattern!(NOTICE = r"(?-u:\b)(INFO|DEBUG|WARN|WARNING|[Ww]arning|[Rr]etrying)(?-u:\b)|Warning: ");
 // The body of a traceback, a rule across the page, or a line of a site's epilogue.
 pattern!(
     FILLER =
-        r"^(\[[a-z0-9]+\]:)?(  |\t|frame #|Traceback |[^A-Za-z0-9]*$|[ +|#*]*[A-Za-z][A-Za-z ._()/%-]{1,30}(:| =) )"
+        r"^(\[[a-z0-9]+\]:?)?(  |\t|frame #|Traceback |[^A-Za-z0-9]*$|[ +|#*]*[A-Za-z][A-Za-z ._()/%-]{1,30}(:| =) )"
 );
 // A row of results can be indented too.
 pattern!(FIGURE = r"^[ \t]*-?[0-9]+(\.[0-9]|[ \t]+-?[0-9])");
+// A frame of a trace, or a quoted command. The words in it are no message.
+pattern!(
+    CODE =
+        r#"^(\[[a-z0-9]+\]:?)?\s*(at [a-z]|\[?[0-9]+[.\]] |#[0-9]|From |in file |Calls:|@ |File "|Last command|[.>] )"#
+);
+pattern!(SITE_SCRIPT = r#"File "/(opt|usr|etc|apps?|sw|software|cm|cvmfs|cluster)/"#);
 
 pub struct Transcript<'a> {
     pub path: String,
@@ -34,23 +40,27 @@ pub struct Transcript<'a> {
 }
 
 pub struct Mark<'a> {
+    /// The line to show.
     index: usize,
     pub rule: &'a Rule,
-    /// The rule's own, unless the rest of the line makes it graver.
+    /// The rule's own, unless its block or the rest of its line makes it graver.
     pub kind: Severity,
-    /// It shows that a program died.
-    pub is_death: bool,
+    pub death: Death,
+    pub program: Option<&'a str>,
+    message: Option<String>,
     /// The progress before it.
     pub at: usize,
+    /// It is the first thing in the file, and from a script that was installed for everybody.
+    pub may_be_of_start_up: bool,
 }
 
-/// What is known of the traceback being read.
-#[derive(Clone, Copy, PartialEq)]
-enum Traceback {
-    Outside,
-    Survived,
-    /// Its first frame is the top of a Python program, so nothing caught it.
-    Uncaught,
+/// How surely a mark shows that a program died.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Death {
+    NotShown,
+    IfLast,
+    IfNearTheEnd,
+    Certain,
 }
 
 impl<'a> Transcript<'a> {
@@ -58,104 +68,144 @@ impl<'a> Transcript<'a> {
         let mut transcript = Self { path, lines: Vec::new(), marks: Vec::new(), progress: 0 };
         for (index, part) in parts.iter().enumerate() {
             transcript.progress += index * UNREAD;
-            let mut traceback = Traceback::Outside;
-            for line in without_colour(part).split('\n') {
-                transcript.push(line, &mut traceback, rules);
-            }
+            transcript.add(lines::of(part, |piece| rules.fitting(piece).rule.is_some()), rules);
         }
         transcript
     }
 
-    /// A progress bar redraws its line after a carriage return: only its last state is kept.
-    fn push(&mut self, line: &str, traceback: &mut Traceback, rules: &'a Rules) {
-        let mut rest = line.trim_end();
-        while !rest.is_empty() {
-            let mut returns = rest.match_indices('\r').map(|(at, _)| at);
-            let end = returns.find(|&at| !rest[at + 1..].starts_with(AFTER_A_WORD)).unwrap_or(rest.len());
-            let piece = &rest[..end];
-            rest = rest.get(end + 1..).unwrap_or_default();
-            let is_marked = self.mark(piece, traceback, rules);
-            if is_marked || rest.is_empty() || !(piece.is_empty() || piece.contains('%')) {
-                self.lines.push(piece.into());
+    fn add(&mut self, lines: Vec<String>, rules: &'a Rules) {
+        let fitting: Vec<_> = lines.iter().map(|line| rules.fitting(line)).collect();
+        let blocks = block::find_all(&lines, &fitting);
+        // What each line is a part of. An error beats a notice that it lies in.
+        let mut within = vec![None; lines.len()];
+        for block in &blocks {
+            within[block.lines.clone()].fill(Some(block.shows));
+        }
+        let mut errors = blocks
+            .iter()
+            .filter(|block| !matches!(block.shows, Shows::Notice | Shows::Nothing))
+            .peekable();
+        for (index, line) in lines.iter().enumerate() {
+            while let Some(block) = errors.next_if(|block| block.message_line <= index) {
+                self.mark_block(block, &lines, &fitting, rules);
+            }
+            if matches!(within[index], None | Some(Shows::Notice)) {
+                let is_progress = self.mark_line(index, line, &fitting[index]);
+                self.progress += usize::from(is_progress && within[index].is_none());
             }
         }
+        self.lines.extend(lines);
     }
 
-    fn mark(&mut self, line: &str, traceback: &mut Traceback, rules: &'a Rules) -> bool {
-        let is_first_frame = self.lines.last().is_some_and(|last| last.ends_with("Traceback (most recent call last):"));
-        if is_first_frame && *traceback != Traceback::Survived {
-            let follows_a_log_line = self
-                .lines
-                .iter()
-                .nth_back(1)
-                .is_some_and(|before| contains_any(before, &["WARN", "ERROR"]));
-            let is_top = contains_any(line, &["in <module>", "in _run_module_as_main"]) && !follows_a_log_line;
-            *traceback = if is_top { Traceback::Uncaught } else { Traceback::Outside };
-        }
-        let fitting = rules.fitting(line);
-        let has = |kind| fitting.iter().any(|rule| rule.kind == kind);
-        let Some(&rule) = fitting.first() else {
-            if !FILLER.is_match(line) || FIGURE.is_match(line) {
-                self.progress += 1;
-                *traceback = Traceback::Outside;
-            }
-            return false;
-        };
-        let is_raised = has(Severity::Exception) || has(Severity::General);
-        let context = if is_raised {
-            std::mem::replace(traceback, Traceback::Outside)
-        } else {
-            *traceback
-        };
+    /// Returns whether the line shows the job at work.
+    fn mark_line(&mut self, index: usize, line: &str, fitting: &Fitting<'a>) -> bool {
+        let Some((_, rule)) = fitting.rule else { return !FILLER.is_match(line) || FIGURE.is_match(line) };
         let kind = match rule.kind {
-            Severity::Aside => {
-                *traceback = Traceback::Survived;
-                return false;
-            }
-            Severity::Kill | Severity::Stop | Severity::OfSite | Severity::Setup => rule.kind,
+            Severity::Kill | Severity::Stop | Severity::OfSite | Severity::Setup | Severity::Effect => rule.kind,
             Severity::Harmless => return false,
-            _ if context == Traceback::Survived => return false,
-            _ if !is_raised && NOTICE.is_match(line) && rule.kind != Severity::Effect => {
-                self.progress += 1;
-                return false;
-            }
-            Severity::Complaint | Severity::NotRun if is_raised => Severity::Serious,
+            _ if !fitting.is_exception && NOTICE.is_match(line) => return true,
+            Severity::Complaint | Severity::NotRun if fitting.is_exception => Severity::Serious,
             kind => kind,
         };
-        let is_death = matches!(kind, Severity::Kill | Severity::Fatal | Severity::OfSite)
-            || has(Severity::General)
-            || (is_raised && context == Traceback::Uncaught);
-        self.marks.push(Mark { index: self.lines.len(), rule, kind, is_death, at: self.progress });
-        true
+        let death = match kind {
+            Severity::Kill | Severity::OfSite => Death::IfNearTheEnd,
+            Severity::Fatal => Death::IfLast,
+            _ => Death::NotShown,
+        };
+        let index = self.lines.len() + index;
+        self.marks.push(Mark {
+            index,
+            rule,
+            kind,
+            death,
+            program: None,
+            message: None,
+            at: self.progress,
+            may_be_of_start_up: false,
+        });
+        false
+    }
+
+    /// The most specific rule that fits a line of the block names its cause.
+    fn mark_block(&mut self, block: &Block<'a>, lines: &[String], fitting: &[Fitting<'a>], rules: &'a Rules) {
+        let is_told = |&index: &usize| {
+            let is_in_a_trace = CODE.is_match(&lines[index]) || block.form.skips.fits(&lines[index]);
+            index == block.message_line || !is_in_a_trace
+        };
+        let names_a_cause = |rule: &Rule| !matches!(rule.kind, Severity::Harmless | Severity::Vague | Severity::Stop);
+        let cause_in = |index: usize| fitting[index].rule.filter(|(_, rule)| names_a_cause(rule));
+        let causes = block.lines.clone().filter(is_told).filter_map(|index| Some((cause_in(index)?, index)));
+        let (rule, index) = match (causes.min_by_key(|((place, _), _)| *place), cause_in(block.message_line)) {
+            (Some(((_, best), _)), Some((_, own))) if own.key == best.key && own.key != "program_error" => {
+                (own, block.message_line)
+            }
+            (Some(((_, best), index)), _)
+                if best.kind != Severity::Exception && !block.form.begins.fits(&lines[index]) =>
+            {
+                (best, index)
+            }
+            (Some(((_, best), _)), _) => (best, block.message_line),
+            (None, _) => (&rules.otherwise, block.message_line),
+        };
+        let kind = match rule.kind {
+            Severity::Kill | Severity::OfSite | Severity::Setup | Severity::Effect => rule.kind,
+            Severity::Exception if block.shows == Shows::LastWord => Severity::Effect,
+            Severity::Exception => Severity::Exception,
+            _ => Severity::Serious,
+        };
+        let death = match block.shows {
+            Shows::Death => Death::Certain,
+            Shows::LikelyDeath | Shows::LastWord => Death::IfNearTheEnd,
+            _ if matches!(rule.kind, Severity::Fatal | Severity::Kill) => Death::IfLast,
+            _ => Death::NotShown,
+        };
+        let frames = lines[block.lines.clone()].iter().filter(|line| line.contains("File \""));
+        let is_of_the_site = frames.clone().next().is_some() && frames.clone().all(|frame| SITE_SCRIPT.is_match(frame));
+        self.marks.push(Mark {
+            index: self.lines.len() + index,
+            rule,
+            kind,
+            death,
+            program: block.form.program.as_deref(),
+            message: matches!(rule.kind, Severity::Exception).then(|| block.message(lines)),
+            at: self.progress,
+            may_be_of_start_up: self.progress == 0 && is_of_the_site && frames.count() <= 2,
+        });
     }
 
     pub fn tail(&self) -> OutputTail {
-        let lines = self.lines[self.lines.len().saturating_sub(LAST_LINES)..].to_vec();
-        OutputTail { path: self.path.clone(), lines }
+        let lines = &self.lines[self.lines.len().saturating_sub(LAST_LINES)..];
+        OutputTail { path: self.path.clone(), lines: quoted(lines) }
     }
 
     pub fn cause(&self, mark: &Mark) -> Cause {
         let Mark { index, rule, .. } = *mark;
-        let line = &self.lines[index];
-        let name = rule.captured("name", line).unwrap_or_default();
-        let name = &name[..name.floor_char_boundary(80)];
-        let refused = rule.captured("size", line).and_then(|text| size(&text.replace('i', ""), Bytes::BYTE));
-        let (remedy, action) = match rule.key.as_str() {
+        let (line, patterns) = (&self.lines[index], rule.patterns());
+        let name = patterns.captured("name", line).unwrap_or_default();
+        let name = &name[..name.floor_char_boundary(LONGEST_NAME)];
+        let refused = patterns.captured("size", line).and_then(|text| size(&text.replace('i', ""), Bytes::BYTE));
+        let (remedy, action) = match rule.remedy {
             _ if refused > Some(ABSURD) => {
                 (Remedy::FixFirst, "no node has that much, so look for a bug or a bad input")
             }
-            "oom_kill" | "alloc_failed" => (Remedy::MoreMemory(refused), rule.action.as_str()),
-            _ => (if rule.is_transient { Remedy::TryAgain } else { Remedy::FixFirst }, rule.action.as_str()),
+            Cure::MoreMemory => (Remedy::MoreMemory(refused), rule.action.as_str()),
+            Cure::TryAgain => (Remedy::TryAgain, rule.action.as_str()),
+            Cure::FixFirst => (Remedy::FixFirst, rule.action.as_str()),
         };
+        let filled_in =
+            |text: &str| text.replace("{program}", mark.program.unwrap_or("the program")).replace("{name}", name);
+        let of_message = || line.find(mark.message.as_deref()?);
         Cause {
             key: rule.key.clone(),
-            meaning: rule.meaning.replace("{name}", name),
-            action: action.replace("{name}", name),
+            meaning: filled_in(&rule.meaning),
+            message: mark.message.as_deref().map(|message| cut_around(message, 0)),
+            action: filled_in(action),
             remedy,
+            is_the_schedulers: rule.kind == Severity::Stop,
             file: self.path.clone(),
-            line: line.clone(),
-            lines_before: self.lines[index.saturating_sub(LINES_BEFORE)..index].to_vec(),
-            lines_after: self.lines.get(index + 1).cloned().into_iter().collect(),
+            line: cut_around(line, patterns.find(line).or_else(of_message).unwrap_or(0)),
+            lines_before: quoted(&self.lines[index.saturating_sub(LINES_BEFORE)..index]),
+            lines_after: quoted(self.lines.get(index + 1..=index + 1).unwrap_or_default()),
         }
     }
 }
@@ -164,4 +214,8 @@ impl Mark<'_> {
     pub fn is_before(&self, other: &Self) -> bool {
         self.index < other.index
     }
+}
+
+fn quoted(lines: &[String]) -> Vec<String> {
+    lines.iter().map(|line| cut_around(line, 0)).collect()
 }

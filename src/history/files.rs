@@ -21,6 +21,11 @@ use crate::text::{counted, decode};
 pub struct Copies(RefCell<HashMap<PathBuf, Input>>);
 
 impl Copies {
+    /// For what is read only once more, and so need not be copied.
+    pub fn open_once(&self, path: &Path) -> Result<Input> {
+        self.0.borrow_mut().remove(path).map_or_else(|| Input::open(path), Ok)
+    }
+
     fn open(&self, path: &Path) -> Result<Input> {
         if let Some(copy) = self.0.borrow().get(path).and_then(Input::duplicate) {
             return Ok(copy);

@@ -22,7 +22,7 @@ pub const DEMO_TIME: i64 = 1_795_809_600;
 
 pub enum Source<'a> {
     Demo(&'a Schedulers),
-    Saved(&'a Schedulers, &'a [PathBuf], Copies),
+    Saved(&'a Schedulers, &'a [PathBuf], &'a Copies),
     Live(Box<dyn Live + 'a>),
 }
 

@@ -9,6 +9,8 @@ use super::damage::Damage;
 use crate::error::Error;
 use crate::text::{contains_any, decode};
 
+const JOB_OUTPUT: &str = "is a job's output";
+
 /// A kind of output that is not read.
 pub struct UnreadForm {
     /// A regular expression. A group that matches is the job's id.
@@ -48,13 +50,16 @@ pub fn unreadable(name: &str, head: &[u8], damage: &Damage, form: Option<String>
     } else if contains_any(&text, &["JOB ID [TASK]", "mem_used_bytes"]) {
         "is the output of jobstats itself; give it the scheduler's log or output instead".into()
     } else if let Some(form) = form {
+        if form.starts_with(JOB_OUTPUT) {
+            return Error::NoRecords(format!("{name} {form}"));
+        }
         form
     } else if text.contains("<?xml") {
         format!("is XML, which is not read; {readable}")
     } else if let Some(first) = damage.describe() {
         format!("has no record that can be read; {} damaged, {first}", damage.count)
     } else {
-        format!("holds no job records; {readable}")
+        return Error::NoRecords(format!("{name} holds no job records; {readable}"));
     };
     Error::Failed(format!("{name} {cause}"))
 }

@@ -37,9 +37,13 @@ pub struct Cause {
     pub key: Text,
     /// Completes "the job failed:".
     pub meaning: String,
+    /// The program's own words, where the meaning says no more than that there was an error.
+    pub message: Option<String>,
     /// `{memory}` and `{time}` stand for the terms of the request.
     pub action: String,
     pub remedy: Remedy,
+    /// The line is the scheduler's own word that it ended the job.
+    pub is_the_schedulers: bool,
     pub file: String,
     pub line: String,
     pub lines_before: Vec<String>,

@@ -9,6 +9,7 @@ mod failed_tasks;
 mod footnotes;
 mod history_page;
 mod list;
+mod log_alone;
 mod options;
 mod render;
 mod report_writer;
@@ -20,6 +21,7 @@ mod summary;
 mod wording;
 
 use std::io::Write;
+use std::path::PathBuf;
 
 use crate::config::Config;
 use crate::console::Console;
@@ -47,15 +49,56 @@ pub fn show(
     environment: &Environment,
     out: &mut dyn Write,
 ) -> Result<()> {
+    let render = RenderOptions::new(options, config, environment);
+    let copies = &Copies::default();
+    let show_logs = |paths: &[PathBuf], out: &mut dyn Write| {
+        log_alone::show(&log_alone::read(paths, copies, render)?, options.format, render, out)
+    };
+    let logs = &options.given.logs;
+    if options.has_only_logs() {
+        return show_logs(logs, out);
+    }
     let query = options.query(config, environment)?;
     let cx = Context { config, console, environment, query: &query };
-    let render = RenderOptions::new(options, config, environment);
+    let source = source(options, schedulers, copies, cx);
+    if let Err(error) = &source
+        && options.suits_a_log()
+        && options.scheduler.is_none()
+        && !logs.is_empty()
+        && logs.iter().all(|path| !path.is_dir())
+    {
+        console.hint(error);
+        return show_logs(logs, out);
+    }
+    match show_jobs(options, source, cx, render, out) {
+        Err(error @ Error::NoRecords(_)) if options.suits_a_log() && options.files.len() == 1 => {
+            let outputs = log_alone::read(&options.files, copies, render)?;
+            // Of a job that the scheduler ended, the record tells more, and the refusal says how to get it.
+            if outputs
+                .iter()
+                .all(|output| output.cause.as_ref().is_none_or(|cause| cause.is_the_schedulers))
+            {
+                return Err(error);
+            }
+            log_alone::show(&outputs, options.format, render, out)
+        }
+        shown => shown,
+    }
+}
+
+fn show_jobs(
+    options: &Options,
+    source: Result<Source>,
+    cx: Context,
+    render: RenderOptions,
+    out: &mut dyn Write,
+) -> Result<()> {
     let mut of_last = None;
-    let session = source(options, schedulers, cx).and_then(|source| {
+    let session = source.and_then(|source| {
         let query = if options.wants_last {
             of_last.insert(query_for_last(&source, cx)?)
         } else {
-            &query
+            cx.query
         };
         Ok(Session { options, source, cx: Context { query, ..cx }, render })
     });
@@ -70,13 +113,13 @@ pub fn show(
     }
 }
 
-fn source<'a>(options: &'a Options, schedulers: &'a Schedulers, cx: Context) -> Result<Source<'a>> {
+fn source<'a>(options: &'a Options, schedulers: &'a Schedulers, copies: &'a Copies, cx: Context) -> Result<Source<'a>> {
     Ok(if options.demo {
         Source::Demo(schedulers)
     } else if options.files.is_empty() {
         Source::Live(schedulers.connect(options.scheduler.as_deref(), cx)?)
     } else {
-        Source::Saved(schedulers, &options.files, Copies::default())
+        Source::Saved(schedulers, &options.files, copies)
     })
 }
 

@@ -126,6 +126,25 @@ impl Options {
             || (self.user.is_none() && self.filters.iter().any(|filter| matches!(filter, Filter::Account(_))))
     }
 
+    /// Whether what a job printed could be shown in place of what was asked for.
+    pub fn suits_a_log(&self) -> bool {
+        let is_for_a_person_or_json = !matches!(self.format, Format::Delimited(_));
+        is_for_a_person_or_json && matches!(self.view, View::List | View::Report | View::Explain)
+    }
+
+    /// Whether files of output are named, and nothing that chooses a job.
+    pub fn has_only_logs(&self) -> bool {
+        let chooses_jobs = self.ids.is_some()
+            || self.wants_last
+            || self.user.is_some()
+            || self.all_users
+            || self.all
+            || self.last.is_some()
+            || !self.filters.is_empty();
+        let are_files = !self.given.logs.is_empty() && self.given.logs.iter().all(|path| !path.is_dir());
+        are_files && self.suits_a_log() && self.is_live() && self.columns.is_none() && !chooses_jobs
+    }
+
     pub fn is_live(&self) -> bool {
         self.files.is_empty() && !self.demo
     }

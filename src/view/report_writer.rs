@@ -4,6 +4,7 @@ use std::io;
 use std::io::Write;
 
 use super::options::Format;
+use super::render::RenderOptions;
 use super::session::Session;
 use crate::output::html;
 use crate::output::json;
@@ -15,17 +16,26 @@ pub enum Report {
 }
 
 pub fn write(reports: impl Iterator<Item = Report>, session: &Session, out: &mut dyn Write) -> io::Result<()> {
-    if session.options.format == Format::Json {
+    write_as(reports, session.options.format, session.render, out)
+}
+
+pub fn write_as(
+    reports: impl Iterator<Item = Report>,
+    format: Format,
+    render: RenderOptions,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    if format == Format::Json {
         return json::Array::write_all(out, reports.filter_map(Report::into_object));
     }
-    if session.options.format == Format::Html {
-        return html::write(&Vec::from_iter(reports.filter_map(Report::into_sections)), session.render.now, out);
+    if format == Format::Html {
+        return html::write(&Vec::from_iter(reports.filter_map(Report::into_sections)), render.now, out);
     }
     for (index, sections) in reports.filter_map(Report::into_sections).enumerate() {
         if index > 0 {
-            writeln!(out, "\n{}", "-".repeat(session.render.report_width()))?;
+            writeln!(out, "\n{}", "-".repeat(render.report_width()))?;
         }
-        session.render.page().with_sections(&sections).write(out)?;
+        render.page().with_sections(&sections).write(out)?;
     }
     Ok(())
 }

@@ -39,7 +39,8 @@ def cpu_time(label: str, command: str) -> Timed:
     """The least of three runs, over all threads."""
 
     def once() -> float:
-        run = subprocess.run(["time", "-f", "%U %S", *shlex.split(command)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+        words = ["time", "-f", "%U %S", *shlex.split(command)]
+        run = subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
         return sum(map(float, run.stderr.split()[-2:]))
 
     return Timed(label, min(once() for _ in range(3)))

@@ -1,7 +1,7 @@
 //! Each `cases.toml` under `fixtures/cases/`. A case runs `--file FILE ARGS` in its folder and its `tz`.
 //!
 //! `rows` are the objects expected with `--json`, in order, each with only the keys that matter: `a.b` is a nested
-//! key, "null" stands for null, `{min, max}` is a range and `{any}` a list of right values. `stdout` is the whole
+//! key, "null" stands for null, `{min, max}` is a range, `{holds}` a part of a text and `{any}` a list of right values. `stdout` is the whole
 //! output. `stderr`, `says` and `never` list text that must be on stderr, anywhere, and nowhere.
 
 use serde::Deserialize;
@@ -92,6 +92,9 @@ fn agrees(key: &str, expected: &Value, actual: &Value) -> bool {
         (Value::Object(_), _) if let Some(any) = expected["any"].as_array() => {
             any.iter().any(|one| agrees(key, one, actual))
         }
+        (Value::Object(_), _) if let Some(piece) = expected["holds"].as_str() => {
+            actual.as_str().is_some_and(|text| text.contains(piece))
+        }
         (Value::Object(_), Some(number)) => (expected["min"].as_f64().unwrap_or(f64::MIN)
             ..=expected["max"].as_f64().unwrap_or(f64::MAX))
             .contains(&number),
@@ -142,4 +145,9 @@ fn schedulers() {
 #[test]
 fn pasted() {
     check("cases/pasted", 20);
+}
+
+#[test]
+fn programs() {
+    check("cases/programs", 15);
 }

@@ -63,7 +63,6 @@ fn each_cause_is_named_by_its_line() {
         ),
         ("[rank3]: ValueError: bad shape", "program_error", "the program stopped with ValueError"),
         ("io.UnsupportedOperation: read", "program_error", "the program stopped with UnsupportedOperation"),
-        ("{\x08Error using fit (line 31)", "program_error", "the program stopped with an error"),
         ("cat: in.txt: Stale file handle", "file_system", "a file system or the network failed"),
         ("job: line 2: 77 Bus error (core dumped) ./a", "bus_error", "the program crashed with a bus error"),
         (

@@ -148,7 +148,7 @@ fn what_is_not_read_is_named_with_its_job_and_a_command() {
     let files = ["gridengine-mail", "pbs-mail", "pbs-site-epilogue", "slurm-output-line", "tracejob"];
     let others = [
         "Subject: Slurm Job_id=81 Name=fit Failed, Run time 00:00:04, FAILED, ExitCode 1\n",
-        "slurmstepd: error: Detected 1 oom_kill event in StepId=82.batch. Some tasks were killed.\n",
+        "srun: Step 82.0 created\n",
         "  JOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)\n     83 main fit abc123 R 0:04 1 n1\n",
         "Job id   Name  User    Time Use S Queue\n-------- ----- ------- -------- - -----\n84.head  fit   abc123  00:00:04 R work\n",
     ];

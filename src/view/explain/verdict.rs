@@ -10,7 +10,7 @@ use crate::output::grid::shorten;
 use crate::text::{self, counted, visible};
 use crate::view::wording::endings::{self, SchedulerWording};
 use crate::view::wording::findings::other_peak;
-use crate::view::wording::{advice, waiting};
+use crate::view::wording::{advice, output, waiting};
 
 pub fn sentence(job: &Attempt, config: &Config) -> String {
     let subject = subject(job);
@@ -31,7 +31,7 @@ pub fn sentence(job: &Attempt, config: &Config) -> String {
         _ if Symptom::of(job) == Some(Symptom::StepOutOfMemory) => {
             format!("failed: {}", failed_step(job, config).unwrap_or_default())
         }
-        _ if job.cause().is_some() => what,
+        _ if let Some(cause) = job.cause() => what + &output::message_for_a_headline(cause),
         Outcome::Success => format!("succeeded{}", after(job)),
         Outcome::Cancelled if job.ending.special_reason == Some(SpecialReason::Dependency) => {
             match job.detail().dependencies.broken() {

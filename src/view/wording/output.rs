@@ -8,10 +8,13 @@ use serde_json::json;
 
 use super::endings::SchedulerWording;
 use crate::model::{Attempt, Cause, Doubt, JobOutput, OutputTail};
+use crate::output::grid::shorten;
 use crate::output::report::{Block, Quoted, Section};
 use crate::output::style::Tone;
+use crate::text::visible;
 
 const MOST_NAMED: usize = 4;
+const LONGEST_MESSAGE: usize = 160;
 
 /// The line that shows the cause, with a little of what surrounds it.
 pub fn evidence(cause: &Cause) -> Vec<Block> {
@@ -21,6 +24,17 @@ pub fn evidence(cause: &Cause) -> Vec<Block> {
         )])
     };
     vec![around(&cause.lines_before), key_line(cause), around(&cause.lines_after)]
+}
+
+/// It follows the cause's meaning.
+pub fn message_for_a_headline(cause: &Cause) -> String {
+    let message = cause.message.as_deref().unwrap_or_default().trim_end_matches([':', '.']);
+    // The name of an exception is in the meaning already.
+    if cause.meaning.ends_with(message) {
+        String::new()
+    } else {
+        format!(": {}", shorten(&visible(message), LONGEST_MESSAGE))
+    }
 }
 
 pub fn key_line(cause: &Cause) -> Block {
@@ -79,13 +93,17 @@ pub fn absence(output: &JobOutput, subject: &str) -> Vec<String> {
 }
 
 pub fn object(attempt: &Attempt) -> Value {
-    json!(attempt.cause().map(|cause| json!({
+    json!(attempt.cause().map(|cause| object_of(cause, &SchedulerWording::of(attempt))))
+}
+
+pub fn object_of(cause: &Cause, wording: &SchedulerWording) -> Value {
+    json!({
         "key": cause.key,
         "meaning": cause.meaning,
-        "action": SchedulerWording::of(attempt).in_its_terms(&cause.action),
+        "action": wording.in_its_terms(&cause.action),
         "file": cause.file,
         "line": cause.line,
-    })))
+    })
 }
 
 /// `a, b or c`, each once.
