@@ -129,7 +129,8 @@ impl<'a> Errors<'a> {
             .or_else(|| self.last_crash().filter(|mark| mark.death > Death::NotShown))
             .or_else(|| self.told_by_an_effect())
             .or_else(|| self.first_near_the_end(&[Severity::Setup]))
-            .or_else(|| self.first_near_the_end(&[Severity::Vague]))?;
+            .or_else(|| self.first_near_the_end(&[Severity::Vague]))
+            .or_else(|| self.all(&[Severity::NotRun]).find(|mark| self.is_within(mark, NEAR)))?;
         Some(self.traced_to_setup(chosen))
     }
 

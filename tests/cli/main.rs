@@ -19,6 +19,7 @@ mod mutation;
 mod outputs;
 mod pages;
 mod pastes;
+mod programs;
 mod properties;
 mod rerun_order;
 mod rerun_site;

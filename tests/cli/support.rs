@@ -75,7 +75,7 @@ pub fn on_fixture(name: &str, arguments: &str) -> Run {
 }
 
 pub fn on_text(text: impl AsRef<[u8]>, arguments: &str) -> Run {
-    Run { input: text.as_ref().into(), ..jobstats(&format!("--file=- {arguments}")) }
+    jobstats(&format!("--file=- {arguments}")).given(text)
 }
 
 impl Run {
@@ -86,6 +86,11 @@ impl Run {
 
     pub fn env(mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> Self {
         self.command.env(name, value);
+        self
+    }
+
+    pub fn given(mut self, input: impl AsRef<[u8]>) -> Self {
+        self.input = input.as_ref().into();
         self
     }
 

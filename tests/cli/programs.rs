@@ -1,0 +1,141 @@
+//! Errors in the forms that programs print, and a log with no record beside it.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const R_ERROR: &str =
+    "Loading data\nError in fit(x) : \n  the matrix is singular\nCalls: main -> fit\nExecution halted\n";
+const MPI_ABORT: &str = "\
+--------------------------------------------------------------------------
+MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD
+with errorcode 1.
+--------------------------------------------------------------------------
+";
+
+fn cause(state: &str, output: &str) -> Value {
+    let folder = Folder::new();
+    let record = format!("JobID|State|ExitCode|Elapsed\n5|{state}|01:00:00\n");
+    on_text(record, "5 --log").arg(folder.write("out", output)).rows().remove(0)["cause"].take()
+}
+
+/// The line that begins with `>>` is the one to mark.
+const DEATHS: [(&str, &str); 25] = [
+    (
+        "Error in fit(x) : \n>>  the matrix is singular\nCalls: main -> fit\nExecution halted",
+        "program_error",
+    ),
+    (
+        "Error using load\n>>Unable to read file 'a.mat'. No such file or directory.\n\nError in fit (line 3)",
+        "file_not_found",
+    ),
+    (">>{\x08Undefined function 'fit' for input arguments of type 'double'.\n}\x08", "program_error"),
+    (". regress y x\n>>variable y not found\nr(111);\n\nend of do-file\nr(111);", "program_error"),
+    (
+        ">>ERROR: LoadError: BoundsError: attempt to access 3-element Vector\nStacktrace:\n [1] main()",
+        "program_error",
+    ),
+    (
+        ">>Can't locate Bio/Seq.pm in @INC at a.pl line 2.\nBEGIN failed--compilation aborted at a.pl line 2.",
+        "missing_package",
+    ),
+    (">>Can't exec \"cutadapt\": No such file or directory at trim line 9.", "command_not_found"),
+    (
+        ">>A USER ERROR has occurred: Contig chr1 is not in the dictionary\n\nSet the system property",
+        "program_error",
+    ),
+    (
+        ">>Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space\n\tat a.B.c(B.java:1)",
+        "java_heap",
+    ),
+    (
+        "At line 9 of file a.f90\n>>Fortran runtime error: End of file\n\nError termination. Backtrace:",
+        "program_error",
+    ),
+    (">>[E::hts_open_format] Failed to open file \"a.bam\" : No such file or directory", "file_not_found"),
+    (
+        "Fatal error:\n>>Atomtype CX not found\n\nFor more information and tips for troubleshooting, please",
+        "program_error",
+    ),
+    (
+        ">>ERROR: Unknown command: pair_stile (src/input.cpp:314)\nLast command: pair_stile lj",
+        "program_error",
+    ),
+    (">>FATAL ERROR: Unable to open extended system file.", "file_not_found"),
+    (">>  Error opening unit    5: File \"mdin\" is missing or unreadable", "file_not_found"),
+    (">> End of file in ZSymb.\n Error termination via Lnk1e in /g16/l101.exe at Mon", "program_error"),
+    (
+        ">>[file orca_main/a.cpp, line 12]: Error: unknown basis set\n\nORCA finished by error termination in GTOInt",
+        "program_error",
+    ),
+    (">> Error EDDDAV: Call to ZHEGV failed. Returncode =  8 4 16", "program_error"),
+    (
+        "     Error in routine cdiaghg (161):\n>>     S matrix not positive definite\n     stopping ...",
+        "program_error",
+    ),
+    (" *  /   \\\n * [ABORT]\n>> *  \\___/    The basis set DZVP is unknown    *", "program_error"),
+    (
+        "--> FOAM FATAL ERROR:\n>>cannot find file \"/case/0/p\"\n\n    From function read()\n\nFOAM exiting",
+        "file_not_found",
+    ),
+    (
+        "FATAL CALLED FROM FILE:  <stdin>  LINE:  70\n>>e_vert must be the same for each domain",
+        "program_error",
+    ),
+    (">>FATAL:   could not open image /a.sif: no such file or directory", "file_not_found"),
+    (
+        "ERROR ~ Error executing process > 'ALIGN (1)'\n\nCaused by:\n>>  Process exceeded running time limit (1h)",
+        "program_error",
+    ),
+    (
+        "MissingInputException in rule all in file Snakefile, line 1:\n>>Missing input files for rule all:",
+        "file_not_found",
+    ),
+];
+
+#[test]
+fn the_message_is_marked_whatever_the_script_then_exits_with() {
+    for (block, key) in DEATHS {
+        let marked = block.lines().find_map(|line| line.strip_prefix(">>")).unwrap().replace("{\x08", "");
+        let output = format!(
+            "mkdir: cannot create directory 'out': File exists\n{}\n{MPI_ABORT}Done\n",
+            block.replace(">>", "")
+        );
+        for state in ["FAILED|1:0", "COMPLETED|0:0"] {
+            assert_has(&cause(state, &output), json!({ "key": key, "line": marked }));
+        }
+    }
+}
+
+#[test]
+fn a_common_failure_has_its_remedy() {
+    for (output, remedy) in [
+        ("     convergence NOT achieved after 100 iterations: stopping", "allow more cycles"),
+        ("galloc:  could not allocate memory.", "%mem"),
+        ("ERROR: Lost atoms: original 4000 current 3990 (src/thermo.cpp:439)", "shorter time step"),
+    ] {
+        assert_says(cause("FAILED|1:0", output)["action"].as_str().unwrap(), &[remedy]);
+    }
+}
+
+#[test]
+fn a_long_line_is_cut_around_its_match() {
+    let output = format!("{} Segmentation\0 fault {}\n", "a".repeat(100_000), "z".repeat(100_000));
+    let shown = format!("...{} Segmentation fault {}...", "a".repeat(99), "z".repeat(281));
+    assert_has(&cause("FAILED|1:0", &output), json!({ "key": "segfault", "line": shown }));
+}
+
+#[test]
+fn a_log_alone_is_enough() {
+    let folder = Folder::new();
+    folder.write("fit.err", R_ERROR);
+    let alone = jobstats("--log fit.err").inside(&folder).ok();
+    assert_screen("log_alone", &alone);
+    for arguments in ["fit.err", "--file fit.err"] {
+        assert_eq!(jobstats(arguments).inside(&folder).ok().out, alone.out);
+    }
+    let piped = jobstats("--log -").given(R_ERROR).rows().remove(0);
+    assert_has(&piped, json!({ "kind": "log", "id": null, "outcome": "unknown" }));
+    assert_eq!(piped["cause"]["line"], "  the matrix is singular");
+    assert_screen("log_alone_with_no_cause", &jobstats("--log -").given("step 1\nstep 2\n").ok());
+}
