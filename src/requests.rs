@@ -1,13 +1,17 @@
 //! Advice that needs more than a job's own record: the other runs of its work, and the limits of its queue.
 
+use std::collections::BTreeMap;
+
 use crate::analysis::advice::Advice;
+use crate::analysis::ceiling;
 use crate::analysis::evidence::{next_request, reason_for_none};
 use crate::analysis::failures::Failure;
 use crate::analysis::group::Group;
 use crate::analysis::summary::{Summariser, Summary};
+use crate::config::Config;
 use crate::history::{EarlierRuns, Source};
 use crate::input::Context;
-use crate::model::{Attempt, Job, QueueLimit};
+use crate::model::{Attempt, Entitlement, Job, MemoryLimit, QueueLimits, Scope};
 
 /// For each job, in turn.
 pub fn for_jobs(jobs: &[Job], source: &Source, cx: Context) -> Vec<Option<Box<Advice>>> {
@@ -39,14 +43,27 @@ pub fn for_summary(summariser: Summariser, source: &Source, cx: Context) -> Summ
 
 /// The scheduler is asked once, and only about a request that is raised.
 pub fn keep_within_limits<'a>(advice: impl Iterator<Item = &'a mut Advice>, source: &Source, cx: Context) {
-    let raised: Vec<_> = advice.filter(|advice| advice.raises() && advice.queue.is_some()).collect();
-    let scheduler = if raised.is_empty() { None } else { source.live() };
-    let mut limits = scheduler.map(|scheduler| scheduler.queue_limits(cx)).unwrap_or_default();
-    for (queue, configured) in &cx.config.limits {
-        let limit = limits.entry(queue.clone()).or_default();
-        *limit = QueueLimit { time: configured.time.or(limit.time), memory: configured.memory.or(limit.memory) };
+    let mut raised = advice.filter(|advice| advice.raises() && advice.placement.queue.is_some()).peekable();
+    let scheduler = raised.peek().and(source.live());
+    let site = scheduler.map(|scheduler| scheduler.queue_limits(cx));
+    let mut known: BTreeMap<Entitlement, QueueLimits> = BTreeMap::new();
+    for advice in raised {
+        let limits = known.entry(advice.placement.entitlement.clone()).or_insert_with_key(|entitlement| {
+            with_configured(site.as_ref().map(|limits_for| limits_for(entitlement)).unwrap_or_default(), cx.config)
+        });
+        ceiling::keep_within(advice, limits);
     }
-    raised.into_iter().for_each(|advice| advice.keep_within(&limits));
+}
+
+fn with_configured(mut limits: QueueLimits, config: &Config) -> QueueLimits {
+    for (queue, configured) in &config.limits {
+        let limit = limits.entry(queue.clone()).or_default();
+        limit.time = configured.time.or(limit.time);
+        if let Some(most) = configured.memory {
+            limit.memory = vec![MemoryLimit::new(most, Scope::Node)];
+        }
+    }
+    limits
 }
 
 fn earlier_runs<'a>(jobs: impl Iterator<Item = &'a Attempt>, source: &Source, cx: Context) -> EarlierRuns {

@@ -1,13 +1,11 @@
 //! What to request next time. The man page states the method, under ADVICE.
 
-use std::collections::BTreeMap;
-
 use super::findings::Symptom;
-use super::limits::Limit;
+use super::limits::{Limit, lacks_a_unit};
 use super::sizing::{round_memory, round_time, scaled};
-use crate::model::{Attempt, Dialect, NewRequest, QueueLimit, Remedy, Setting};
-use crate::text::{Text, is_plain_word};
-use crate::units::{Bytes, Seconds};
+use crate::model::{Attempt, Dialect, NewRequest, Placement, Remedy, Scope, Setting};
+use crate::text::Text;
+use crate::units::Bytes;
 
 /// Over what is known to have been needed.
 pub const HEADROOM: f64 = 1.3;
@@ -24,9 +22,11 @@ pub struct Advice {
     pub is_lifted: bool,
     /// The job that reached its time limit was idle, so more time may only be wasted.
     pub is_for_a_hang: bool,
-    /// The queue that the runs were in.
-    pub queue: Option<Text>,
+    /// That of the latest run.
+    pub placement: Placement,
     pub ceiling: Option<Ceiling>,
+    /// The queue gives so little memory with each core that the scheduler will add cores.
+    pub gains_cores: bool,
 }
 
 /// Why there is no request to suggest.
@@ -45,9 +45,12 @@ pub enum NoAdvice {
 }
 
 /// The queue allows less than the runs call for.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Ceiling {
     pub limit: Limit,
+    /// What a limit on memory is on.
+    pub scope: Option<Scope>,
+    pub qos: Option<Text>,
     /// The job already had all that there is.
     pub is_reached: bool,
 }
@@ -63,6 +66,7 @@ impl Advice {
                 let too_little = request.time.max(if is_well_over { attempt.usage.wall } else { None })?;
                 request.time = Some(round_time(too_little.times(2)));
             }
+            Limit::Memory if lacks_a_unit(attempt) => return None,
             Limit::Memory => {
                 let peak = attempt.memory_needed();
                 let with_refused = match attempt.cause().map(|cause| cause.remedy) {
@@ -83,8 +87,9 @@ impl Advice {
             is_lower_bound: true,
             is_lifted: false,
             is_for_a_hang: Symptom::of(attempt) == Some(Symptom::Hung),
-            queue: attempt.queue.clone(),
+            placement: Placement::of(attempt),
             ceiling: None,
+            gains_cores: false,
         })
     }
 
@@ -98,47 +103,15 @@ impl Advice {
         self.request.time >= other.request.changed_time() && self.request.memory >= other.request.changed_memory()
     }
 
-    /// Cuts the request to what the queue allows. A job that had that already is sent to a queue that gives more.
-    pub fn keep_within(&mut self, limits: &BTreeMap<Text, QueueLimit>) {
-        let Some(own) = self.queue.as_ref().and_then(|queue| limits.get(queue)) else { return };
-        let wanted = self.request.clone();
-        self.ceiling = cap(&mut self.request, own);
-        if !self.ceiling.is_some_and(|ceiling| ceiling.is_reached) {
-            return;
-        }
-        // A queue for GPUs is no place for a job without any.
-        let suits = |name: &Text| name.to_lowercase().contains("gpu") == (wanted.old.gpus > Some(0));
-        let fitting = limits
-            .iter()
-            .filter(|(name, limit)| suits(name) && is_plain_word(name) && cap(&mut wanted.clone(), limit).is_none());
-        if let Some((name, _)) = fitting
-            .min_by_key(|(_, limit)| (limit.memory.unwrap_or(Bytes(u64::MAX)), limit.time.unwrap_or(Seconds(u64::MAX))))
-        {
-            self.request = NewRequest { queue: Some(name.clone()), ..wanted };
-        }
-    }
-
     pub fn settings(&self) -> Vec<Setting> {
         self.dialect.submitter().settings(&self.request)
     }
-}
 
-/// A request is never cut below what the job had: the scheduler took that.
-fn cap(request: &mut NewRequest, limit: &QueueLimit) -> Option<Ceiling> {
-    let mut ceiling = None;
-    let shares = u64::from(request.memory_shares().max(1));
-    let in_whole_shares = |total: Bytes| Bytes::MIB.times(total.0 / Bytes::MIB.0 / shares * shares);
-    if let Some(most) = limit
-        .memory
-        .map(|each| in_whole_shares(each.times(request.old.nodes.unwrap_or(1).into())))
-        && request.memory > Some(most)
-    {
-        request.memory = request.old.memory.max(Some(most));
-        ceiling = Some(Ceiling { limit: Limit::Memory, is_reached: request.memory == request.old.memory });
+    /// The settings that the job's command line gave, so that a change to its script would have no effect.
+    pub fn typed_settings(&self) -> Vec<Setting> {
+        let typed = self.placement.typed(self.dialect.submitter().grammar());
+        let mut settings = self.settings();
+        settings.retain(|setting| typed.iter().any(|option| option.sets_same_as(setting)));
+        settings
     }
-    if limit.time.is_some() && request.time > limit.time {
-        request.time = request.old.time.max(limit.time);
-        ceiling = Some(Ceiling { limit: Limit::Time, is_reached: request.time == request.old.time });
-    }
-    ceiling
 }

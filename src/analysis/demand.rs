@@ -20,8 +20,11 @@ pub struct Policy {
     /// The margin that is added for one run with that spread. It falls with this power of the number of runs.
     pub first_margin: f64,
     pub decay: f64,
-    /// No request is cut below this, or by less than the other.
-    pub floor: u64,
+    /// It is added to every margin: to cut that much too would save little, and kill many small jobs.
+    pub cushion: u64,
+    /// No request is divided by more than this, or than the number of runs. Its owner may know of larger runs than have been seen.
+    pub deepest_cut: Option<u64>,
+    /// A smaller cut is not worth its risk.
     pub least_gain: u64,
 }
 
@@ -62,7 +65,9 @@ impl Demand {
         round: impl Fn(u64) -> u64,
     ) -> Option<Resizing> {
         let peak = self.largest?;
-        let sized = round(scaled(peak, self.margin(policy)).max(policy.floor).max(self.floor));
+        let with_margin = scaled(peak, self.margin(policy)).saturating_add(policy.cushion);
+        let least = old.zip(policy.deepest_cut).map_or(0, |(old, times)| old / times.max(self.trusted));
+        let sized = round(with_margin.max(least).max(self.floor));
         let result = match old {
             None => (may_cut && self.trusted >= MANY_RUNS).then_some(sized),
             Some(old) if self.is_tight => Some(old.max(round(scaled(peak, self.margin(policy).min(MOST_RAISED))))),
@@ -74,7 +79,7 @@ impl Demand {
             (Some(old), Some(new)) => old - new >= policy.least_gain.max(scaled(old, WORTHWHILE_SHARE)),
             (_, new) => new.is_some(),
         };
-        Some(Resizing { result, sized, is_worthwhile })
+        Some(Resizing { result: if is_worthwhile { result } else { old }, sized, is_worthwhile })
     }
 
     fn margin(&self, policy: &Policy) -> f64 {

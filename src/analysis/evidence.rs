@@ -7,23 +7,25 @@ use super::limits::{LONG_ENOUGH, Limit, may_be_file_cache};
 use super::sizing::{round_memory, round_time, scaled};
 use crate::clock::Timestamp;
 use crate::model::{
-    Attempt, Bound, CPU_TOLERANCE, Dialect, MemoryPer, NewRequest, Outcome, Request, Step, Warning, Workers, work,
+    Attempt, Bound, CPU_TOLERANCE, Dialect, MemoryPer, NewRequest, Outcome, Placement, Request, Step, Warning, Workers,
+    work,
 };
-use crate::text::Text;
 use crate::units::{Bytes, Seconds};
 
 const TIME: Policy = Policy {
     usual_spread: 1.0,
     first_margin: 8.0,
     decay: 0.5,
-    floor: Seconds::HOUR.0,
+    cushion: Seconds::HOUR.times(2).0,
+    deepest_cut: Some(8),
     least_gain: Seconds::MINUTE.times(15).0,
 };
 const MEMORY: Policy = Policy {
     usual_spread: 0.5,
     first_margin: 2.0,
     decay: 1.0,
-    floor: Bytes::GIB.0,
+    cushion: Bytes::GIB.0,
+    deepest_cut: None,
     least_gain: Bytes::MIB.times(512).0,
 };
 
@@ -59,9 +61,10 @@ pub fn reason_for_none(job: &Attempt) -> Option<NoAdvice> {
 #[derive(Debug, Default)]
 pub struct Evidence {
     /// What the latest success asked for.
-    request: Option<(&'static dyn Dialect, Request, Option<Text>)>,
+    request: Option<(&'static dyn Dialect, Request, Placement)>,
     /// Its place in finishing order.
     latest: (Option<Timestamp>, u64),
+    runs: u64,
     successes: u64,
     /// Runs that failed or have not ended. The quickest finish first, so they alone would mislead.
     unsettled: u64,
@@ -79,6 +82,7 @@ impl Evidence {
         if Symptom::of(run) == Some(Symptom::Hung) || work::is_unknown(run) {
             return;
         }
+        self.runs += 1;
         if let Some(Advice { request, .. }) = Advice::after_failure(run) {
             self.time.floor = self.time.floor.max(request.changed_time().unwrap_or_default().0);
             self.memory.floor = self.memory.floor.max(request.changed_memory().unwrap_or_default().0);
@@ -104,9 +108,7 @@ impl Evidence {
         let is_latest = (run.finished_at(), run.position) >= self.latest;
         if is_latest {
             self.latest = (run.finished_at(), run.position);
-            if self.request.as_ref().is_none_or(|(_, request, _)| *request != run.request) {
-                self.request = Some((run.dialect, run.request.clone(), run.queue.clone()));
-            }
+            self.request = Some((run.dialect, run.request.clone(), Placement::of(run)));
             self.time.is_tight &= is_same;
             self.memory.is_tight &= is_same;
         }
@@ -131,7 +133,7 @@ impl Evidence {
     }
 
     pub fn advice(&self) -> Result<Advice, NoAdvice> {
-        let (dialect, old, queue) = self.request.as_ref().ok_or(NoAdvice::NoSuccess)?;
+        let (dialect, old, placement) = self.request.as_ref().ok_or(NoAdvice::NoSuccess)?;
         let mut request = NewRequest { cores: self.cores(old), ..NewRequest::unchanged(old) };
         let changes_cores = request.changed_cores().is_some();
         let mut is_worthwhile = changes_cores;
@@ -166,8 +168,9 @@ impl Evidence {
             is_lower_bound: false,
             is_lifted: false,
             is_for_a_hang: false,
-            queue: queue.clone(),
+            placement: placement.clone(),
             ceiling: None,
+            gains_cores: false,
         })
     }
 
@@ -184,7 +187,7 @@ impl Evidence {
                 .max(Some(round_memory(Bytes(enough(&self.memory)), request.memory_shares())));
         }
         advice.is_lifted = (request.time, request.memory) != before;
-        advice.runs += self.successes;
+        advice.runs += if advice.is_lifted { self.runs } else { self.successes };
     }
 
     /// Whether this many runs are at least half of all.

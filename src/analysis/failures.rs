@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use super::advice::Advice;
 use super::findings::Symptom;
 use super::limits::Limit;
+use super::suspect::Suspect;
 use crate::model::{Attempt, Ending, JobId, TaskRange, TaskSet, Warning};
 use crate::text::Text;
 
@@ -35,6 +36,11 @@ impl Failure {
             advice: advice.cloned().map(Box::new),
             ..Self::empty(attempt)
         }
+    }
+
+    /// They all ran on the node that is suspect.
+    pub fn is_put_down_to(&self, suspect: Option<&Suspect>) -> bool {
+        suspect.is_some_and(|suspect| self.host.as_ref() == Some(&suspect.host))
     }
 
     fn empty(first: &Attempt) -> Self {

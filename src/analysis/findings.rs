@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::limits::{LONG_ENOUGH, Limit, NEAR_LIMIT, may_be_file_cache};
+use super::limits::{LONG_ENOUGH, Limit, NEAR_LIMIT, lacks_a_unit, may_be_file_cache};
 use crate::model::{Attempt, Bound, CPU_TOLERANCE, Outcome, Step, Warning};
 use crate::units::Bytes;
 
@@ -23,6 +23,10 @@ const STATUSES_OF_REFUSAL: [i32; 3] = [1, 134, 139];
 pub enum Finding {
     /// A timeout with almost no CPU time.
     Hang,
+    /// It died of this signal, just before its time limit.
+    Warned(i32),
+    /// Its memory request is of a few bytes.
+    NoUnit,
     /// A timeout while it was still computing.
     StillWorking {
         busy_cores: f64,
@@ -59,7 +63,8 @@ pub enum Finding {
 
 /// Only those that bear on how the attempt ended, or on its advice.
 pub fn findings(attempt: &Attempt) -> Vec<Finding> {
-    let mut findings = Vec::from_iter(of_ending(attempt));
+    let mut findings = Vec::from_iter(attempt.warning_that_ended_it().map(Finding::Warned));
+    findings.extend(if lacks_a_unit(attempt) { Some(Finding::NoUnit) } else { of_ending(attempt) });
     let did_its_work =
         matches!(attempt.outcome(), Outcome::Success | Outcome::Running | Outcome::Timeout | Outcome::Unknown)
             && attempt.cause().is_none();

@@ -1,7 +1,7 @@
 //! How an attempt stood to its limits.
 
 use crate::model::{Attempt, Outcome, Remedy, SIGKILL, SIGTERM, SpecialReason};
-use crate::units::Seconds;
+use crate::units::{Bytes, Seconds};
 
 /// Usage is sampled, so a shorter run says little about what a job needs.
 pub const LONG_ENOUGH: Seconds = Seconds::MINUTE;
@@ -61,4 +61,9 @@ pub fn was_killed_far_from_limits(attempt: &Attempt) -> bool {
 pub fn may_be_file_cache(attempt: &Attempt) -> bool {
     attempt.dialect.may_count_file_cache()
         && attempt.memory_efficiency().is_some_and(|share| (NEAR_LIMIT..=FULL).contains(&share))
+}
+
+/// No program fits in so little memory, so the request was meant in a larger unit.
+pub fn lacks_a_unit(attempt: &Attempt) -> bool {
+    attempt.request.memory.is_some_and(|memory| memory < Bytes::MIB)
 }

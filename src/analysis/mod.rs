@@ -2,6 +2,7 @@
 
 pub mod active;
 pub mod advice;
+pub mod ceiling;
 mod demand;
 pub mod evidence;
 pub mod failures;

@@ -26,6 +26,8 @@ pub struct Finder<'a> {
     pub access: &'a Access,
     pub home: Option<&'a Path>,
     pub beside_script: Option<&'a Path>,
+    /// The site has every job add to its output file.
+    pub site_appends: bool,
     pub listings: Mutex<HashMap<PathBuf, Arc<FolderListing>>>,
 }
 
@@ -202,7 +204,12 @@ impl Finder<'_> {
         };
         let Some(opened) = file else { return Ok(None) };
         if found_by != FoundBy::NamedByUser {
+            let may_be_added_to =
+                !holds_id && (self.site_appends || attempt.submitter().appends_output(&attempt.options()));
             check_times(&opened, attempt, holds_id, found_by)?;
+            if may_be_added_to && is_before(attempt, opened.created, SMALL_SKEW) {
+                return Err(Doubt::HoldsOtherJobs);
+            }
             if found_by == FoundBy::ExpectedName && is_shared_by_tasks(path, attempt) {
                 return Err(Doubt::HoldsOtherJobs);
             }
@@ -254,18 +261,23 @@ fn is_shared_by_tasks(path: &Path, attempt: &Attempt) -> bool {
 /// A file that has the job's number may have been copied since. Any other may have been written again.
 fn check_times(file: &Opened, attempt: &Attempt, holds_id: bool, found_by: FoundBy) -> Result<(), Doubt> {
     let skew = if holds_id { SKEW } else { SMALL_SKEW };
-    let is_before_it = |time: Option<Timestamp>| {
-        time.zip(attempt.started.or(attempt.submitted))
-            .is_some_and(|(time, start)| time.plus(skew) < start)
-    };
     let is_after_it = file.modified.zip(attempt.ended).is_some_and(|(time, end)| time > end.plus(skew));
-    if is_before_it(file.modified) || (is_after_it && (!holds_id || found_by == FoundBy::NumberInName)) {
+    if is_before(attempt, file.modified, skew) || (is_after_it && (!holds_id || found_by == FoundBy::NumberInName)) {
         Err(Doubt::WrittenAtAnotherTime)
-    } else if !holds_id && attempt.submitter().appends_output() && is_before_it(file.created) {
-        Err(Doubt::HoldsOtherJobs)
     } else {
         Ok(())
     }
+}
+
+fn is_before(attempt: &Attempt, time: Option<Timestamp>, skew: Seconds) -> bool {
+    time.zip(attempt.started.or(attempt.submitted))
+        .is_some_and(|(time, start)| time.plus(skew) < start)
+}
+
+/// Whether the job writes to a name that other jobs could have used.
+pub fn has_output_without_its_id(attempt: &Attempt) -> bool {
+    let mut paths = streams(attempt, None).into_iter().flat_map(|stream| stream.chosen);
+    paths.any(|path| !names::holds_id(&file_name(Path::new(&path)), attempt))
 }
 
 fn file_name(path: &Path) -> String {

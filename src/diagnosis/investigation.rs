@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::access::Access;
 use super::choose::Recorded;
 use super::disk::Disk;
-use super::find::{Finder, Search};
+use super::find::{self, Finder, Search};
 use super::rules::Rules;
 use super::{choose, scripts};
 use crate::clock::Timestamp;
@@ -168,6 +168,8 @@ impl Investigation<'_> {
                 None
             },
             beside_script: given.script.as_deref().and_then(Path::parent),
+            site_appends: attempts.iter().take(SAMPLE).any(|attempt| find::has_output_without_its_id(attempt))
+                && self.source.live().is_some_and(|scheduler| scheduler.appends_output(cx)),
             listings: Mutex::default(),
         };
         // Compiling the rules takes longer than most reports do.

@@ -10,7 +10,7 @@ use super::id::{JobId, Part};
 use super::launch::Launch;
 use super::output::{Cause, JobOutput};
 use super::recorded_line::Clues;
-use super::request::{MemoryPer, Request};
+use super::request::{MemoryPer, OtherLimit, Request};
 use super::resubmitter::{Resubmitter, Vocabulary};
 use super::step::Step;
 use super::submitter::Submitter;
@@ -22,6 +22,12 @@ use crate::units::{Bytes, Seconds, ratio};
 
 /// A peak at this share of the limit explains a kill.
 const AT_MEMORY_LIMIT: f64 = 0.95;
+/// SIGUSR1 and SIGUSR2.
+const WARNING_SIGNALS: [i32; 2] = [10, 12];
+/// A warning can come this much sooner than it was asked for.
+const WARNING_SLACK: Seconds = Seconds::MINUTE;
+/// For a record that does not say how long before the limit its warning was to come.
+const LONGEST_USUAL_LEAD: Seconds = Seconds::MINUTE.times(6);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attempt {
@@ -55,6 +61,8 @@ pub struct Detail {
     /// Its source has been searched, and has no other attempt of its job.
     pub is_only_attempt: bool,
     pub cluster: Option<Text>,
+    /// Its service level.
+    pub qos: Option<Text>,
     /// A command that does not name the cluster may reach another.
     pub is_elsewhere: bool,
     pub steps: Vec<Step>,
@@ -356,13 +364,34 @@ impl Attempt {
         let was_killed = self.outcome() == Outcome::Killed;
         // A script can outlive a program that was killed, and then fail by itself.
         let failed_after_a_kill = self.outcome() == Outcome::Error && self.shows_sigkill();
-        if was_killed && self.time_efficiency().is_some_and(|share| share >= 1.0) {
+        if (was_killed && self.time_efficiency().is_some_and(|share| share >= 1.0))
+            || self.warning_that_ended_it().is_some()
+        {
             self.ending = self.ending.likely(Outcome::Timeout);
         } else if (was_killed || failed_after_a_kill)
             && self.share_of_memory_limit().is_some_and(|share| share >= AT_MEMORY_LIMIT)
         {
             self.ending = self.ending.likely(Outcome::OutOfMemory);
         }
+    }
+
+    /// The signal that a scheduler sends just before the time limit, if the job then died of it.
+    pub fn warning_that_ended_it(&self) -> Option<i32> {
+        if !matches!(self.outcome(), Outcome::Error | Outcome::Killed) && !self.ending.likely {
+            return None;
+        }
+        let signal = self.ending.signal().or(self.dialect.possible_signal(self.ending))?;
+        let syntax = &self.request.syntax;
+        let soft_limits = syntax.other_limits.iter().filter_map(|(_, limit)| match limit {
+            OtherLimit::Time(time) => Some(*time),
+            OtherLimit::Memory(_) => None,
+        });
+        let limit = soft_limits.chain(self.request.time).min()?;
+        let lead = match syntax.warning {
+            Some((asked_for, lead)) => (i32::from(asked_for) == signal).then_some(u64::from(lead) + WARNING_SLACK.0),
+            None => WARNING_SIGNALS.contains(&signal).then_some(LONGEST_USUAL_LEAD.0.min(limit.0 / 4)),
+        };
+        self.ran_at_least(limit.minus(Seconds(lead?))).then_some(signal)
     }
 
     fn shows_sigkill(&self) -> bool {

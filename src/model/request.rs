@@ -24,14 +24,6 @@ impl Request {
     }
 }
 
-/// The most that one job may ask of a queue. `None` is no known limit.
-#[derive(Clone, Debug, Default)]
-pub struct QueueLimit {
-    pub time: Option<Seconds>,
-    /// On each node.
-    pub memory: Option<Bytes>,
-}
-
 /// How the request was written, so that advice can be written the same way.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RequestSyntax {
@@ -54,6 +46,8 @@ pub struct RequestSyntax {
     pub workers: Option<Workers>,
     /// Where the scheduler rounded them up.
     pub cores_asked: Option<u16>,
+    /// The signal that it was to get before its time limit, and how many seconds before.
+    pub warning: Option<(u8, u16)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,6 +84,7 @@ impl RequestSyntax {
             is_spread_evenly: self.is_spread_evenly || other.is_spread_evenly,
             workers: self.workers.max(other.workers),
             cores_asked: self.cores_asked.or(other.cores_asked),
+            warning: self.warning.or(other.warning),
         }
     }
 }

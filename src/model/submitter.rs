@@ -18,7 +18,7 @@ pub trait Submitter: Sync {
     fn output_name(&self) -> &'static str;
 
     /// Whether a job adds to an output file that is there already.
-    fn appends_output(&self) -> bool {
+    fn appends_output(&self, _options: &CommandLine) -> bool {
         false
     }
 

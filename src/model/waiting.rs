@@ -109,6 +109,8 @@ pub enum Reason {
     ArrayLimit,
     Dependency,
     BeginTime,
+    /// The reservation that it is to run in has not begun, or is full.
+    Reservation,
     UsageLimit,
     NodesUnavailable,
     /// The scheduler does not say which.

@@ -1,6 +1,7 @@
 //! Figures as text. The `push_` forms are for tables of any length, where `format!` would take most of the time.
 
 use crate::clock::Timestamp;
+use crate::text::counted;
 use crate::units::{Bytes, Seconds};
 
 pub const UNKNOWN: &str = "-";
@@ -127,8 +128,10 @@ pub fn amount(value: f64) -> String {
 
 /// `205M` or `8.03G`.
 pub fn size(bytes: Bytes) -> String {
-    if bytes < Bytes::GIB {
-        amount((bytes.gib() * 1024.0).max(0.01)) + "M"
+    if bytes < Bytes(10 * 1024) {
+        counted(bytes.0, "byte")
+    } else if bytes < Bytes::GIB {
+        amount(bytes.gib() * 1024.0) + "M"
     } else {
         amount(bytes.gib()) + "G"
     }

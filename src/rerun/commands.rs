@@ -162,13 +162,14 @@ impl Rebuilt<'_> {
 /// What would make the jobs of this failure succeed, and what the user must see to first.
 pub fn remedy(failure: &Failure, suspect: Option<&Suspect>) -> (Change, Option<Obstacle>) {
     let attempt = &failure.first;
-    let is_on_suspect = failure.host.as_ref().is_some_and(|host| {
-        suspect.is_some_and(|suspect| suspect.host == *host)
-            && attempt.submitter().avoid(host, &CommandLine::default()).is_some()
-    });
+    let is_on_suspect = failure.is_put_down_to(suspect)
+        && failure
+            .host
+            .as_ref()
+            .is_some_and(|host| attempt.submitter().avoid(host, &CommandLine::default()).is_some());
     match &failure.advice {
         _ if Symptom::of(attempt) == Some(Symptom::Hung) => (Change::None, Some(Obstacle::Hung)),
-        Some(advice) if advice.ceiling.is_some_and(|ceiling| ceiling.is_reached) => {
+        Some(advice) if advice.ceiling.as_ref().is_some_and(|ceiling| ceiling.is_reached) => {
             (Change::LargerRequest, Some(Obstacle::AtCeiling))
         }
         Some(advice) if !advice.settings().is_empty() => (Change::LargerRequest, None),

@@ -31,7 +31,10 @@ const SIGNALS: [(&str, Entry); 31] = [
     ("SIGHUP", ("sent when a terminal or session closes", "submit it as a batch job")),
     ("SIGINT", ("an interrupt, as by Ctrl-C", "resubmit if that was a mistake")),
     ("SIGQUIT", ("a request to quit", "resubmit if that was a mistake")),
-    ("SIGILL", ("usually a build for a newer CPU", "rebuild it for the oldest nodes")),
+    (
+        "SIGILL",
+        ("an illegal instruction, usually from a build for a newer CPU", "rebuild it for the oldest nodes"),
+    ),
     ("SIGTRAP", ("a breakpoint or a failed check", DEBUG)),
     ("SIGABRT", ("by which a program aborts itself", READ_THE_OUTPUT)),
     ("SIGBUS", ("a bad memory access", "raise {memory}, and check disk space")),
@@ -85,6 +88,13 @@ pub fn signal_name(number: i32) -> String {
         None if number >= FIRST_REAL_TIME_SIGNAL => format!("SIGRTMIN+{}", number - FIRST_REAL_TIME_SIGNAL),
         None => format!("signal {number}"),
     }
+}
+
+/// Of `USR1` or `SIGUSR1`.
+pub fn signal_number(name: &str) -> Option<u8> {
+    let name = name.to_uppercase();
+    let is_named = |(known, _): &(&str, Entry)| *known == name || known[3..] == name;
+    u8::try_from(SIGNALS.iter().position(is_named)? + 1).ok()
 }
 
 fn named_signal(number: i32) -> Option<(&'static str, Entry)> {

@@ -12,7 +12,7 @@ use crate::input::lines::Line;
 use crate::input::log::LogFormat;
 use crate::input::refusal::UnreadForm;
 use crate::input::{Context, Sink, json};
-use crate::model::{Attempt, Dialect, JobId, QueueLimit, Variables};
+use crate::model::{Attempt, Dialect, Entitlement, JobId, QueueLimits, Variables};
 use crate::query::Query;
 use crate::text::Text;
 
@@ -51,6 +51,8 @@ pub enum Presence {
     Absent(String),
 }
 
+pub type LimitsFor = Box<dyn Fn(&Entitlement) -> QueueLimits>;
+
 /// A scheduler that can be asked.
 pub trait Live {
     /// Completes "using ...".
@@ -84,8 +86,13 @@ pub trait Live {
         BTreeMap::new()
     }
 
-    /// By queue, from one call. None where the scheduler does not tell.
-    fn queue_limits(&self, cx: Context) -> BTreeMap<Text, QueueLimit>;
+    /// None where the scheduler does not tell.
+    fn queue_limits(&self, cx: Context) -> LimitsFor;
+
+    /// Whether the site has every job add to an output file that is there already.
+    fn appends_output(&self, _cx: Context) -> bool {
+        false
+    }
 
     fn why_no_such_job(&self, query: &Query) -> &'static str;
 }

@@ -12,19 +12,22 @@ use super::wording::endings::Meaning;
 use crate::analysis::failures::Why;
 use crate::clock::Timestamp;
 use crate::config::Config;
-use crate::model::{Attempt, JobId, MemoryPer, Outcome, Warning};
+use crate::model::{Attempt, JobId, MemoryPer, Outcome, Part, Warning};
 use crate::output::grid::shorten;
 use crate::output::style::Tone;
 use crate::text::{counted, visible};
 use crate::units::Seconds;
 
 const MOST_LINES: usize = 6;
+const LONGEST_LIST: usize = 200;
 
 #[derive(Default)]
 pub struct Footnotes {
     /// Each with the first such attempt, which gives the words.
     failures: BTreeMap<(Why, &'static str, MemoryPer), (Attempt, Seen)>,
     warnings: BTreeMap<Warning, Seen>,
+    /// The table's id has room for one task only.
+    shared_rows: Vec<String>,
 }
 
 #[derive(Default)]
@@ -73,6 +76,9 @@ impl Footnotes {
             let (_, seen) = self.failures.entry(kind).or_insert_with(|| (attempt.clone(), Seen::default()));
             seen.add(attempt, endings::status(attempt.ending));
         }
+        if let Some(JobId { number, part: Part::Tasks(tasks) }) = &attempt.id {
+            self.shared_rows.push(format!("{number} is tasks {tasks}"));
+        }
         for warning in attempt.warnings() {
             self.warnings.entry(warning).or_default().add(attempt, endings::warning(warning).0);
         }
@@ -81,11 +87,13 @@ impl Footnotes {
     pub fn lines(self, session: &Session) -> Vec<String> {
         let RenderOptions { config, stderr_palette: palette, .. } = session.render;
         let width = session.render.stderr_width.unwrap_or(usize::MAX);
+        let shared = (!self.shared_rows.is_empty()).then(|| format!("Row {}", self.shared_rows.join("; ")));
         let mut notes = self.notes(config);
         if notes.is_empty() {
             return Vec::new();
         }
-        let mut ending = Vec::from_iter(config.support.iter().map(|support| format!("For help: {}", visible(support))));
+        let mut ending = Vec::from_iter(shared.map(|line| shorten(&line, width.min(LONGEST_LIST)).into_owned()));
+        ending.extend(config.support.iter().map(|support| format!("For help: {}", visible(support))));
         if let Some((_, id)) = notes.first().and_then(|note| note.seen.last.as_ref()) {
             ending.push(format!("To see why: {}", palette.paint(&session.command(id.without_task()), Tone::Strong)));
         }

@@ -29,7 +29,7 @@ fn advice_fits_nearly_all_new_tasks_without_asking_for_much_more_than_was_seen()
         let fitting = new.iter().filter(|task| task.0 <= time && task.1 <= memory).count();
         assert!(fitting * 100 >= new.len() * 99, "{fitting} of {} fit, from {count} at {skew}", new.len());
         assert!(
-            past.iter().any(|task| task.0 * 2 >= time) && past.iter().any(|task| task.1 * 3 >= memory * 2),
+            past.iter().any(|task| task.0 * 2 + 7200 >= time) && past.iter().any(|task| task.1 * 3 / 2 + GIB >= memory),
             "{advice}"
         );
     }
@@ -49,7 +49,7 @@ fn a_kill_doubles_the_larger_of_limit_and_peak_however_short() {
 #[test]
 fn an_array_gets_the_usual_request_and_a_larger_one_for_the_killed() {
     let group = &jobstats("--demo 3106935").rows()[0];
-    assert_has(&group["advice"], json!({ "directives": ["#$ -l h_rt=02:00:00", "#$ -l h_vmem=1500M"], "cores": 4 }));
+    assert_has(&group["advice"], json!({ "directives": ["#$ -l h_rt=04:00:00", "#$ -l h_vmem=1800M"], "cores": 4 }));
     assert_has(&group["failures"][1]["advice"], json!({ "directives": ["#$ -l h_vmem=9G"] }));
     assert_says(group["advice"]["caveats"][1].as_str().unwrap(), &["address space"]);
 }
@@ -82,8 +82,8 @@ fn memory_is_sized_from_what_the_limit_is_enforced_on() {
             .line()
             .replace(&format!(":{GIB}:0:0"), &format!(":{}:0:0", 10 * GIB))
     };
-    assert_has(&advice(with_vmem("h_vmem=64G")), json!({ "directives": ["#$ -l h_vmem=32G"] }));
-    assert_has(&advice(with_vmem("m_mem_free=64G")), json!({ "directives": ["#$ -l m_mem_free=3300M"] }));
+    assert_has(&advice(with_vmem("h_vmem=64G")), json!({ "directives": ["#$ -l h_vmem=33G"] }));
+    assert_has(&advice(with_vmem("m_mem_free=64G")), json!({ "directives": ["#$ -l m_mem_free=4608M"] }));
     let steps = |second_start| {
         let rows = format!(
             "1|COMPLETED|64G|{START}|{end}||\n1.0|COMPLETED||{START}|{}|5G|1\n1.1|COMPLETED||{second_start}|{end}|5G|1\n",
@@ -92,8 +92,8 @@ fn memory_is_sized_from_what_the_limit_is_enforced_on() {
         );
         advice(format!("JobID|State|ReqMem|Start|End|MaxRSS|NTasks\n{rows}"))
     };
-    assert_has(&steps(START + 599), json!({ "directives": ["#SBATCH --mem=32G"] }));
-    assert_has(&steps(START + 600), json!({ "directives": ["#SBATCH --mem=16G"] }));
+    assert_has(&steps(START + 599), json!({ "directives": ["#SBATCH --mem=33G"] }));
+    assert_has(&steps(START + 600), json!({ "directives": ["#SBATCH --mem=17G"] }));
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn the_quick_tasks_that_finish_first_cut_nothing_for_the_rest() {
     };
     for others in ["RUNNING", "FAILED"] {
         assert_eq!(array(others, 8), Value::Null);
-        assert_has(&array(others, 1), json!({ "directives": ["#SBATCH --time=10:00:00"] }));
+        assert_has(&array(others, 1), json!({ "directives": ["#SBATCH --time=12:00:00"] }));
     }
 }
 
@@ -181,7 +181,7 @@ fn margins_shrink_as_runs_accumulate_and_grow_with_their_spread() {
     };
     assert_eq!(
         [after(1, 8), after(3, 8), after(10, 8), after(100, 8), after(100, 1)],
-        [(78, 26), (48, 15), (27, 11), (13, 10), (17, 10)]
+        [(100, 27), (48, 16), (29, 12), (15, 11), (19, 11)]
     );
 }
 
@@ -192,13 +192,13 @@ fn one_job_is_sized_with_its_owners_recent_runs_of_the_same_work() {
         (report[0]["advice"]["runs"].clone(), report[0]["advice"]["directives"].clone())
     };
     let large = run(1, "fit_1", 20, "COMPLETED", 1, 20);
-    let alone = (json!(1), json!(["#SBATCH --time=10:00:00", "#SBATCH --mem=3300M"]));
-    assert_eq!(with(large.clone()), (json!(2), json!(["#SBATCH --time=07:00:00", "#SBATCH --mem=52G"])));
+    let alone = (json!(1), json!(["#SBATCH --time=12:30:00", "#SBATCH --mem=4608M"]));
+    assert_eq!(with(large.clone()), (json!(2), json!(["#SBATCH --time=12:30:00", "#SBATCH --mem=52G"])));
     for other in [large.replace("ann", "bob"), large.replace("fit_1", "plot"), large.replace("03-20", "02-20")] {
         assert_eq!(with(other), alone);
     }
     let killed = run(1, "fit_1", 20, "OUT_OF_MEMORY", 1, 8).replace("100G", "8G");
-    assert_eq!(with(killed).1, json!(["#SBATCH --time=10:00:00", "#SBATCH --mem=16G"]));
+    assert_eq!(with(killed).1, json!(["#SBATCH --time=12:30:00", "#SBATCH --mem=16G"]));
 }
 
 #[test]
@@ -234,7 +234,9 @@ fn a_raised_request_stays_within_the_limits_that_the_scheduler_tells() {
         format!("JobID|User|JobName|State|Start|End|Timelimit|ReqMem|NNodes|Partition\n{}", jobs.concat()),
     );
     site.script("sacct", &read("scripted/sacct.sh"));
-    site.script("sinfo", "echo 'main|2-00:00:00|24576|4|1-infinite|n[1-4]|none'; echo 'gpu|infinite|99999|1|1-infinite|g1|none'; echo 'long|7-00:00:00|24576|1|1-infinite|l1|none'");
+    let nodes =
+        "main|2-00:00:00|24576|4|1-infinite|n[1-4]|(null)|none\nlong|7-00:00:00|24576|1|1-infinite|l1|(null)|none\n";
+    site.script("sinfo", &format!("case $3 in %R) printf 'main\\nlong\\n';; *) printf '{nodes}';; esac"));
     let directives: Vec<_> = on(&site, "1 2 3").rows().iter().map(|job| job["advice"]["directives"].clone()).collect();
     assert_eq!(
         directives,
@@ -245,7 +247,7 @@ fn a_raised_request_stays_within_the_limits_that_the_scheduler_tells() {
         ]
     );
     on(&site, "4").ok();
-    assert_eq!(site.calls().iter().filter(|call| call.starts_with("sinfo")).count(), 1);
+    assert_eq!(site.calls().iter().filter(|call| call.starts_with("sinfo")).count(), 2);
 }
 
 #[test]

@@ -148,6 +148,11 @@ fn pasted() {
 }
 
 #[test]
+fn figures() {
+    check("cases/figures", 9);
+}
+
+#[test]
 fn programs() {
     check("cases/programs", 15);
 }

@@ -14,6 +14,7 @@ mod failed_tasks;
 mod flags;
 mod large;
 mod layers;
+mod limits;
 mod logs;
 mod mutation;
 mod outputs;

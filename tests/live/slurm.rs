@@ -317,3 +317,23 @@ fn a_resized_job_keeps_its_whole_time_by_every_route() {
         assert_eq!(lab.json(route).last(), Some(&job), "{route}");
     }
 }
+
+#[test]
+fn a_running_job_shows_its_peak_and_not_its_present_memory() {
+    let lab = Lab::slurm("xyz789");
+    let spike = "python3 -c 'import time; x = b\"x\" * (300 << 20); time.sleep(5)'; touch spiked; sleep 120";
+    let id = lab.submit("-J spike --mem=400M -t 5", &format!("rm -f spiked; {spike}"));
+    eventually("the spike to pass", || (lab.sh("sleep 3; ls").contains("spiked")).then_some(()));
+    let peak = lab.json(&format!("--active -j {id}"))[0]["mem_used_bytes"].as_f64().unwrap() / MIB;
+    lab.sh(&format!("scancel {id}"));
+    assert!((300.0..350.0).contains(&peak), "{peak}");
+}
+
+#[test]
+fn a_warning_signal_is_a_likely_timeout() {
+    let lab = Lab::slurm("xyz789");
+    let id = lab.submit("-J warned -t 2 --signal=B:USR2@90", "trap 'exit 140' USR2; sleep 300 & wait");
+    assert_eq!(lab.finished(&id, 1)[0]["outcome"], "timeout");
+    assert_eq!(lab.json("--state timeout --name warned").len(), 1);
+    assert_says(&lab.sh(&format!("jobstats {id}")), &["likely ran out of time", "SIGUSR2", "--time=00:04:00"]);
+}

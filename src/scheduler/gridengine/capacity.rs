@@ -12,9 +12,12 @@ use super::settings::Settings;
 use super::xml::{self, hard_requests};
 use crate::error::Result;
 use crate::input::Context;
-use crate::model::{Attempt, QueueLimit, Reason, Resource, Waiting};
+use crate::model::{Attempt, MemoryLimit, QueueLimit, QueueLimits, Reason, Resource, Scope, Waiting};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
+
+/// The states of a queue instance that is disabled, unreachable or in error.
+const OUT_OF_SERVICE: [char; 3] = ['d', 'u', 'E'];
 
 type Listed<'a> = (Node<'a, 'a>, Attempt);
 
@@ -39,7 +42,7 @@ fn judge(jobs: Vec<&mut Listed>, settings: &Settings, cx: Context) -> Result<()>
     let names = Vec::from_iter(requested.chain(["slots"]).collect::<BTreeSet<_>>()).join(",");
     let text = xml::ask(&["-F", &names, "-r", "-s", "r", "-u", "*", "-xml"], cx)?;
     let document = xml::parse(&text)?;
-    let capacity = Capacity::of(&document, settings);
+    let capacity = Capacity::of(&document, settings, cx);
 
     let mut environments = HashMap::new();
     let mut obstacles = HashMap::new();
@@ -60,23 +63,40 @@ fn judge(jobs: Vec<&mut Listed>, settings: &Settings, cx: Context) -> Result<()>
 }
 
 /// For each queue, the most that any of its hosts allows.
-pub fn limits(settings: &Settings, cx: Context) -> Result<BTreeMap<Text, QueueLimit>> {
+pub fn limits(settings: &Settings, cx: Context) -> Result<QueueLimits> {
     // Naming a resource that the site lacks is an error, so all are asked for.
     let text = xml::ask(&["-F", "-r", "-s", "r", "-u", "*", "-xml"], cx)?;
     let document = xml::parse(&text)?;
-    let capacity = Capacity::of(&document, settings);
+    let capacity = Capacity::of(&document, settings, cx);
     let mut instances: BTreeMap<Text, Vec<Node>> = BTreeMap::new();
     for &instance in &capacity.instances {
         let queue = xml::text(instance, "name").and_then(|name| name.split('@').next());
         instances.entry(queue.unwrap_or_default().into()).or_default().push(instance);
     }
-    let most = |instances: &[_], names: &[Text]| {
-        let of_one = |&instance| names.iter().find_map(|name| capacity.most(instance, name));
-        instances.iter().map(of_one).collect::<Option<Vec<_>>>()?.into_iter().max()
+    let most = |instances: &[_], name: &Text| {
+        let of_each = instances.iter().map(|&instance| Some((capacity.most(instance, name)?, instance)));
+        of_each.collect::<Option<Vec<_>>>()?.into_iter().max_by_key(|(most, _)| *most)
+    };
+    let memory = |instances: &[_], name: &Text| {
+        let (most, instance) = most(instances, name)?;
+        let scope = if offer(instance, name).is_some_and(is_consumable) {
+            Scope::Node
+        } else {
+            Scope::Slot
+        };
+        Some(MemoryLimit { most: Bytes(most), scope, resource: Some(name.clone()) })
     };
     let limit = |instances: &[_]| QueueLimit {
-        time: most(instances, &settings.time_resources).map(Seconds),
-        memory: most(instances, &settings.memory_resources).map(Bytes),
+        time: settings
+            .time_resources
+            .iter()
+            .find_map(|name| most(instances, name))
+            .map(|(most, _)| Seconds(most)),
+        memory: settings.memory_resources.iter().filter_map(|name| memory(instances, name)).collect(),
+        is_closed: instances
+            .iter()
+            .all(|&instance| xml::text(instance, "state").is_some_and(|state| state.contains(OUT_OF_SERVICE))),
+        ..QueueLimit::default()
     };
     Ok(instances.into_iter().map(|(queue, instances)| (queue, limit(&instances))).collect())
 }
@@ -87,12 +107,13 @@ fn keeps_to_one_host(environment: &Text, cx: Context) -> bool {
 
 struct Capacity<'a> {
     settings: &'a Settings,
+    cx: Context<'a>,
     instances: Vec<Node<'a, 'a>>,
     running_by_host: HashMap<&'a str, Vec<Node<'a, 'a>>>,
 }
 
 impl<'a> Capacity<'a> {
-    fn of(document: &'a Document<'a>, settings: &'a Settings) -> Self {
+    fn of(document: &'a Document<'a>, settings: &'a Settings, cx: Context<'a>) -> Self {
         let instances: Vec<_> = document.descendants().filter(|node| node.has_tag_name("Queue-List")).collect();
         let mut running_by_host: HashMap<_, Vec<_>> = HashMap::new();
         for &instance in &instances {
@@ -101,7 +122,7 @@ impl<'a> Capacity<'a> {
                 .or_default()
                 .extend(xml::children(instance, "job_list"));
         }
-        Self { settings, instances, running_by_host }
+        Self { settings, cx, instances, running_by_host }
     }
 
     /// The first request that leaves no queue instance to run in.
@@ -112,7 +133,10 @@ impl<'a> Capacity<'a> {
         let mut possible = self.instances.clone();
         for &(name, value) in requests {
             let resource = self.kind_of(name);
-            let is_per_slot = on_one_host && resource == Resource::Memory && self.settings.memory_per_slot;
+            let is_per_slot = on_one_host
+                && slots > 1
+                && resource == Resource::Memory
+                && self.settings.is_for_each_slot(name, self.cx);
             let copies = if is_per_slot { slots } else { 1 };
             let most = possible.iter().filter_map(|&instance| self.most(instance, name)).max();
             possible.retain(|&instance| self.may_give(instance, name, value, copies));
@@ -160,7 +184,7 @@ impl<'a> Capacity<'a> {
 
     /// Whatever cannot be judged counts as possible.
     fn may_give(&self, instance: Node<'a, 'a>, name: &str, wanted: &str, copies: u32) -> bool {
-        let Some(offer) = xml::children(instance, "resource").find(|node| node.attribute("name") == Some(name)) else {
+        let Some(offer) = offer(instance, name) else {
             // A host that is down reports nothing, and a resource that no host has may be asked for as false.
             let is_down = xml::text(instance, "state").is_some_and(|state| state.contains('u'));
             return is_down || count(wanted) == Some(0);
@@ -169,10 +193,9 @@ impl<'a> Capacity<'a> {
         let Some(wanted) = self.amount(name, offered).and(self.amount(name, wanted)) else {
             return name != "arch" || wanted == offered || wanted.contains(['*', '?', '[', '|', '!', '&']);
         };
-        let is_consumable = offer.attribute("type").is_some_and(|kind| kind.ends_with('c'));
         // qstat rounds what it prints of a consumable.
         let fits = |most: u64| {
-            if is_consumable {
+            if is_consumable(offer) {
                 wanted.saturating_mul(copies.into()) <= most.saturating_add(most / 1000)
             } else {
                 wanted <= most
@@ -183,7 +206,7 @@ impl<'a> Capacity<'a> {
 
     /// What a queue instance could give with all its running jobs gone.
     fn most(&self, instance: Node<'a, 'a>, name: &str) -> Option<u64> {
-        let offer = xml::children(instance, "resource").find(|node| node.attribute("name") == Some(name))?;
+        let offer = offer(instance, name)?;
         let offered = self.amount(name, offer.text()?)?;
         match offer.attribute("type")? {
             "qf" | "hf" | "gf" => Some(offered),
@@ -206,6 +229,14 @@ impl<'a> Capacity<'a> {
         let some_are_hidden = xml::number(instance, "slots_used").is_some_and(|used| u64::from(used) > slots_seen);
         (!some_are_hidden).then_some(held)
     }
+}
+
+fn offer<'a>(instance: Node<'a, 'a>, name: &str) -> Option<Node<'a, 'a>> {
+    xml::children(instance, "resource").find(|node| node.attribute("name") == Some(name))
+}
+
+fn is_consumable(offer: Node) -> bool {
+    offer.attribute("type").is_some_and(|kind| kind.ends_with('c'))
 }
 
 fn host<'a>(instance: Node<'a, 'a>) -> &'a str {

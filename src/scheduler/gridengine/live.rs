@@ -1,6 +1,5 @@
 //! A cell's history: from its accounting file, or through qacct where that cannot be read.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -12,12 +11,11 @@ use crate::error::{Error, Result};
 use crate::input::command::{self, Running};
 use crate::input::log::{Formats, Walk};
 use crate::input::{Context, Sink};
+use crate::model::Attempt;
 use crate::model::identity::Repeats;
-use crate::model::{Attempt, QueueLimit};
 use crate::query::Query;
-use crate::scheduler::traits::{Live, Presence, Reader};
+use crate::scheduler::traits::{LimitsFor, Live, Presence, Reader};
 use crate::selector::Ids;
-use crate::text::Text;
 
 pub struct CellFolder<'a> {
     log: &'a Log,
@@ -127,8 +125,9 @@ impl Live for CellFolder<'_> {
         qstat::queue(&self.log.settings, cx)
     }
 
-    fn queue_limits(&self, cx: Context) -> BTreeMap<Text, QueueLimit> {
-        capacity::limits(&self.log.settings, cx).unwrap_or_default()
+    fn queue_limits(&self, cx: Context) -> LimitsFor {
+        let limits = capacity::limits(&self.log.settings, cx).unwrap_or_default();
+        Box::new(move |_| limits.clone())
     }
 
     fn why_no_such_job(&self, _: &Query) -> &'static str {

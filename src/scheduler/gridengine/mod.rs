@@ -3,6 +3,7 @@
 mod capacity;
 mod codes;
 mod colon;
+mod complexes;
 mod details;
 mod dialect;
 mod jsonl;
@@ -81,6 +82,7 @@ impl Scheduler for GridEngine {
     }
 
     fn connect(&self, cx: Context) -> Result<Box<dyn Live + '_>> {
+        self.log.settings.complexes.allow_asking();
         Ok(Box::new(live::CellFolder::find(&self.log, cx)?))
     }
 

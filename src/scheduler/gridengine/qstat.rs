@@ -110,7 +110,7 @@ fn attempt<'a>(node: Node<'a, 'a>, settings: &Settings, cx: Context) -> Option<A
         host: host.and_then(word),
         submitted: time("JB_submission_time"),
         started: time("JAT_start_time"),
-        request: Requests::of_list(xml::scoped_requests(node)).for_slots(slots, environment, settings, cx.config),
+        request: Requests::of_list(xml::scoped_requests(node)).for_slots(slots, environment, settings, cx),
         ending: Ending::new(Outcome::Running, None),
         ..Attempt::new(GRID_ENGINE, Some(id))
     })

@@ -71,7 +71,7 @@ impl Submitter for Qsub {
         r"\.[oe](?<id>[0-9]+)(\.(?<task>[0-9]+))?$"
     }
 
-    fn appends_output(&self) -> bool {
+    fn appends_output(&self, _: &CommandLine) -> bool {
         true
     }
 

@@ -73,7 +73,7 @@ impl Record<'_> {
         let ending = self.ending();
         let mut attempt = Attempt {
             usage: self.usage(ending),
-            request: Requests::of_category(self.category).for_slots(self.slots, self.environment, settings, cx.config),
+            request: Requests::of_category(self.category).for_slots(self.slots, self.environment, settings, cx),
             ending,
             name: self.name,
             user: self.owner,

@@ -1,7 +1,7 @@
 //! A job's hard requests, such as `h_rt=3600` and `h_vmem=7.5G`.
 
 use super::settings::Settings;
-use crate::config::Config;
+use crate::input::Context;
 use crate::model::{MemoryPer, OtherLimit, Request, RequestSyntax, Workers};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
@@ -61,12 +61,16 @@ impl<'a> Requests<'a> {
         Self(Some(requests))
     }
 
-    pub fn for_slots(&self, slots: u32, environment: Option<Text>, site: &Settings, config: &Config) -> Request {
+    pub fn for_slots(&self, slots: u32, environment: Option<Text>, site: &Settings, cx: Context) -> Request {
         let is_known = self.0.is_some();
         let parallel = environment
             .as_ref()
             .is_some_and(|name| site.parallel_environments.iter().any(|glob| glob.matches(name)));
         let (memory_resource, memory) = self.first(&site.memory_resources, |value| size(value)?.nonzero()).unzip();
+        let is_for_each_slot = match memory_resource {
+            Some(name) if slots > 1 => site.is_for_each_slot(name, cx),
+            _ => site.memory_per_slot.unwrap_or(true),
+        };
         let uneven = memory_resource.and_then(|name| self.uneven_total(name, slots));
         let (time_resource, time) = self.first(&site.time_resources, time).unzip();
         let is_set = |names| self.first(names, count).is_some_and(|(_, count)| count > 0);
@@ -75,7 +79,7 @@ impl<'a> Requests<'a> {
         Request {
             time,
             memory: uneven.or(memory.and_then(|memory| {
-                if site.memory_per_slot {
+                if is_for_each_slot {
                     memory.times(slots.into()).nonzero()
                 } else {
                     Some(memory)
@@ -85,10 +89,10 @@ impl<'a> Requests<'a> {
             nodes: (!parallel).then_some(1),
             gpus: is_known.then(|| self.first(&site.gpu_resources, count).map_or(0, |(_, count)| count)),
             exclusive: is_set(&site.exclusive_resources) || (parallel && is_known && memory.is_none()),
-            highmem: is_set(&config.highmem.resources),
+            highmem: is_set(&cx.config.highmem.resources),
             parallel,
             syntax: RequestSyntax {
-                memory_per: if site.memory_per_slot { MemoryPer::Core } else { MemoryPer::Job },
+                memory_per: if is_for_each_slot { MemoryPer::Core } else { MemoryPer::Job },
                 limits_virtual_memory: memory_resource
                     .is_some_and(|name| name.ends_with("vmem") || name.ends_with("_data")),
                 memory_resource: memory_resource.cloned(),

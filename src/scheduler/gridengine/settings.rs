@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::complexes::Complexes;
+use crate::input::Context;
 use crate::text::{Glob, Text};
 
 #[derive(Debug, Deserialize)]
@@ -14,8 +16,10 @@ pub struct Settings {
     pub time_resources: Vec<Text>,
     pub gpu_resources: Vec<Text>,
     pub exclusive_resources: Vec<Text>,
-    pub memory_per_slot: bool,
+    pub memory_per_slot: Option<bool>,
     pub parallel_environments: Vec<Glob>,
+    #[serde(skip)]
+    pub complexes: Complexes,
 }
 
 impl Default for Settings {
@@ -27,8 +31,16 @@ impl Default for Settings {
             time_resources: names(&["h_rt", "s_rt"]),
             gpu_resources: names(&["gpu", "gpus", "ngpus"]),
             exclusive_resources: names(&["exclusive", "excl"]),
-            memory_per_slot: true,
+            memory_per_slot: None,
+            complexes: Complexes::default(),
             parallel_environments: Glob::list(&["parallel*", "*mpi*", "orte*"]),
         }
+    }
+}
+
+impl Settings {
+    /// Whether a request for memory with this resource is multiplied by the job's slots.
+    pub fn is_for_each_slot(&self, resource: &str, cx: Context) -> bool {
+        self.memory_per_slot.unwrap_or_else(|| self.complexes.is_for_each_slot(resource, cx))
     }
 }

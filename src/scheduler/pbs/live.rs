@@ -1,20 +1,18 @@
 //! A site's history: from its accounting logs, or through qstat where those cannot be read.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::log::Log;
-use super::server;
+use super::queues;
 use super::server::Server;
 use crate::error::{Error, Result};
 use crate::input::log::{Formats, Walk};
 use crate::input::{Context, Sink, command};
-use crate::model::{Attempt, QueueLimit};
+use crate::model::Attempt;
 use crate::query::Query;
-use crate::scheduler::traits::{Live, Presence};
-use crate::text::Text;
+use crate::scheduler::traits::{LimitsFor, Live, Presence};
 
 const USUAL_HOMES: [&str; 2] = ["/var/spool/pbs", "/var/spool/torque"];
 
@@ -95,8 +93,9 @@ impl Live for Site {
         Server::identify(cx)?.queue()
     }
 
-    fn queue_limits(&self, cx: Context) -> BTreeMap<Text, QueueLimit> {
-        server::queue_limits(cx).unwrap_or_default()
+    fn queue_limits(&self, cx: Context) -> LimitsFor {
+        let limits = queues::limits(cx).unwrap_or_default();
+        Box::new(move |_| limits.clone())
     }
 
     fn why_no_such_job(&self, _: &Query) -> &'static str {

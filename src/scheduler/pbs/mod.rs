@@ -10,6 +10,7 @@ mod open_jobs;
 mod open_record;
 mod qstat;
 mod qsub;
+mod queues;
 mod record;
 mod rerun;
 mod resources;
@@ -38,7 +39,7 @@ const UNREAD: [UnreadForm; 6] = [
     form(r"^\W*Job: (\d+)\S*\s+\W*\d\d/\d\d/\d{4} ", "the output of tracejob"),
     form(r"=>> PBS: job killed|/mom_priv/jobs/(\d+)", "a job's output"),
     form(r"<Data>(?:<Job><Job_Id>(\d+))?", "qstat's XML"),
-    form(r"(?:Time Use|Req'd)(?s:.*?--\s*\n\W*(\d+))?", "qstat's short table"),
+    form(r"(?:Time Use\b|Req'd)(?s:.*?--\s*\n\W*(\d+))?", "qstat's short table"),
     form(r"(?i)Job ?Id\W+(\d+)(?:\[\d*\])?\.[a-z]", "a site's own report"),
 ];
 

@@ -1,20 +1,17 @@
 //! Asking a PBS server through qstat.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::process::Command;
 
 use super::codes::Family;
 use super::qstat::Qstat;
-use super::resources;
 use crate::error::{Error, Result};
 use crate::input::Context;
 use crate::input::command::{self, Exit, Running};
 use crate::input::dates::Zone;
-use crate::model::{Attempt, QueueLimit};
+use crate::model::Attempt;
 use crate::scheduler::traits::{Reader, sort_by_end};
-use crate::text::{Text, contains_any};
-use crate::units::Seconds;
-use crate::values::span;
+use crate::text::contains_any;
 
 const IDS_A_CALL: usize = 1000;
 const USE_THE_LOGS: &str =
@@ -166,30 +163,7 @@ impl Answer {
     }
 }
 
-pub fn queue_limits(cx: Context) -> Result<BTreeMap<Text, QueueLimit>> {
-    let (text, _) = command::output(program("qstat", cx).args(["-Q", "-f"]), cx)?;
-    let of_queue = |block: &str| {
-        let most = |name: &str| {
-            block
-                .lines()
-                .find_map(|line| line.trim().strip_prefix("resources_max.")?.strip_prefix(name)?.strip_prefix(" = "))
-        };
-        let limit = QueueLimit {
-            time: most("walltime").and_then(span).map(Seconds::from),
-            memory: most("mem").and_then(resources::size),
-        };
-        Some((block.lines().next()?.trim().into(), limit))
-    };
-    // A queue that only routes jobs has the limits of wherever they go.
-    Ok(text
-        .split("Queue: ")
-        .skip(1)
-        .filter(|block| !block.contains("queue_type = Route"))
-        .filter_map(of_queue)
-        .collect())
-}
-
-fn program(name: &str, cx: Context) -> Command {
+pub fn program(name: &str, cx: Context) -> Command {
     command::command(name, &["PBS_QSTAT_"], cx)
 }
 

@@ -9,12 +9,14 @@ use crate::model::dialect::{CodeTable, Meaning, MemoryMeasure, Reading, Stuck, T
 use crate::model::resubmitter::Resubmitter;
 use crate::model::submitter::Submitter;
 use crate::model::{Dialect, Ending, JobId, Outcome, Part, Reason, RequestSyntax, Resource};
-use crate::scheduler::shell::{self, READ_THE_OUTPUT};
+use crate::scheduler::shell::{self, ASK_SUPPORT, READ_THE_OUTPUT};
 
 /// Signals common enough that sacct's `9:0` more likely means one of them than an exit status of 9.
-const USUAL_SIGNALS: [i32; 10] = [4, 6, 7, 8, 9, 11, 13, 15, 24, 25];
+const USUAL_SIGNALS: [i32; 12] = [4, 6, 7, 8, 9, 10, 11, 12, 13, 15, 24, 25];
 /// Slurm's own mark, in place of a signal, for a job that it could not launch.
 const LAUNCH_SIGNAL: i32 = 53;
+/// Its marks for a script that could not be executed, and for a prolog that failed.
+const OTHER_LAUNCH_SIGNALS: [i32; 2] = [52, 54];
 
 /// What a record's exit statuses are worth. Up to 25.05, sacct's text takes 128 off those of 128 and more.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,6 +60,9 @@ impl Dialect for Statuses {
                 "likely could not open [its|their] output file (0:53)",
                 "check that the folders of --output and --error exist",
             )),
+            (Outcome::Killed, _) if ending.signal().is_some_and(|signal| OTHER_LAUNCH_SIGNALS.contains(&signal)) => {
+                Some(Meaning::new("likely could not be launched on [its|their] node", ASK_SUPPORT))
+            }
             (Outcome::Error, Some(status)) if *self == Self::Either => with_128_dropped(status),
             (Outcome::Error, None) if *self == Self::Either => Some(Meaning {
                 doubt: Some("sacct before 25.11 also shows an exit with 128 so".into()),

@@ -4,6 +4,8 @@ use crate::model::{Reason, Resource};
 use crate::text::contains_any;
 
 pub fn reason(given: &str) -> Reason {
+    // scontrol writes the spaces as underscores.
+    let given = &given.replace('_', " ");
     let code = given.split([',', ':']).next().unwrap_or_default();
     match code {
         "Priority" => Reason::Priority,
@@ -27,7 +29,8 @@ pub fn reason(given: &str) -> Reason {
         "PartitionTimeLimit" | "PartitionNodeLimit" | "PartitionConfig" | "BadConstraints" | "MaxMemPerLimit" => {
             Reason::Impossible(resource_named_in(code))
         }
-        "ReqNodeNotAvail" | "Reservation" | "NodeDown" => Reason::NodesUnavailable,
+        "Reservation" => Reason::Reservation,
+        "ReqNodeNotAvail" | "NodeDown" => Reason::NodesUnavailable,
         "PartitionDown" | "PartitionInactive" => Reason::QueueStopped,
         _ if code.ends_with("requeued held") => Reason::FailedLaunch,
         _ if code.starts_with("Nodes required for job are DOWN") => Reason::NodesUnavailable,

@@ -7,8 +7,8 @@ use super::value::ExitCode;
 use super::{dependency, hostlist, js1, reasons, request, submit_line, usage};
 use crate::config::Config;
 use crate::model::{
-    Attempt, CommandLine, Dependencies, Detail, Ending, JobId, Outcome, Reason, SpecialReason, Step, Usage, Waiting,
-    work,
+    Attempt, CommandLine, Dependencies, Detail, Ending, JobId, Outcome, Reason, SIGKILL, SIGTERM, SpecialReason, Step,
+    Usage, Waiting, work,
 };
 use crate::text::Text;
 use crate::values::whole;
@@ -26,6 +26,7 @@ pub fn attempt(row: &Row, id: Option<JobId>, config: &Config) -> Option<Attempt>
     let detail = Detail {
         raw_id: raw_id.filter(|&raw| id.as_ref().is_none_or(|id| id.number != raw)),
         cluster: text(Field::Cluster).filter(|name| name != "N/A"),
+        qos: text(Field::Qos),
         is_elsewhere: true,
         dependencies: dependencies(row, id.as_ref()),
         step_failed: has_bad_code(Field::DerivedExitCode)
@@ -77,7 +78,19 @@ pub fn step(row: &Row, id: Text) -> Step {
         nodes: row.count(Field::Nodes),
         tasks: row.count(Field::Tasks),
         usage: usage::of_row(row),
-        ending: ending(row, true).unwrap_or_default(),
+        ending: step_ending(row),
+    }
+}
+
+/// Slurm calls any step that a signal ended CANCELLED, but itself sends only SIGTERM and SIGKILL.
+fn step_ending(row: &Row) -> Ending {
+    let ending = ending(row, true).unwrap_or_default();
+    let died_by_itself = row.whole_text(Field::State) == Some("CANCELLED")
+        && ending.signal().is_some_and(|signal| ![SIGTERM, SIGKILL].contains(&signal));
+    if died_by_itself {
+        Ending::new(Outcome::Killed, ending.status)
+    } else {
+        ending
     }
 }
 

@@ -5,12 +5,14 @@ use super::options::GRAMMAR;
 use crate::model::grammar::Grammar;
 use crate::model::submitter::{Placeholders, Submitter};
 use crate::model::{CommandLine, Launch, MemoryPer, NewRequest, Request, Setting, Stream, TaskSet, Workers};
+use crate::scheduler::shell;
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
 use crate::values::whole;
 
 const MEMORY_OPTIONS: [(&str, MemoryPer); 3] =
     [("--mem", MemoryPer::Node), ("--mem-per-gpu", MemoryPer::Gpu), ("--mem-per-cpu", MemoryPer::Core)];
+const USUAL_LEAD: &str = "60";
 pub const LONGEST_ARRAY: usize = 4096;
 
 pub struct Sbatch;
@@ -37,6 +39,10 @@ impl Submitter for Sbatch {
 
     fn output_name(&self) -> &'static str {
         r"(^|[-_.])(?<id>[0-9]+)(_(?<task>[0-9]+))?\.(out|err)$"
+    }
+
+    fn appends_output(&self, options: &CommandLine) -> bool {
+        options.value("--open-mode").is_some_and(|mode| mode.starts_with(['a', 'A']))
     }
 
     fn refine(&self, request: &mut Request, launch: &Launch, options: &CommandLine) {
@@ -100,6 +106,7 @@ pub fn refine(request: &mut Request, options: &CommandLine) {
         syntax.memory_per = per;
         syntax.is_memory_per_known = true;
     }
+    syntax.warning = options.value("--signal").and_then(warning).or(syntax.warning);
     let tasks_on_each_node = count("--ntasks-per-node").or(count("--tasks-per-node"));
     syntax.is_spread_evenly |= tasks_on_each_node.is_some();
     let threads = count("--cpus-per-task");
@@ -108,4 +115,14 @@ pub fn refine(request: &mut Request, options: &CommandLine) {
     } else if threads.is_some() && threads == request.cores_asked() {
         request.syntax.workers.get_or_insert(Workers::Threads);
     }
+}
+
+/// From `B:USR2@30`.
+fn warning(option: &str) -> Option<(u8, u16)> {
+    let (signal, lead) = option
+        .rsplit(':')
+        .next()?
+        .split_once('@')
+        .unwrap_or((option.rsplit(':').next()?, USUAL_LEAD));
+    Some((whole(signal).or_else(|| shell::signal_number(signal))?, whole(lead)?))
 }

@@ -94,7 +94,13 @@ fn subject(job: &Attempt) -> String {
     match (&job.id, job.count()) {
         // A finished record that tasks share can name more of them than it stands for.
         (Some(id), _) if id.is_array() && id.task().is_none() && !job.is_active() => {
-            format!("Part of array {id}{name}")
+            let tasks = id.tasks();
+            let which = if tasks.is_empty() {
+                String::new()
+            } else {
+                format!(", among tasks {},", shorten(&tasks.to_string(), 40))
+            };
+            format!("Part of array {id}{name}{which}")
         }
         (Some(id), Some(count @ 2..)) => format!("Array {id}{name}, in {},", counted(count, "task")),
         (Some(id), _) => format!("Job {id}{name}"),

@@ -90,7 +90,12 @@ fn outcomes(group: &Group) -> Section {
     let counts: Vec<_> = group
         .outcomes
         .iter()
-        .map(|(outcome, count)| format!("{count} {}", endings::label(*outcome)))
+        .map(|(outcome, count)| match group.hidden_failures.iter().map(|failure| failure.count).sum::<u64>() {
+            hidden @ 1.. if *outcome == Outcome::Success => {
+                format!("{count} exited with 0 ({hidden} of them likely failed)")
+            }
+            _ => format!("{count} {}", endings::label(*outcome)),
+        })
         .collect();
     let tone = match group.count(|outcome| outcome != Outcome::Success) {
         _ if !group.failures.is_empty() => Tone::Bad,
@@ -173,11 +178,14 @@ fn cause(failure: &Failure, group: &Group, config: &Config) -> Block {
         .filter(|options| !options.is_empty())
         .map(|options| format!("Give {} at least {options}", if failure.count == 1 { "it" } else { "these" }));
     let remedies: Vec<_> = request.into_iter().chain(advice.and_then(advice::ceiling)).collect();
-    details.extend(
-        if remedies.is_empty() { vec![sentence(&meaning.action)] } else { remedies }
-            .into_iter()
-            .map(Block::text),
-    );
+    let remedies = match &failure.host {
+        _ if !remedies.is_empty() => remedies,
+        Some(host) if !meaning.is_from_site && failure.is_put_down_to(group.suspect.as_deref()) => {
+            vec![format!("Only node {} had this, so look to the node first.", shorten(host, 32))]
+        }
+        _ => vec![sentence(&meaning.action)],
+    };
+    details.extend(remedies.into_iter().map(Block::text));
     Block::Item(
         format!("{} {what}", counted(failure.count, noun(group))),
         if failure.first.outcome().is_failure() { Tone::Bad } else { Tone::Doubtful },

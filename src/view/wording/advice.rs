@@ -7,7 +7,7 @@ use crate::analysis::advice::{Advice, Ceiling, NoAdvice};
 use crate::analysis::failures::Failure;
 use crate::analysis::group::Group;
 use crate::analysis::limits::Limit;
-use crate::model::{MemoryPer, Setting};
+use crate::model::{MemoryPer, Scope, Setting};
 use crate::output::figures::size;
 use crate::output::report::{Block, Section};
 use crate::text::counted;
@@ -45,7 +45,8 @@ fn conditions(advice: &Advice) -> Vec<String> {
     let of_memory =
         memory_share(advice).map(|(share, total)| format!("memory for each {share}: {} in all", size(total)));
     let of_hang = advice.is_for_a_hang.then(|| "only if it did not hang".into());
-    of_memory.into_iter().chain(of_hang).collect()
+    let of_place = typed(advice).map(|names| format!("{names} on the command line"));
+    of_memory.into_iter().chain(of_hang).chain(of_place).collect()
 }
 
 /// For each kind of kill that the group's own request would not prevent.
@@ -109,26 +110,42 @@ pub fn object(advice: Option<&Advice>) -> Value {
 
 /// What to do where the queue gives less than is needed.
 pub fn ceiling(advice: &Advice) -> Option<String> {
-    let Ceiling { limit, is_reached } = advice.ceiling?;
-    let queue = advice.queue.as_deref()?;
-    let (what, remedy) = match limit {
-        Limit::Time => ("time", "Have the program checkpoint and restart, or split the work."),
-        Limit::Memory => ("memory", "Split the work, or spread it over more nodes."),
+    let Ceiling { limit, scope, qos, is_reached } = advice.ceiling.as_ref()?;
+    let queue = advice.placement.queue.as_deref()?;
+    let queue = qos.as_ref().map_or(queue.into(), |qos| format!("{queue}, under QOS {qos},"));
+    let (what, remedy) = match (limit, scope) {
+        (Limit::Time, _) => ("time", "Have the program checkpoint and restart, or split the work."),
+        (_, Some(Scope::Slot)) => ("memory for each slot", "Ask for more slots, or split the work."),
+        (_, Some(Scope::Node)) => ("memory on each node", "Split the work, or spread it over more nodes."),
+        _ => ("memory for a job", "Split the work."),
     };
     Some(match &advice.request.queue {
         Some(other) => format!("Queue {queue} allows no more {what}. Queue {other} does, if you may use it."),
-        None if is_reached => {
+        None if *is_reached => {
             format!("Queue {queue} allows no more {what}, and no other queue is known to allow enough. {remedy}")
         }
         None => format!("This is the most {what} that queue {queue} allows."),
     })
 }
 
+/// `--time and --mem`.
+fn typed(advice: &Advice) -> Option<String> {
+    let name = |setting: Setting| setting.resource.unwrap_or(setting.name).to_string();
+    let names: Vec<_> = advice.typed_settings().into_iter().map(name).collect();
+    (!names.is_empty()).then(|| names.join(" and "))
+}
+
 fn caveats(advice: &Advice) -> Vec<String> {
     let new = &advice.request;
     let old = &new.old;
     let terms = advice.dialect.terms(&old.syntax);
-    let mut caveats = Vec::from_iter(ceiling(advice));
+    let on_the_line =
+        |names| format!("Change {names} where you submit the job: its command line set that, and beats the script.");
+    let mut caveats = Vec::from_iter(typed(advice).map(on_the_line));
+    caveats.extend(ceiling(advice));
+    if advice.gains_cores {
+        caveats.push("Its queue gives less memory with each core, so the scheduler will add cores to the job.".into());
+    }
     if advice.is_lifted {
         caveats.push("An earlier run of the same work needed more, so this allows for that run.".into());
     } else if advice.is_lower_bound && advice.ceiling.is_none() {

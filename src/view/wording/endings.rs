@@ -207,6 +207,9 @@ fn under_any_scheduler(ending: Ending) -> dialect::Meaning {
             "never started, and may have been deleted while [it|they] waited".into(),
             "check the request and resubmit",
         ),
+        (Outcome::Unknown, ..) => {
+            ("[has|have] no ending in [its|their] record".into(), "give jobstats the whole record")
+        }
         (.., Some(status)) => return shell::of_status(status),
         _ => ("failed with no exit status recorded".into(), READ_THE_OUTPUT),
     };

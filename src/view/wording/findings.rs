@@ -6,6 +6,7 @@ use crate::model::dialect::MemoryMeasure;
 use crate::model::{Attempt, Bound};
 use crate::output::figures::size;
 use crate::output::figures::{amount, percent};
+use crate::scheduler::shell::signal_name;
 use crate::text::capitalised;
 
 /// Two figures that are closer than this are one quantity, measured twice.
@@ -15,6 +16,10 @@ pub fn sentence(finding: Finding, attempt: &Attempt) -> String {
     let memory = attempt.terms().memory;
     match finding {
         Finding::Hang => "The hang is a guess: work that the scheduler cannot see, such as through ssh, looks the same.".into(),
+        Finding::Warned(signal) => {
+            format!("It ended with {} just before its time limit, so that was likely the scheduler's warning.", signal_name(signal))
+        }
+        Finding::NoUnit => format!("Its {memory} was read as bytes, so a unit is likely missing. Add one, such as G or gb."),
         Finding::StillWorking { busy_cores } => {
             let cores = if amount(busy_cores) == "1" { "core" } else { "cores" };
 format!("It kept {} {cores} busy on average, so it was slow rather than stuck.", amount(busy_cores))
@@ -35,7 +40,7 @@ format!("It kept {} {cores} busy on average, so it was slow rather than stuck.",
         }
         Finding::NearLimit(Limit::Time) => format!("It {} near its time limit.", is_or_came(attempt)),
         Finding::NearLimit(Limit::Memory) => match other_peak(attempt) {
-            Some(peak) => format!("It {} near its memory limit: {peak}.", is_or_came(attempt)),
+            Some(peak) => format!("{}, which is near the limit. {memory} limits that, and not the memory above.", capitalised(&peak)),
             None => format!("It {} near its memory limit.", is_or_came(attempt)),
         },
         Finding::MayBeFileCache => "It came near its memory limit, but that figure can include the cache of files that it read, \

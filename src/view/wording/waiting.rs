@@ -19,6 +19,7 @@ fn words(reason: Reason) -> (&'static str, &'static str, &'static str) {
         Reason::ArrayLimit => ("array is throttled", "the array is running as many tasks at once as it may", NORMAL),
         Reason::Dependency => ("waits for another job", "it depends on a job that has not finished", NORMAL),
         Reason::BeginTime => ("start time not reached", "it is not to start before a set time", NORMAL),
+        Reason::Reservation => ("waits for a reservation", "its reservation has not begun, or has no room yet", NORMAL),
         Reason::UsageLimit => ("at a usage limit", "its user, group or account is at a limit",
             "It should start as other jobs end; if none is running, ask support."),
         Reason::NodesUnavailable => ("nodes are unavailable", "the nodes that it needs are down or reserved",

@@ -2,13 +2,16 @@
 
 mod answer;
 mod kept;
+mod limits;
 mod obstacles;
 mod paging;
+mod policy;
 mod sacct;
 mod sinfo;
 mod site;
 mod squeue;
 mod sstat;
+mod usage_limits;
 mod windows;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,9 +22,9 @@ use std::time::Duration;
 
 use crate::error::Result;
 use crate::input::{Context, Sink, command};
-use crate::model::{Attempt, QueueLimit, Variables};
+use crate::model::{Attempt, Variables};
 use crate::query::{Depth, Query};
-use crate::scheduler::traits::{Live, Presence};
+use crate::scheduler::traits::{LimitsFor, Live, Presence};
 use crate::selector::{Ids, Selector};
 use crate::sys::lock;
 use crate::text::Text;
@@ -80,7 +83,14 @@ pub struct Cluster {
     refused: Refused,
     /// The numbers that squeue was last asked about, and its answer.
     last_listed: Mutex<(BTreeSet<u64>, Vec<Attempt>)>,
-    keeps_scripts: OnceLock<bool>,
+    settings: OnceLock<String>,
+}
+
+impl Cluster {
+    fn setting(&self, name: &str, cx: Context) -> Option<&str> {
+        let settings = self.settings.get_or_init(|| site::controller_settings(cx));
+        settings.lines().find_map(|line| Some(line.strip_prefix(name)?.trim_matches([' ', '='])))
+    }
 }
 
 impl Live for Cluster {
@@ -129,15 +139,23 @@ impl Live for Cluster {
     }
 
     fn kept_script(&self, attempt: &Attempt, cx: Context) -> Option<String> {
-        kept::script(attempt, || *self.keeps_scripts.get_or_init(|| site::may_keep_scripts(cx)), cx)
+        // The controller answers many times sooner than the database would say that it has no script.
+        let may_be_kept = || self.setting("AccountingStoreFlags", cx).is_none_or(|flags| flags.contains("job_script"));
+        kept::script(attempt, may_be_kept, cx)
     }
 
     fn kept_variables(&self, attempts: &[&Attempt], cx: Context) -> BTreeMap<u64, Variables> {
         kept::variables(attempts, cx)
     }
 
-    fn queue_limits(&self, cx: Context) -> BTreeMap<Text, QueueLimit> {
-        sinfo::limits(cx)
+    fn queue_limits(&self, cx: Context) -> LimitsFor {
+        let site = limits::Site::ask(cx);
+        Box::new(move |job| site.limits(job))
+    }
+
+    fn appends_output(&self, cx: Context) -> bool {
+        self.setting("JobFileAppend", cx)
+            .is_some_and(|value| matches!(value, "1" | "yes" | "Yes"))
     }
 
     fn why_no_such_job(&self, query: &Query) -> &'static str {

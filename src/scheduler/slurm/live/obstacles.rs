@@ -5,8 +5,10 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use super::answer::{clusters, on_clusters, program, try_output};
+use super::answer::clusters;
+use super::policy::{self, Settings};
 use super::sinfo::{self, Nodes};
+use super::usage_limits::UsageLimits;
 use crate::input::Context;
 use crate::input::dates::DateOrder;
 use crate::model::{Attempt, JobId, Obstacle, Reason};
@@ -18,38 +20,14 @@ use crate::text::Text;
 use crate::values::whole;
 
 const MOST_DRAINED: usize = 3;
-/// For the start of a reason's code and a word in it, the setting of sacctmgr that is meant. The first fit counts.
-const SETTINGS: [(&str, &str, &str); 15] = [
-    ("Grp", "RunMinutes", "GrpTRESRunMins"),
-    ("Grp", "Minutes", "GrpTRESMins"),
-    ("Grp", "Wall", "GrpWall"),
-    ("Grp", "Submit", "GrpSubmitJobs"),
-    ("Grp", "Jobs", "GrpJobs"),
-    ("Grp", "", "GrpTRES"),
-    ("Min", "", "MinTRES"),
-    ("Max", "Wall", "MaxWall"),
-    ("Max", "Minutes", "MaxTRESMins"),
-    ("Max", "JobsPerAccount", "MaxJobsPA"),
-    ("Max", "Jobs", "MaxJobs"),
-    ("Max", "PerUser", "MaxTRESPU"),
-    ("Max", "PerAccount", "MaxTRESPA"),
-    ("Max", "PerNode", "MaxTRESPerNode"),
-    ("Max", "PerJob", "MaxTRES"),
-];
-const ONLY_OF_QOS: [&str; 4] = ["MinTRES", "MaxJobsPA", "MaxTRESPU", "MaxTRESPA"];
 
 pub fn add(jobs: &mut [Attempt], rows: &HashMap<JobId, Row>, cx: Context) {
     // With several clusters, one's partitions could be taken for another's.
     if clusters(cx).is_some_and(|names| names.contains(',') || names == ALL_CLUSTERS) {
         return;
     }
-    let site = Site {
-        cx,
-        nodes: OnceCell::new(),
-        maintenance: OnceCell::new(),
-        of_qos: OnceCell::new(),
-        of_accounts: OnceCell::new(),
-    };
+    let site = Site { cx, nodes: OnceCell::new(), reservations: OnceCell::new() };
+    let usage_limits = UsageLimits::new(cx);
     for job in jobs {
         let (Some(row), Some(mut waiting)) =
             (job.id.as_ref().and_then(|id| rows.get(id)), job.detail().waiting.as_deref().cloned())
@@ -66,24 +44,19 @@ pub fn add(jobs: &mut [Attempt], rows: &HashMap<JobId, Row>, cx: Context) {
             waiting.reason = Reason::NodesUnavailable;
         }
         waiting.obstacles = match waiting.reason {
-            Reason::NodesUnavailable if code.contains("maintenance") => Vec::from_iter(site.maintenance()),
+            Reason::NodesUnavailable if code.contains("maintenance") => Vec::from_iter(site.maintenance(job)),
             Reason::NodesUnavailable => site.drained(job, row),
             _ if code.starts_with("Partition") => site.partition_limits(job, code),
-            _ => Vec::from_iter(site.usage_limit(row, code)),
+            _ => Vec::from_iter(usage_limits.in_the_way_of(row, code)),
         };
         job.set_waiting(waiting);
     }
 }
 
-/// Each row of a table of sacctmgr, by the names of its columns.
-type Table = Vec<HashMap<&'static str, String>>;
-
 struct Site<'a> {
     cx: Context<'a>,
     nodes: OnceCell<Vec<Nodes>>,
-    maintenance: OnceCell<Option<Obstacle>>,
-    of_qos: OnceCell<Table>,
-    of_accounts: OnceCell<Table>,
+    reservations: OnceCell<Vec<Settings>>,
 }
 
 impl Site<'_> {
@@ -118,12 +91,12 @@ impl Site<'_> {
                 vec![limit("TotalNodes", count.to_string().into())]
             }
             "PartitionNodeLimit" => vec![limit("JobSize", first.job_size.clone())],
-            "PartitionConfig" => Vec::from_iter(
-                own()
-                    .filter_map(|nodes| nodes.memory)
-                    .max()
-                    .map(|most| limit("RealMemory", most.as_request().into())),
-            ),
+            // Slurm gives this reason for too many cores as well.
+            "PartitionConfig" => {
+                let on_each_node = job.request.memory.map(|total| total.split(job.request.nodes.unwrap_or(1)));
+                let most = own().filter_map(|nodes| nodes.memory).max().filter(|&most| on_each_node > Some(most));
+                Vec::from_iter(most.map(|most| limit("RealMemory", most.as_request().into())))
+            }
             _ => Vec::new(),
         }
     }
@@ -140,60 +113,19 @@ impl Site<'_> {
             .collect()
     }
 
-    fn maintenance(&self) -> Option<Obstacle> {
-        let next = || {
-            let listed = try_output(on_clusters("scontrol", self.cx).args(["-o", "show", "reservation"]), self.cx)?;
-            let times = |line: &str| {
-                let value = |key: &str| line.split(' ').find_map(|pair| pair.strip_prefix(key));
-                let time = |key| value::time(value(key)?, DateOrder::DayFirst);
-                value("Flags=")?.contains("MAINT").then_some((time("StartTime=")?, time("EndTime=")))
-            };
-            let (start, end) = listed.lines().filter_map(times).min()?;
-            Some(Obstacle::Maintenance { start, end })
+    /// The next one on any node that the job could use.
+    fn maintenance(&self, job: &Attempt) -> Option<Obstacle> {
+        let nodes = self.nodes_for(job);
+        let times = |reservation: &Settings| {
+            let time = |key| value::time(reservation.get(key)?, DateOrder::DayFirst);
+            let reserved = reservation.get("Nodes")?;
+            let is_in_the_way = reservation.lists("Flags", "MAINT")
+                && (reserved == "ALL" || nodes.iter().any(|nodes| hostlist::overlap(reserved, &nodes.names)))
+                && time("EndTime").is_none_or(|end| end > self.cx.environment.now);
+            is_in_the_way.then_some((time("StartTime")?, time("EndTime")))
         };
-        self.maintenance.get_or_init(next).clone()
-    }
-
-    fn usage_limit(&self, job: &Row, code: &str) -> Option<Obstacle> {
-        let of_qos = code.strip_prefix("QOS");
-        let rest = of_qos.or(code.strip_prefix("Assoc"))?;
-        let (.., setting) = SETTINGS
-            .into_iter()
-            .find(|(start, word, _)| rest.starts_with(start) && rest.contains(word))?;
-        let is_set = |row: &&HashMap<_, String>| row.get(setting).is_some_and(|value| !value.is_empty());
-        let is = |row: &HashMap<_, String>, key, field| row.get(key).map(String::as_str) == job.text(field);
-        let (holder, row) = if of_qos.is_some() {
-            let table = self.of_qos.get_or_init(|| self.table("qos", &["Name"]));
-            (
-                format!("QOS {}", job.text(Field::Qos)?),
-                table.iter().filter(is_set).find(|row| is(row, "Name", Field::Qos))?,
-            )
-        } else {
-            let table = self.of_accounts.get_or_init(|| self.table("assoc", &["Account", "User"]));
-            let applies = |row: &&HashMap<_, String>| {
-                is(row, "Account", Field::Account) && (is(row, "User", Field::User) || row["User"].is_empty())
-            };
-            // The user's own row follows that of the account.
-            (format!("account {}", job.text(Field::Account)?), table.iter().filter(is_set).rfind(applies)?)
-        };
-        Some(Obstacle::Limit {
-            holder: holder.into(),
-            setting: setting.into(),
-            value: row[setting].as_str().into(),
-        })
-    }
-
-    fn table(&self, entity: &str, keys: &[&'static str]) -> Table {
-        let settings = SETTINGS
-            .into_iter()
-            .map(|(.., setting)| setting)
-            .filter(|setting| entity == "qos" || !ONLY_OF_QOS.contains(setting));
-        let columns: Vec<_> = keys.iter().copied().chain(settings).collect();
-        let format = format!("format={}", columns.join(","));
-        let answer = try_output(program("sacctmgr", self.cx).args(["-nP", "show", entity, &format]), self.cx)
-            .unwrap_or_default();
-        let rows = answer.lines().filter(|line| line.split('|').count() == columns.len());
-        rows.map(|line| columns.iter().copied().zip(line.split('|').map(String::from)).collect())
-            .collect()
+        let reservations = self.reservations.get_or_init(|| policy::of_controller(&["reservation"], self.cx));
+        let (start, end) = reservations.iter().filter_map(times).min()?;
+        Some(Obstacle::Maintenance { start, end })
     }
 }

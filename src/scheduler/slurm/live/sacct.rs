@@ -25,7 +25,7 @@ const TO_SHOW: [Field; 22] = [
     JobIdRaw, Account, Partition, ExitCode, DerivedExitCode, ElapsedRaw, Timelimit, AllocCpus, Nodes, Tasks, ReqMem, ReqTres,
     AllocTres, TotalCpu, MaxRss, AveRss, TresUsage, AdminComment, Comment, SubmitLine, Exclusive, JobName,
 ];
-const FOR_A_REPORT: [Field; 4] = [Reason, WorkDir, StdOut, StdErr];
+const FOR_A_REPORT: [Field; 5] = [Qos, Reason, WorkDir, StdOut, StdErr];
 /// Oldest first. A Slurm that lacks one lacks the later ones too.
 const RECENT: [Field; 4] = [SubmitLine, StdOut, StdErr, Exclusive];
 
@@ -127,7 +127,7 @@ impl<'a> Sacct<'a> {
     fn fields(&self, extent: Extent) -> Vec<Field> {
         let mut wanted = TO_CHOOSE.to_vec();
         wanted.extend(self.cx.query.needs().flat_map(|(fact, _)| Field::telling(fact)));
-        if self.cx.query.needs().any(|(fact, _)| fact == Fact::Gpus) {
+        if self.cx.query.needs().any(|(fact, _)| matches!(fact, Fact::Gpus | Fact::State)) {
             wanted.push(SubmitLine);
         }
         if extent == Extent::WithSteps && self.cx.query.is_for_a_report() {

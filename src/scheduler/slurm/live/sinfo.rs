@@ -1,13 +1,10 @@
 //! The partitions, and the state of their nodes.
 
-use std::collections::BTreeMap;
-
 use super::answer::{on_clusters, try_output};
 use crate::input::Context;
-use crate::model::QueueLimit;
 use crate::text::Text;
-use crate::units::{Bytes, Seconds};
-use crate::values::{size, span, whole};
+use crate::units::Bytes;
+use crate::values::{size, whole};
 
 /// The nodes of one partition that are alike.
 pub struct Nodes {
@@ -19,18 +16,20 @@ pub struct Nodes {
     /// The least and the most nodes of a job, such as `1-infinite`.
     pub job_size: Text,
     pub names: Text,
+    pub has_gpus: bool,
     /// Why they are drained or down, if they are.
     pub why_out: Option<Text>,
 }
 
 /// None where sinfo cannot be asked.
 pub fn ask(cx: Context) -> Vec<Nodes> {
-    let answer = try_output(on_clusters("sinfo", cx).args(["-h", "-a", "-e", "-o", "%R|%l|%m|%D|%s|%N|%E"]), cx);
+    let answer = try_output(on_clusters("sinfo", cx).args(["-h", "-a", "-e", "-o", "%R|%l|%m|%D|%s|%N|%G|%E"]), cx);
     answer.unwrap_or_default().lines().filter_map(parse).collect()
 }
 
 fn parse(line: &str) -> Option<Nodes> {
-    let [partition, time_limit, memory, count, job_size, names, why] = line.splitn(7, '|').collect::<Vec<_>>()[..]
+    let [partition, time_limit, memory, count, job_size, names, gres, why] =
+        line.splitn(8, '|').collect::<Vec<_>>()[..]
     else {
         return None;
     };
@@ -41,16 +40,12 @@ fn parse(line: &str) -> Option<Nodes> {
         count: whole(count)?,
         job_size: job_size.into(),
         names: names.into(),
+        has_gpus: gres.contains("gpu"),
         why_out: (why != "none").then(|| why.into()),
     })
 }
 
-pub fn limits(cx: Context) -> BTreeMap<Text, QueueLimit> {
-    let mut limits: BTreeMap<Text, QueueLimit> = BTreeMap::new();
-    for nodes in ask(cx) {
-        let limit = limits.entry(nodes.partition).or_default();
-        limit.time = span(&nodes.time_limit).map(Seconds::from);
-        limit.memory = limit.memory.max(nodes.memory);
-    }
-    limits
+pub fn visible_partitions(cx: Context) -> Vec<Text> {
+    let answer = try_output(on_clusters("sinfo", cx).args(["-h", "-o", "%R"]), cx);
+    answer.unwrap_or_default().lines().map(Text::new).collect()
 }

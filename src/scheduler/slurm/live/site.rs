@@ -21,11 +21,8 @@ pub fn database_setting(name: &str, cx: Context) -> Option<String> {
     Some(value.trim_matches([' ', '=']).into())
 }
 
-/// The controller answers many times sooner than the database would say that it has no script.
-pub fn may_keep_scripts(cx: Context) -> bool {
-    let settings = try_output(on_clusters("scontrol", cx).args(["show", "config"]), cx).unwrap_or_default();
-    let mut flags = settings.lines().filter(|line| line.starts_with("AccountingStoreFlags")).peekable();
-    flags.peek().is_none() || flags.any(|line| line.contains("job_script"))
+pub fn controller_settings(cx: Context) -> String {
+    try_output(on_clusters("scontrol", cx).args(["show", "config"]), cx).unwrap_or_default()
 }
 
 /// sacct answers with silence for a cluster that it does not know, and for jobs that it may not show.

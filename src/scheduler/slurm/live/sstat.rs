@@ -87,6 +87,9 @@ fn parse(line: &str) -> Option<(u64, Step)> {
     }
     let (id, name) = row.text(JobId)?.split_once('.')?;
     let mut step = record::step(&row, name.into());
+    // While a step runs, only its largest task's figure is a peak. The average is of this moment.
+    step.usage.memory = step.usage.memory.max(row.size(MaxRss));
+    step.usage.limited_memory = step.usage.limited_memory.max(row.size(MaxRss));
     // A step that has not been sampled yet shows no memory, and an absurd CPU time.
     if step.usage.memory.is_none() {
         step.usage.cpu = None;

@@ -12,6 +12,10 @@ const LONGEST_NAME: usize = 40;
 const COMMON_NAMES: [&str; 5] = ["job", "state", "elapsed", "maxrss", "totalcpu"];
 
 pub fn parse(line: Line) -> Option<Layout> {
+    // The command's list of fields would pass for a header.
+    if super::command::find(line.text).is_some() {
+        return None;
+    }
     let plain = without_colour(line.text);
     let bare = without_comment_mark(&plain).trim_start_matches([' ', '"', '\u{a0}']);
     if !bare.starts_with(|c: char| c.is_ascii_alphabetic()) || !contains_any(&bare.to_ascii_lowercase(), &COMMON_NAMES)

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::input::Context;
 use crate::input::damage::{CUT_OFF, Place, quoted};
 use crate::input::lines::{Line, without_colour, without_comment_mark, without_padding};
-use crate::model::Attempt;
+use crate::model::{Attempt, Launch, RecordedLine};
 use crate::scheduler::slurm::field::{Column, Field};
 use crate::scheduler::slurm::row::Row;
 use crate::scheduler::slurm::value::{self, RowId};
@@ -15,7 +15,7 @@ use crate::scheduler::slurm::{record, submit_line, usage};
 use crate::scheduler::traits::{Parsed, Reader};
 
 /// Those that mean what a field of sacct does.
-const KEYS: [(&str, Field); 26] = [
+const KEYS: [(&str, Field); 28] = [
     ("JobId", Field::JobIdRaw),
     ("JobName", Field::JobName),
     ("Name", Field::JobName),
@@ -39,6 +39,8 @@ const KEYS: [(&str, Field); 26] = [
     ("ReqTRES", Field::ReqTres),
     ("Features", Field::Constraints),
     ("Comment", Field::Comment),
+    ("QOS", Field::Qos),
+    ("SubmitLine", Field::SubmitLine),
     ("WorkDir", Field::WorkDir),
     ("StdOut", Field::StdOut),
     ("StdErr", Field::StdErr),
@@ -164,7 +166,9 @@ impl<'a> Scontrol<'a> {
         {
             attempt.host = Some(host.into());
         }
-        attempt.detail_mut().launch = Some(submit_line::launch(&row).into());
+        let launch = submit_line::launch(&row);
+        let of_script = || Some(RecordedLine::without_quotes(format!("sbatch {}", self.get("Command")?)));
+        attempt.set_launch(Launch { command: launch.command.or_else(of_script), ..launch });
         usage::add_steps(&mut attempt);
         Ok(Some(attempt))
     }

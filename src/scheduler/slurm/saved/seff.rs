@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::input::Context;
 use crate::input::damage::{CUT_OFF, Place, quoted};
 use crate::input::lines::{Line, without_colour, without_comment_mark, without_padding};
-use crate::model::{Attempt, Bound};
+use crate::model::{Attempt, Bound, MemoryPer};
 use crate::query::Fact;
 use crate::scheduler::slurm::field::Field;
 use crate::scheduler::slurm::row::Row;
@@ -62,7 +62,8 @@ pub struct Seff<'a> {
 }
 
 fn split(line: &str) -> Option<(Label, String)> {
-    let plain = without_colour(line);
+    // People make the line that matters bold.
+    let plain = without_colour(line).replace(['*', '`'], "").replace("__", "");
     let (label, value) = without_padding(without_comment_mark(&plain)).split_once(':')?;
     let label = label.replace('\u{a0}', " ");
     let &(_, label) = LABELS.iter().find(|(known, _)| known.eq_ignore_ascii_case(&label))?;
@@ -147,6 +148,8 @@ impl<'a> Seff<'a> {
         let cores = count(Label::Cores)?.or(exact_cores).or(listed_cores);
         let used = self.read(Label::Memory, amount)?;
         let asked = self.read(Label::MemoryEfficiency, |text| amount(text.split_once(" of ")?.1))?;
+        // For a job with no memory on record, seff's arithmetic gives a few bytes.
+        let asked = asked.filter(|&asked| asked >= Bytes::MIB);
 
         let mut row = Row::default();
         row.has_whole_statuses = true;
@@ -169,6 +172,12 @@ impl<'a> Seff<'a> {
         let mut attempt = record::attempt(&row, id(Label::ArrayId)?.or(id(Label::Id)?), self.cx.config);
         if let Some(attempt) = &mut attempt {
             usage::add_steps(attempt);
+            if let Some((_, share)) = self.get(Label::MemoryEfficiency).and_then(|text| text.rsplit_once('/')) {
+                let syntax = &mut attempt.request.syntax;
+                let is_for_each_core = share.starts_with("core") && attempt.request.cores.is_some();
+                syntax.is_memory_per_known = is_for_each_core || share.starts_with("node");
+                syntax.memory_per = if is_for_each_core { MemoryPer::Core } else { syntax.memory_per };
+            }
             let is_estimate = self.get(Label::Memory).is_some_and(|text| text.contains("estimated"));
             attempt.usage.memory_bound = (is_estimate && attempt.usage.memory.is_some()).then_some(Bound::AtMost);
         }
