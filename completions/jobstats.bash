@@ -29,6 +29,7 @@ _jobstats() {
         -p|--host) :; return ;;
         -u|--user) _jobstats_offer -u; return ;;
         --by) _jobstats_offer -W 'user account queue host month name'; return ;;
+        --tune) _jobstats_offer -W 'nextflow snakemake'; return ;;
         --script) compopt -o filenames 2>/dev/null; _jobstats_offer -f; return ;;
         --log) compopt -o filenames 2>/dev/null; _jobstats_offer -f; return ;;
         --exit-code) _jobstats_offer -W '1 127 137 139 SIGBUS TIMEOUT OUT_OF_MEMORY'; return ;;
@@ -49,32 +50,33 @@ _jobstats() {
         case $word in
             -f|--failed) excluded+=' -s --successful --active ' ;;
             -g|--gpu) excluded+=' -m --highmem -p --host ' ;;
-            -i|--export) excluded+=' --explain --rerun --failed-tasks --json --html ' ;;
+            -i|--export) excluded+=' --explain --rerun --tune --failed-tasks --json --html ' ;;
             -j|--job) excluded+=' -u --user ' ;;
             -m|--highmem) excluded+=' -g --gpu -p --host ' ;;
             -n|--last) excluded+=' --failed-tasks ' ;;
             -p|--host) excluded+=' -g --gpu -m --highmem ' ;;
             -s|--successful) excluded+=' -f --failed --rerun --failed-tasks --active ' ;;
             -u|--user) excluded+=' -j --job --all-users ' ;;
-            --explain) excluded+=' -i --export --summary --by --rerun --failed-tasks --columns --raw ' ;;
-            --summary) excluded+=' --explain --rerun --failed-tasks --active --columns ' ;;
-            --by) excluded+=' --explain --rerun --failed-tasks --active --columns ' ;;
-            --rerun) excluded+=' -i --export -s --successful --explain --summary --by --failed-tasks --active --columns --raw --json --html ' ;;
-            --failed-tasks) excluded+=' -i --export -n --last -s --successful --explain --summary --by --rerun --active --columns --raw --html ' ;;
-            --active) excluded+=' -f --failed -s --successful --summary --by --rerun --failed-tasks --columns --html ' ;;
+            --explain) excluded+=' -i --export --summary --by --rerun --tune --failed-tasks --columns --raw ' ;;
+            --summary) excluded+=' --explain --rerun --tune --failed-tasks --active --columns ' ;;
+            --by) excluded+=' --explain --rerun --tune --failed-tasks --active --columns ' ;;
+            --rerun) excluded+=' -i --export -s --successful --explain --summary --by --tune --failed-tasks --active --columns --raw --json --html ' ;;
+            --tune) excluded+=' -i --export --explain --summary --by --rerun --failed-tasks --active --columns --json --html ' ;;
+            --failed-tasks) excluded+=' -i --export -n --last -s --successful --explain --summary --by --rerun --tune --active --columns --raw --html ' ;;
+            --active) excluded+=' -f --failed -s --successful --summary --by --rerun --tune --failed-tasks --columns --html ' ;;
             --exit-code) excluded+=' --generate --install-docs ' ;;
             --all-users) excluded+=' -u --user ' ;;
-            --columns) excluded+=' --explain --summary --by --rerun --failed-tasks --active --raw --json ' ;;
+            --columns) excluded+=' --explain --summary --by --rerun --tune --failed-tasks --active --raw --json ' ;;
             --raw) excluded+=' --explain --rerun --failed-tasks --columns --json ' ;;
-            --json) excluded+=' -i --export --rerun --columns --raw --html ' ;;
-            --html) excluded+=' -i --export --rerun --failed-tasks --active --json ' ;;
+            --json) excluded+=' -i --export --rerun --tune --columns --raw --html ' ;;
+            --html) excluded+=' -i --export --rerun --tune --failed-tasks --active --json ' ;;
             --file) excluded+=' --demo ' ;;
             --demo) excluded+=' --file ' ;;
             --generate) excluded+=' --exit-code --install-docs ' ;;
             --install-docs) excluded+=' --exit-code --generate ' ;;
         esac
     done
-    for word in -a --all -b --begin -c --no-color -e --end -f --failed -g --gpu -h --usage -i --export -j --job -l --compact -m --highmem -n --last -p --host -s --successful -u --user --explain --summary --by --rerun --script --log --failed-tasks --active --exit-code --name --queue --state --account --cluster --all-users --columns --sort --wide --fit --raw --json --html --color --quiet --verbose --file --scheduler --demo --generate --install-docs --help --version; do
+    for word in -a --all -b --begin -c --no-color -e --end -f --failed -g --gpu -h --usage -i --export -j --job -l --compact -m --highmem -n --last -p --host -s --successful -u --user --explain --summary --by --rerun --tune --script --log --failed-tasks --active --exit-code --name --queue --state --account --cluster --all-users --columns --sort --wide --fit --raw --json --html --color --quiet --verbose --file --scheduler --demo --generate --install-docs --help --version; do
         [[ $excluded == *" $word "* ]] || allowed+=" $word"
     done
     _jobstats_offer -W "$allowed"

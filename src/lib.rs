@@ -23,6 +23,7 @@ mod text;
 mod units;
 mod values;
 mod view;
+mod workflow;
 
 use std::ffi::OsString;
 use std::io::{BufWriter, Write};

@@ -147,7 +147,7 @@ impl Filter {
             Self::Highmem => is_highmem(attempt, highmem),
             Self::Work(patterns) => work::pattern_of(attempt).is_some_and(|pattern| patterns.contains(&pattern)),
             Self::Host(pattern) => ran_on(attempt, pattern),
-            Self::Name(pattern) => attempt.name.as_ref().is_some_and(|name| pattern.matches(name)),
+            Self::Name(pattern) => attempt.name.iter().chain(attempt.step_name()).any(|name| pattern.matches(name)),
             Self::Queue(pattern) => attempt.queue.as_ref().is_some_and(|queue| pattern.matches(queue)),
         }
     }

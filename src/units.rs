@@ -21,6 +21,11 @@ impl Seconds {
         ratio(self.0 as f64, whole.0 as f64)
     }
 
+    /// Rounded up.
+    pub fn whole_minutes(self) -> u64 {
+        self.0.div_ceil(Self::MINUTE.0)
+    }
+
     pub fn hours(self) -> f64 {
         self.0 as f64 / Self::HOUR.0 as f64
     }
@@ -53,6 +58,11 @@ impl Bytes {
     /// One of `count` equal parts, rounded up.
     pub fn split(self, count: u32) -> Self {
         Self(self.0.div_ceil(u64::from(count.max(1))))
+    }
+
+    /// Rounded up.
+    pub fn whole_mib(self) -> u64 {
+        self.0.div_ceil(Self::MIB.0)
     }
 
     pub fn gib(self) -> f64 {

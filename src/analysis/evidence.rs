@@ -49,6 +49,8 @@ pub fn reason_for_none(job: &Attempt) -> Option<NoAdvice> {
     let has_failed = matches!(job.outcome(), Outcome::Error | Outcome::Killed | Outcome::LaunchFailure);
     if job.is_active() {
         Some(NoAdvice::NoSuccess)
+    } else if job.retried_as().is_some() {
+        Some(NoAdvice::RequestFits)
     } else if Limit::wanted_by(job).is_some() {
         None
     } else if (has_failed || job.has(Warning::StepFailed)) && job.cause().is_none() {
@@ -79,7 +81,7 @@ pub struct Evidence {
 impl Evidence {
     pub fn add(&mut self, run: &Attempt) {
         // The time of a hang says nothing of the work.
-        if Symptom::of(run) == Some(Symptom::Hung) || work::is_unknown(run) {
+        if Symptom::of(run) == Some(Symptom::Hung) {
             return;
         }
         self.runs += 1;
@@ -118,7 +120,9 @@ impl Evidence {
             // Raising a limit that the cache fills would never end.
             self.memory.is_tight |= Limit::Memory.is_near(run) && !may_be_file_cache(run);
         }
-        self.has_fixed_cores |= run.may_have_gpus() || run.detail().steps.iter().any(|step| !step.is_script);
+        // A manager wraps the whole of its work in one step.
+        let is_own = |step: &Step| !step.is_script && (run.workflow_step().is_none() || step.tasks > Some(1));
+        self.has_fixed_cores |= run.may_have_gpus() || run.detail().steps.iter().any(is_own);
         let Some(wall) = run.usage.wall.filter(|&wall| wall >= LONG_ENOUGH) else { return };
         self.most_busy_cores = self.most_busy_cores.max(run.busy_cores().unwrap_or(0.0));
         if !run.has(Warning::CpuOverAllocation) {

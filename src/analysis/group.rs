@@ -15,6 +15,8 @@ pub struct Group {
     pub key: Option<Text>,
     pub array: Option<u64>,
     pub name: Option<Text>,
+    /// The step of a workflow that they ran.
+    pub work: Option<Text>,
     pub user: Option<Text>,
     /// In the order of `Outcome`.
     pub outcomes: Vec<(Outcome, u64)>,

@@ -32,8 +32,11 @@ impl Limit {
 
     /// As `reached_by`, or as the attempt's output says.
     pub fn wanted_by(attempt: &Attempt) -> Option<Self> {
-        let says_memory = attempt.cause().is_some_and(|cause| matches!(cause.remedy, Remedy::MoreMemory(_)));
-        Self::reached_by(attempt).or(says_memory.then_some(Self::Memory))
+        Self::reached_by(attempt).or_else(|| match attempt.cause()?.remedy {
+            Remedy::MoreMemory(_) => Some(Self::Memory),
+            Remedy::MoreTime => Some(Self::Time),
+            Remedy::TryAgain | Remedy::FixFirst => None,
+        })
     }
 
     pub fn share_used_by(self, attempt: &Attempt) -> Option<f64> {

@@ -35,10 +35,11 @@ pub struct Tally {
 impl Tally {
     pub fn new(first: &Attempt, membership: Membership, key: Option<Text>) -> Self {
         let is_named_by_key =
-            membership == Membership::Mixed || (membership == Membership::LikeNamed && first.detail().rule.is_some());
+            membership == Membership::Mixed || (membership == Membership::LikeNamed && first.step_name().is_some());
         let group = Group {
             array: if membership == Membership::Array { first.number() } else { None },
-            name: if is_named_by_key { key.clone() } else { first.name.clone() },
+            name: if is_named_by_key { key.clone() } else { first.known_as().cloned() },
+            work: first.step_name().filter(|_| membership != Membership::Mixed).cloned(),
             user: first.user.clone(),
             key,
             ..Group::default()
@@ -133,8 +134,11 @@ impl Tally {
         }
         let is_array = self.membership == Membership::Array;
         if last.outcome().is_failure() {
-            self.failures
-                .add(last, is_array, self.membership != Membership::Mixed && !work::is_unknown(last));
+            self.failures.add(
+                last,
+                is_array,
+                is_array || (self.membership == Membership::LikeNamed && !work::is_unknown(last)),
+            );
         } else if last.has(Warning::ErrorInLog) {
             self.hidden_failures.add(last, is_array, true);
         }

@@ -25,6 +25,7 @@ pub enum Name {
     Account,
     State,
     Rerun,
+    Tune,
     Script,
     Log,
     By,
@@ -159,9 +160,11 @@ const EXCLUSIVE: &[&[Name]] = &[
     &[Explain, FailedTasks, Rerun, Raw],
     &[Explain, By, FailedTasks, Rerun, Columns],
     &[Active, By, Rerun],
-    &[Rerun, Summary],
+    &[Rerun, Summary, Tune],
+    &[Tune, Explain, By, FailedTasks],
+    &[Tune, Active, Columns],
     &[Rerun, Successful],
-    &[Rerun, Export, Json, Html],
+    &[Rerun, Tune, Export, Json, Html],
     &[Html, FailedTasks, Active],
     &[Active, Summary, FailedTasks, Columns],
     &[Export, Explain, FailedTasks],
@@ -228,6 +231,8 @@ pub const SECTIONS: &[FlagGroup] = &[
             "It implies --summary. See Usage reports."),
         flag(Rerun, "rerun", "With ids or filters, print the commands that resubmit what failed").more(
             "They are never run; pipe them into sh. See RERUNS."),
+        flag(Tune, "tune", "Print a workflow's next requests, as a file for its manager")
+            .takes("MANAGER", Choices(&["nextflow", "snakemake"])).more("See WORKFLOWS."),
         flag(Script, "script", "The job's script, where the record does not name it").takes("PATH", Offer::Files),
         flag(Log, "log", "The job's output, or its folder, where it is not found").takes("PATH", Offer::Files).more(
             "It can be repeated. With no job named, the cause in the file is shown by itself; - is then standard input."),

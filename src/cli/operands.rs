@@ -8,6 +8,7 @@ use regex::Regex;
 use crate::scheduler::Schedulers;
 use crate::selector::{Ids, Selector};
 use crate::view::Options;
+use crate::workflow::MANAGERS;
 
 pub const ID_FORMS: &str = "a job id such as 19, 19.3 or 19.3-7";
 
@@ -48,11 +49,17 @@ pub fn id_list(text: &str) -> Option<Vec<Selector>> {
     text.split(',').map(Selector::parse).collect()
 }
 
-/// From such a name as a scheduler gives to a job's output.
+/// From such a name as a workflow's manager or a scheduler gives to a job's output.
 fn id_of_output(path: &Path) -> Option<Selector> {
     let name = path.file_name()?.to_str().filter(|name| name.contains(char::is_alphabetic))?;
-    Schedulers::all().dialects().into_iter().find_map(|dialect| {
-        let found = Regex::new(dialect.submitter().output_name()).ok()?.captures(name)?;
+    let whole = std::path::absolute(path).ok()?;
+    let of_managers = MANAGERS.iter().filter_map(|manager| manager.log_path().zip(whole.to_str()));
+    let of_schedulers = Schedulers::all()
+        .dialects()
+        .into_iter()
+        .map(|dialect| (dialect.submitter().output_name(), name));
+    of_managers.chain(of_schedulers).find_map(|(pattern, text)| {
+        let found = Regex::new(pattern).ok()?.captures(text)?;
         let task = found.name("task").map_or(String::new(), |task| format!(".{}", task.as_str()));
         Selector::parse(&format!("{}{task}", &found["id"]))
     })

@@ -19,6 +19,7 @@ use crate::text::Glob;
 use crate::view::{
     ColorChoice, Column, ColumnChoice, Format, KEY_NAMES, KEYS, Options, Sort, View, exit_code, is_column_of_summary,
 };
+use crate::workflow;
 
 /// How like a known option a mistyped one must be, for that to be suggested.
 const LIKE_ENOUGH: f64 = 0.7;
@@ -128,6 +129,7 @@ fn apply(options: &mut Options, option: &Given, now: Timestamp) -> std::result::
         Name::Account => options.add_filter(Filter::Account(glob()?)),
         Name::State => options.add_filter(Filter::Outcomes(outcomes(text)?)),
         Name::Rerun => options.view = View::Rerun,
+        Name::Tune => options.view = workflow::named(choice).map_or(options.view, View::Tune),
         Name::Script => options.given.script = Some(option.value.clone().into()),
         Name::Log => options.given.logs.push(option.value.clone().into()),
         Name::By => options.by = KEYS.into_iter().find(|&key| KEY_NAMES[key as usize] == choice),

@@ -40,16 +40,16 @@ impl Recorded {
     }
 }
 
-/// Each file is a path and the parts of it that were read.
-pub fn read(files: Vec<(String, Vec<String>)>, recorded: Recorded, rules: &Rules) -> JobOutput {
+/// Each file is a path and the parts of it that were read. The first `of_step` are the own logs of a workflow's step.
+pub fn read(files: Vec<(String, Vec<String>)>, of_step: usize, recorded: Recorded, rules: &Rules) -> JobOutput {
     let transcripts: Vec<_> = files.into_iter().map(|(path, parts)| Transcript::new(path, &parts, rules)).collect();
     let files = transcripts.iter().map(Transcript::tail).collect();
-    JobOutput { files, cause: cause(recorded, &transcripts), ..JobOutput::default() }
+    JobOutput { files, cause: cause(recorded, &transcripts, of_step), ..JobOutput::default() }
 }
 
-fn cause(recorded: Recorded, transcripts: &[Transcript]) -> Option<Cause> {
+fn cause(recorded: Recorded, transcripts: &[Transcript], of_step: usize) -> Option<Cause> {
     let all_progress: usize = transcripts.iter().map(|transcript| transcript.progress).sum();
-    let best_of = |transcript| {
+    let best_of = |(index, transcript)| {
         let errors = Errors::of(transcript, all_progress);
         let is_quiet_elsewhere = all_progress - errors.end <= QUIET;
         let mark = match recorded {
@@ -59,19 +59,20 @@ fn cause(recorded: Recorded, transcripts: &[Transcript]) -> Option<Cause> {
             Recorded::OtherEnding => None,
             Recorded::Nothing => errors.of_unknown_ending(is_quiet_elsewhere),
         };
-        Some((transcript, mark?))
+        Some((rank(mark?, index < of_step), transcript, mark?))
     };
-    let (transcript, mark) = transcripts.iter().filter_map(best_of).min_by_key(|(_, mark)| rank(mark))?;
+    let (_, transcript, mark) = transcripts.iter().enumerate().filter_map(best_of).min_by_key(|(rank, ..)| *rank)?;
     Some(transcript.cause(mark))
 }
 
-/// Between files, whose lines cannot be put in one order.
-fn rank(mark: &Mark) -> u8 {
+/// Between files, whose lines cannot be put in one order. A step's own complaint beats its wrapper's crash.
+fn rank(mark: &Mark, is_of_step: bool) -> u8 {
     match mark.kind {
         _ if mark.may_be_of_start_up => 5,
         Severity::OfSite => 0,
         Severity::Kill | Severity::Stop => 1,
         Severity::Fatal | Severity::Serious => 2,
+        Severity::Setup | Severity::Exception | Severity::NotRun | Severity::Complaint if is_of_step => 2,
         Severity::Setup | Severity::Exception => 3,
         Severity::NotRun | Severity::Complaint => 4,
         _ => 6,

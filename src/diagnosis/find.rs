@@ -19,6 +19,7 @@ use crate::units::Seconds;
 const SKEW: Seconds = Seconds::MINUTE;
 /// Less is allowed for a file whose name says nothing of the job.
 const SMALL_SKEW: Seconds = Seconds(5);
+const MOST_LOGS_OF_STEP: usize = 4;
 /// Where people keep output, relative to the folder that they work in.
 const USUAL_FOLDERS: [&str; 3] = ["", "logs", "log"];
 
@@ -82,6 +83,24 @@ impl Finder<'_> {
             }
         }
         search
+    }
+
+    /// A step's own errors come before those of what wraps it. Returns how many files were added.
+    pub fn add_logs_of_step(&self, attempt: &Attempt, search: &mut Search) -> usize {
+        let (Some(step), Some(id)) = (attempt.workflow_step(), &attempt.id) else { return 0 };
+        let launch = attempt.launch();
+        let command = launch.command.as_ref().map(|line| line.text.as_str());
+        let output: String = search.files.iter().flat_map(|(_, parts)| parts).map(String::as_str).collect();
+        let of_wrapper = search.files.len();
+        for log in step.manager.logs(id, command, &output).into_iter().take(MOST_LOGS_OF_STEP) {
+            let path = launch.folder.as_deref().map(|folder| Path::new(folder).join(&log));
+            let is_read = path.is_some_and(|path| self.try_file(&path, attempt, FoundBy::ExpectedName, search));
+            if !is_read && output.contains(&log) {
+                search.output.unread_logs.push(log);
+            }
+        }
+        search.files.rotate_left(of_wrapper);
+        search.files.len() - of_wrapper
     }
 
     fn resolve(&self, base: &Path, path: &str) -> PathBuf {

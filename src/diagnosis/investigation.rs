@@ -15,13 +15,15 @@ use super::{choose, scripts};
 use crate::clock::Timestamp;
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::history::Source;
+use crate::history::{self, Source};
 use crate::input::open::Input;
 use crate::input::{Context, job_output, workers};
+use crate::model::workflow::Marks;
 use crate::model::{Attempt, Job, JobOutput, Launch, Outcome, Script, Workers};
 use crate::selector::Ids;
 use crate::sys;
 use crate::units::Seconds;
+use crate::workflow;
 
 /// The output of no more jobs than this is ever read.
 pub const MOST_OUTPUTS: usize = 100_000;
@@ -66,6 +68,13 @@ impl Investigation<'_> {
         jobs.reverse();
         jobs.retain(|job| self.effort == Effort::Rerun || !job.last.is_active());
         self.recall(&mut jobs);
+        if let Err(error) =
+            history::mark_retried(jobs.iter_mut().map(|job| &mut job.last).collect(), self.source, self.cx)
+        {
+            self.cx
+                .console
+                .hint(format_args!("there is no telling whether a workflow has retried its failures: {error}"));
+        }
         self.add_scripts(&mut jobs, &access);
 
         jobs.retain(|job| is_worth_reading(job) && (is_only_job || has_run(&job.last)));
@@ -137,6 +146,10 @@ impl Investigation<'_> {
             previous = previous.filter(|previous| **previous == launch).or(Some(launch.into()));
             last.detail_mut().launch.clone_from(&previous);
             refine_request(last);
+            if let Some(script) = script {
+                let name = last.name.clone();
+                workflow::mark(last, Marks { name: name.as_deref(), script: Some(&script.text), ..Marks::default() });
+            }
         }
     }
 
@@ -176,10 +189,12 @@ impl Investigation<'_> {
         let rules = OnceLock::new();
         let read = |index: u64, _: &mut Vec<u8>| {
             let attempt = &*attempts[index as usize];
-            let Search { files, output, folder } = match &given.logs[..] {
+            let mut search = match &given.logs[..] {
                 [] => finder.search(attempt),
                 logs => finder.search_given(logs, attempt, is_only_job),
             };
+            let of_step = finder.add_logs_of_step(attempt, &mut search);
+            let Search { files, output, folder } = search;
             if files.is_empty() {
                 return Ok((output, folder));
             }
@@ -187,8 +202,8 @@ impl Investigation<'_> {
                 .get_or_init(|| Rules::new(&cx.config.causes))
                 .as_ref()
                 .map_err(|error| Error::Usage(error.to_string()))?;
-            let shown = choose::read(files, Recorded::of(attempt), rules);
-            Ok((JobOutput { passed_over: output.passed_over, ..shown }, folder))
+            let shown = choose::read(files, of_step, Recorded::of(attempt), rules);
+            Ok((JobOutput { passed_over: output.passed_over, unread_logs: output.unread_logs, ..shown }, folder))
         };
         let mut found = Vec::with_capacity(attempts.len());
         workers::each_in_order(0..attempts.len() as u64, read, |result| {
@@ -248,5 +263,5 @@ pub fn without_a_record(inputs: Vec<Input>, config: &Config) -> Result<JobOutput
             .map_err(|error| Error::cannot_read(name, error))
     };
     let files = inputs.into_iter().map(read).collect::<Result<_>>()?;
-    Ok(choose::read(files, Recorded::Nothing, &Rules::new(&config.causes)?))
+    Ok(choose::read(files, 0, Recorded::Nothing, &Rules::new(&config.causes)?))
 }

@@ -49,6 +49,7 @@ pub enum Cure {
     FixFirst,
     TryAgain,
     MoreMemory,
+    MoreTime,
 }
 
 #[derive(Deserialize)]

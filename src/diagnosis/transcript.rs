@@ -48,6 +48,8 @@ pub struct Mark<'a> {
     pub death: Death,
     pub program: Option<&'a str>,
     message: Option<String>,
+    /// What a line of its block names, where the marked line may not.
+    name: Option<String>,
     /// The progress before it.
     pub at: usize,
     /// It is the first thing in the file, and from a script that was installed for everybody.
@@ -120,6 +122,7 @@ impl<'a> Transcript<'a> {
             death,
             program: None,
             message: None,
+            name: None,
             at: self.progress,
             may_be_of_start_up: false,
         });
@@ -168,6 +171,7 @@ impl<'a> Transcript<'a> {
             death,
             program: block.form.program.as_deref(),
             message: matches!(rule.kind, Severity::Exception).then(|| block.message(lines)),
+            name: lines[block.lines.clone()].iter().find_map(|line| rule.patterns().captured("name", line)),
             at: self.progress,
             may_be_of_start_up: self.progress == 0 && is_of_the_site && frames.count() <= 2,
         });
@@ -181,7 +185,7 @@ impl<'a> Transcript<'a> {
     pub fn cause(&self, mark: &Mark) -> Cause {
         let Mark { index, rule, .. } = *mark;
         let (line, patterns) = (&self.lines[index], rule.patterns());
-        let name = patterns.captured("name", line).unwrap_or_default();
+        let name = patterns.captured("name", line).or(mark.name.clone()).unwrap_or_default();
         let name = &name[..name.floor_char_boundary(LONGEST_NAME)];
         let refused = patterns.captured("size", line).and_then(|text| size(&text.replace('i', ""), Bytes::BYTE));
         let (remedy, action) = match rule.remedy {
@@ -189,6 +193,7 @@ impl<'a> Transcript<'a> {
                 (Remedy::FixFirst, "no node has that much, so look for a bug or a bad input")
             }
             Cure::MoreMemory => (Remedy::MoreMemory(refused), rule.action.as_str()),
+            Cure::MoreTime => (Remedy::MoreTime, rule.action.as_str()),
             Cure::TryAgain => (Remedy::TryAgain, rule.action.as_str()),
             Cure::FixFirst => (Remedy::FixFirst, rule.action.as_str()),
         };
@@ -202,6 +207,7 @@ impl<'a> Transcript<'a> {
             action: filled_in(action),
             remedy,
             is_the_schedulers: rule.kind == Severity::Stop,
+            is_a_kill: rule.kind == Severity::Kill,
             file: self.path.clone(),
             line: cut_around(line, patterns.find(line).or_else(of_message).unwrap_or(0)),
             lines_before: quoted(&self.lines[index.saturating_sub(LINES_BEFORE)..index]),

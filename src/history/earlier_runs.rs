@@ -73,7 +73,7 @@ impl EarlierRuns {
 }
 
 fn work_of(attempt: &Attempt) -> Option<Work> {
-    Some((attempt.user.clone(), work::pattern_of(attempt)?))
+    Some((attempt.user.clone(), work::pattern_of(attempt).filter(|_| !work::is_unknown(attempt))?))
 }
 
 fn counts_for(job: &Attempt, run: &Attempt) -> bool {

@@ -286,7 +286,7 @@ fn combine_details(better: Detail, other: Detail, is_outdated: bool) -> Detail {
         output_was_lost,
         cancelled_by,
         dependencies,
-        rule,
+        workflow_step,
         other_memory_limit,
         launch,
         output,
@@ -310,7 +310,10 @@ fn combine_details(better: Detail, other: Detail, is_outdated: bool) -> Detail {
         hosts: if hosts.is_empty() { other.hosts } else { hosts },
         step_failed: step_failed || other.step_failed,
         cancelled_by: cancelled_by.or(other.cancelled_by),
-        rule: rule.or(other.rule),
+        workflow_step: [other.workflow_step, workflow_step]
+            .into_iter()
+            .flatten()
+            .max_by_key(|step| step.name.is_some()),
         other_memory_limit: other_memory_limit.or(other.other_memory_limit),
         launch: [launch, other.launch]
             .into_iter()

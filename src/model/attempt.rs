@@ -16,6 +16,7 @@ use super::step::Step;
 use super::submitter::Submitter;
 use super::usage::{Bound, CPU_TOLERANCE, Usage};
 use super::waiting::{Dependencies, Waiting};
+use super::workflow::WorkflowStep;
 use crate::clock::{self, Timestamp};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds, ratio};
@@ -77,8 +78,7 @@ pub struct Detail {
     pub output_was_lost: bool,
     pub cancelled_by: Option<Text>,
     pub dependencies: Dependencies,
-    /// The step of a workflow that it ran.
-    pub rule: Option<Text>,
+    pub workflow_step: Option<Box<WorkflowStep>>,
     /// The resource and the limit that killed it, where that is not the memory request shown.
     pub other_memory_limit: Option<Box<(Text, Bytes)>>,
     /// Only reports ask for it. The tasks of an array share one.
@@ -151,6 +151,24 @@ impl Attempt {
         self.detail().output.as_ref()?.cause.as_ref()
     }
 
+    pub fn workflow_step(&self) -> Option<&WorkflowStep> {
+        self.detail.as_ref()?.workflow_step.as_deref()
+    }
+
+    /// The rule, process or function that it ran.
+    pub fn step_name(&self) -> Option<&Text> {
+        self.workflow_step()?.name.as_ref()
+    }
+
+    /// What its user knows it by.
+    pub fn known_as(&self) -> Option<&Text> {
+        self.step_name().or(self.name.as_ref())
+    }
+
+    pub fn retried_as(&self) -> Option<&JobId> {
+        self.workflow_step()?.retried_as.as_ref()
+    }
+
     pub fn submitter(&self) -> &'static dyn Submitter {
         self.dialect.submitter()
     }
@@ -215,7 +233,11 @@ impl Attempt {
     }
 
     pub fn terms(&self) -> Terms {
-        self.dialect.terms(&self.request.syntax)
+        let terms = self.dialect.terms(&self.request.syntax);
+        match self.workflow_step().map(WorkflowStep::words) {
+            Some(words) => Terms { memory: words.memory.into(), time: words.time.into(), ..terms },
+            None => terms,
+        }
     }
 
     pub fn outcome(&self) -> Outcome {

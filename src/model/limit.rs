@@ -8,6 +8,7 @@ use super::command_line::Setting;
 use super::grammar::Grammar;
 use super::launch::Launch;
 use super::recorded_line::Clues;
+use super::workflow::WorkflowStep;
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
 
@@ -56,6 +57,7 @@ impl MemoryLimit {
 pub struct Placement {
     pub queue: Option<Text>,
     pub entitlement: Entitlement,
+    pub workflow_step: Option<Box<WorkflowStep>>,
     launch: Option<Arc<Launch>>,
 }
 
@@ -71,6 +73,7 @@ impl Placement {
         Self {
             queue: attempt.queue.clone(),
             entitlement: Entitlement { account: attempt.account.clone(), qos: attempt.detail().qos.clone() },
+            workflow_step: attempt.detail().workflow_step.clone(),
             launch: attempt.detail().launch.clone(),
         }
     }

@@ -20,6 +20,7 @@ mod tasks;
 mod usage;
 mod waiting;
 pub mod work;
+pub mod workflow;
 
 pub use attempt::{Attempt, Detail, Warning};
 pub use command_line::{Ambiguity, CommandLine, END_OF_OPTIONS, NEXT_COMPONENT, Setting};

@@ -9,6 +9,8 @@ pub struct JobOutput {
     pub files: Vec<OutputTail>,
     pub cause: Option<Cause>,
     pub passed_over: Vec<(String, Doubt)>,
+    /// Logs that the output names, and that could not be read.
+    pub unread_logs: Vec<String>,
     /// Where no file was found.
     pub looked_for: Vec<String>,
 }
@@ -44,6 +46,8 @@ pub struct Cause {
     pub remedy: Remedy,
     /// The line is the scheduler's own word that it ended the job.
     pub is_the_schedulers: bool,
+    /// The line is the scheduler's own word that it killed a process for memory.
+    pub is_a_kill: bool,
     pub file: String,
     pub line: String,
     pub lines_before: Vec<String>,
@@ -54,6 +58,7 @@ pub struct Cause {
 pub enum Remedy {
     /// With the amount that was refused, if the output gives it.
     MoreMemory(Option<Bytes>),
+    MoreTime,
     TryAgain,
     /// The same job would fail in the same way.
     FixFirst,

@@ -1,8 +1,7 @@
 //! Which jobs are runs of the same work.
 
-use compact_str::format_compact;
-
 use super::attempt::Attempt;
+use super::workflow::WorkflowStep;
 use crate::text::Text;
 
 const UUID_PARTS: [usize; 5] = [8, 4, 4, 4, 12];
@@ -10,16 +9,10 @@ const UUID_LENGTH: usize = 36;
 
 /// What the names of such runs have in common, such as `sample_*_R*`.
 pub fn pattern_of(attempt: &Attempt) -> Option<Text> {
-    if let Some(rule) = &attempt.detail().rule {
-        return Some(format_compact!("rule {rule}"));
+    if let Some(WorkflowStep { manager, name: Some(name), source, .. }) = attempt.workflow_step() {
+        return Some(manager.group_name(name, source.as_deref()));
     }
     let name = attempt.name.as_deref()?;
-    // Nextflow names a job after its process, and puts the sample in brackets.
-    if name.starts_with("nf-")
-        && let Some((process, _)) = name.split_once('(')
-    {
-        return Some(process.trim_end_matches(['_', ' ']).into());
-    }
     let mut pattern = Text::default();
     let mut rest = name;
     while let Some(first) = rest.chars().next() {
@@ -34,15 +27,17 @@ pub fn pattern_of(attempt: &Attempt) -> Option<Text> {
     Some(pattern)
 }
 
-/// Snakemake names every job of a workflow with one uuid, so without its rule a job could be any part of it.
+/// The job could be any part of a workflow. A manager may end the names of all its jobs with one uuid.
 pub fn is_unknown(attempt: &Attempt) -> bool {
-    let is_uuid = |name: &str| name.len() == UUID_LENGTH && begins_with_uuid(name);
-    attempt.detail().rule.is_none() && attempt.name.as_deref().is_some_and(is_uuid)
-}
-
-/// From Snakemake's `rule_NAME_wildcards_...`.
-pub fn rule_in(comment: &str) -> Option<Text> {
-    comment.strip_prefix("rule_")?.split("_wildcards").next().map(Text::new)
+    let ends_with_uuid = |name: &str| {
+        name.len()
+            .checked_sub(UUID_LENGTH)
+            .and_then(|start| name.get(start..))
+            .is_some_and(begins_with_uuid)
+    };
+    attempt
+        .workflow_step()
+        .map_or_else(|| attempt.name.as_deref().is_some_and(ends_with_uuid), |step| step.name.is_none())
 }
 
 fn begins_with_uuid(text: &str) -> bool {

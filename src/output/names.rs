@@ -30,6 +30,19 @@ pub fn shortened(names: Vec<String>, width: usize) -> Vec<String> {
     names.iter().map(choose).collect()
 }
 
+/// The steps of a workflow begin alike. It starts at a word, unless that would leave little.
+pub fn end_of(name: &str, width: usize) -> &str {
+    let mut ends = name
+        .char_indices()
+        .map(|(start, _)| start)
+        .filter(|&start| name[start..].width() <= width);
+    let longest = ends.clone().next().unwrap_or(name.len());
+    let at_a_word = ends.find(|&start| start == 0 || name[..start].ends_with('_'));
+    &name[at_a_word
+        .filter(|&start| start == 0 || name.len() - start >= width / 2)
+        .unwrap_or(longest)..]
+}
+
 /// Its first `shared` bytes are those of another name too.
 fn shorten_one(name: &str, shared: usize, width: usize) -> String {
     if name.width() <= width || shared <= 2 * GAP.len() {

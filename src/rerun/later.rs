@@ -6,7 +6,7 @@ use super::obstacle::Obstacle;
 use super::plan::{Skipped, Target, Wait};
 use super::submission::{Submission, is_to_redo, members, never_started, task_set};
 use super::work::Likeness;
-use crate::model::{Attempt, JobId, Part};
+use crate::model::{Attempt, JobId, Part, TaskSet};
 
 /// The failures that are still to be made good, and what became of the rest.
 #[derive(Default)]
@@ -21,6 +21,14 @@ pub struct Sorted {
 /// `later` are oldest first.
 pub fn sort_out(submission: &Submission, mut failures: Vec<Attempt>, later: &[(&Submission, Likeness)]) -> Sorted {
     let mut sorted = Sorted::default();
+    for failure in failures.extract_if(.., |failure| failure.retried_as().is_some()) {
+        let later = failure.retried_as().map_or(0, |id| id.number);
+        sorted
+            .skipped
+            .push(Skipped { number: submission.number, tasks: TaskSet::default(), later, is_done: true });
+    }
+    // The jobs of a workflow look alike, whatever they do.
+    let later = if submission.sample.workflow_step().is_some() { &[] } else { later };
     let may_rerun = |run: &Submission, failure: &Attempt| {
         // One that was submitted before the failure is as likely a second sample of the same experiment.
         failure.ended.is_none_or(|ended| run.submitted >= Some(ended)) && run.submitted != submission.submitted

@@ -21,7 +21,7 @@ mod work;
 
 pub use commands::remedy;
 pub use left::{Left, left_of};
-pub use obstacle::{Caution, Obstacle, workflow_manager};
+pub use obstacle::{Caution, Obstacle};
 pub use original::needs_script_named;
 pub use plan::{Change, Command, Plan, Redirect, Resubmission, Skipped, Target, Wait};
 pub use planner::plan;

@@ -2,15 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::model::{Ambiguity, Attempt, Setting, TaskSet};
+use crate::model::{Ambiguity, Setting, TaskSet};
 use crate::text::Text;
-
-/// Each workflow manager, with what only its jobs have in their script or their command line.
-const MANAGERS: [(&str, &[&str]); 3] = [
-    ("submitit", &["submitit.core._submit"]),
-    ("Nextflow", &["# NEXTFLOW TASK", ".command.run"]),
-    ("Snakemake", &["--target-jobs", "# properties = {"]),
-];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Obstacle {
@@ -18,6 +11,7 @@ pub enum Obstacle {
     SavedRecord,
     OfAnotherUser(Option<Text>),
     Interactive,
+    /// It cannot be run again by its script alone, or not without its manager losing track of it.
     Managed(&'static str),
 
     // The same job would not do better.
@@ -83,12 +77,4 @@ pub enum Caution {
     Unaccounted(u64),
     /// For a list of tasks that the user will submit.
     ReadsShape,
-}
-
-/// Such a job cannot be run again by its script alone, or not without its manager losing track of it.
-pub fn workflow_manager(attempt: &Attempt) -> Option<&'static str> {
-    let launch = attempt.launch();
-    let texts = [launch.script.as_ref().map(|script| &script.text), launch.command.as_ref().map(|line| &line.text)];
-    let has_mark = |mark: &&str| texts.iter().flatten().any(|text| text.contains(mark));
-    MANAGERS.iter().find(|(_, marks)| marks.iter().any(has_mark)).map(|(name, _)| *name)
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::arguments::{is_split_borne_out, rejoin_paths};
-use super::obstacle::{Caution, Obstacle, workflow_manager};
+use super::obstacle::{Caution, Obstacle};
 use super::shape::has_changed;
 use super::submission::Submission;
 use super::variables::{self, VariableValue};
@@ -51,8 +51,8 @@ impl Original {
         let mut original = Self { line: attempt.command_line().unwrap_or_default(), ..Self::default() };
         if attempt.is_interactive() {
             original.obstacles.push(Obstacle::Interactive);
-        } else if let Some(manager) = workflow_manager(attempt) {
-            original.obstacles.push(Obstacle::Managed(manager));
+        } else if let Some(step) = attempt.workflow_step() {
+            original.obstacles.push(Obstacle::Managed(step.words().name));
         } else {
             original.rebuild(submission, circumstances);
         }

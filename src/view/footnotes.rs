@@ -21,10 +21,13 @@ use crate::units::Seconds;
 const MOST_LINES: usize = 6;
 const LONGEST_LIST: usize = 200;
 
+/// Failures share a footnote if they have one cause, and one scheduler's and one manager's words for its remedy.
+type Kind = (Why, &'static str, MemoryPer, Option<&'static str>);
+
 #[derive(Default)]
 pub struct Footnotes {
     /// Each with the first such attempt, which gives the words.
-    failures: BTreeMap<(Why, &'static str, MemoryPer), (Attempt, Seen)>,
+    failures: BTreeMap<Kind, (Attempt, Seen)>,
     warnings: BTreeMap<Warning, Seen>,
     /// The table's id has room for one task only.
     shared_rows: Vec<String>,
@@ -72,7 +75,8 @@ impl Seen {
 impl Footnotes {
     pub fn add(&mut self, attempt: &Attempt) {
         if attempt.outcome().is_failure() {
-            let kind = (Why::of(attempt), attempt.dialect.name(), attempt.request.syntax.memory_per);
+            let manager = attempt.workflow_step().map(|step| step.words().name);
+            let kind = (Why::of(attempt), attempt.dialect.name(), attempt.request.syntax.memory_per, manager);
             let (_, seen) = self.failures.entry(kind).or_insert_with(|| (attempt.clone(), Seen::default()));
             seen.add(attempt, endings::status(attempt.ending));
         }

@@ -18,6 +18,7 @@ mod rows;
 mod session;
 mod sort;
 mod summary;
+mod tune;
 mod wording;
 
 use std::io::Write;
@@ -108,6 +109,7 @@ fn show_jobs(
         View::Summary => summary::show(&session?, out),
         View::Report => by_id::show(&session?, out),
         View::Rerun => rerun::show(&session?, out),
+        View::Tune(manager) => tune::show(manager, &session?, out),
         View::Active => active::show(&session?, out),
         View::FailedTasks => failed_tasks::show(session, options.format, out),
     }

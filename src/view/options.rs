@@ -9,6 +9,7 @@ use crate::config::Config;
 use crate::diagnosis::Given;
 use crate::environment::Environment;
 use crate::error::{Error, Result};
+use crate::model::workflow::Manager;
 use crate::query::{Filter, Phase, Query};
 use crate::selector::Ids;
 use crate::sys;
@@ -19,7 +20,7 @@ pub const KEY_NAMES: [&str; 6] = ["user", "account", "queue", "host", "month", "
 pub const KEYS: [Key; 6] = [Key::User, Key::Account, Key::Queue, Key::Host, Key::Month, Key::Name];
 const DEMO_USER: &str = "abc123";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum View {
     #[default]
     List,
@@ -29,6 +30,7 @@ pub enum View {
     Report,
     FailedTasks,
     Rerun,
+    Tune(&'static dyn Manager),
     Active,
 }
 

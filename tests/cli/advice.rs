@@ -215,7 +215,7 @@ fn the_steps_of_a_workflow_are_groups_and_a_step_that_is_unknown_gets_no_advice(
         .iter()
         .map(|group| (group["name"].clone(), group["jobs"].clone(), group["advice"].is_null()))
         .collect();
-    assert_eq!(groups, [(json!("*"), json!(2), true), (json!("tmp_*"), json!(2), false)]);
+    assert_eq!(groups, [(json!("*"), json!(2), true), (json!("tmp_*"), json!(2), true)]);
 }
 
 #[test]

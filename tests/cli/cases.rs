@@ -153,6 +153,11 @@ fn figures() {
 }
 
 #[test]
+fn workflows() {
+    check("cases/workflows", 10);
+}
+
+#[test]
 fn programs() {
     check("cases/programs", 15);
 }

@@ -7,8 +7,8 @@ use regex::Regex;
 
 /// Each may import only those after it.
 #[rustfmt::skip]
-const LAYERS: [&str; 21] = [
-    "cli", "view", "output", "rerun", "requests", "script", "diagnosis", "analysis", "history", "scheduler", "input", "query", "selector", "config", "model",
+const LAYERS: [&str; 22] = [
+    "cli", "view", "output", "rerun", "requests", "script", "diagnosis", "analysis", "history", "scheduler", "workflow", "input", "query", "selector", "config", "model",
     "environment", "console", "error", "sys", "clock", "text",
 ];
 
@@ -65,7 +65,8 @@ fn only_its_own_folder_names_a_scheduler() {
     ];
     let mut faults = Vec::new();
     for (folder, words) in names {
-        let home = Regex::new(&format!("^scheduler($|::({folder}))")).unwrap();
+        // A workflow manager's own settings and folders are named after schedulers.
+        let home = Regex::new(&format!("^scheduler($|::({folder}))|^workflow::")).unwrap();
         let words = Regex::new(&format!("(?i){words}")).unwrap();
         for (module, text) in modules().iter().filter(|(module, _)| !home.is_match(module)) {
             let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));

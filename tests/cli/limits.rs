@@ -184,7 +184,7 @@ fn advice_says_when_the_command_line_beats_the_script() {
 
 #[test]
 fn a_warning_signal_just_before_the_limit_is_a_likely_timeout() {
-    let rows = "JobID|State|ExitCode|Elapsed|Timelimit|SubmitLine\n1|FAILED|12:0|00:59:05|01:00:00|sbatch .command.run\n\
+    let rows = "JobID|State|ExitCode|Elapsed|Timelimit|SubmitLine\n1|FAILED|12:0|00:59:05|01:00:00|sbatch a.sh\n\
                 2|FAILED|0:15|00:50:00|01:00:00|sbatch --signal=B:TERM@600 a.sh\n3|FAILED|0:10|00:50:00|01:00:00|sbatch a.sh\n\
                 4|FAILED|12:0|00:00:01|00:01:00|sbatch a.sh\n";
     assert_eq!(on_text(rows, "--state timeout").ids(), "1 2");

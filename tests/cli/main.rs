@@ -38,3 +38,4 @@ mod table;
 mod time_shift;
 mod typing;
 mod usage;
+mod workflows;

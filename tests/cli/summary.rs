@@ -128,7 +128,7 @@ fn without_an_id_the_most_wasteful_group_comes_first() {
         ["cfd_wing", "train_model", "align_reads"]
     );
     assert_has(groups.iter().find(|group| group["name"] == "fastqc_s*").unwrap(), json!({ "id": null, "jobs": 24 }));
-    assert_fits(&jobstats("--demo --summary").ok().out, 100, groups.len() + 30);
+    assert_fits(&jobstats("--demo --summary").ok().out, 100, groups.len() + 35);
     let users = jobstats("--demo --summary --all-users").rows();
     assert_eq!(users.len(), 2);
     assert_has(

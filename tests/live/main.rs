@@ -9,3 +9,4 @@ mod lab;
 mod reruns;
 mod shells;
 mod slurm;
+mod workflows;

@@ -15,10 +15,12 @@ use super::{capacity, xml};
 use crate::error::Result;
 use crate::input::dates::{DateOrder, Zone, date_time};
 use crate::input::{Context, command};
+use crate::model::workflow::Marks;
 use crate::model::{Attempt, Dependency, Ending, JobId, Launch, Outcome, Part, Reason, RecordedLine, TaskSet, Waiting};
 use crate::text::contains_any;
 use crate::units::Bytes;
 use crate::values::whole;
+use crate::workflow;
 
 pub fn queue(settings: &Settings, cx: Context) -> Result<Vec<Attempt>> {
     cx.refuse_cluster("Grid Engine")?;
@@ -103,8 +105,9 @@ fn attempt<'a>(node: Node<'a, 'a>, settings: &Settings, cx: Context) -> Option<A
     let environment = xml::children(node, "granted_pe").chain(xml::children(node, "requested_pe")).next();
     let environment = environment.and_then(|environment| word(environment.attribute("name")?));
     let slots = xml::number(node, "slots").unwrap_or(0);
-    Some(Attempt {
-        name: text("full_job_name").or(text("JB_name")).map(Into::into),
+    let name = text("full_job_name").or(text("JB_name"));
+    let mut attempt = Attempt {
+        name: name.map(Into::into),
         user: text("JB_owner").and_then(word),
         queue: queue.or(text("hard_req_queue")).and_then(word),
         host: host.and_then(word),
@@ -113,7 +116,9 @@ fn attempt<'a>(node: Node<'a, 'a>, settings: &Settings, cx: Context) -> Option<A
         request: Requests::of_list(xml::scoped_requests(node)).for_slots(slots, environment, settings, cx),
         ending: Ending::new(Outcome::Running, None),
         ..Attempt::new(GRID_ENGINE, Some(id))
-    })
+    };
+    workflow::mark(&mut attempt, Marks { name, ..Marks::default() });
+    Some(attempt)
 }
 
 fn part_of(tasks: &str) -> Part {

@@ -9,11 +9,13 @@ use super::settings::Settings;
 use crate::clock::Timestamp;
 use crate::input::Context;
 use crate::input::log::{Entry, Fragment};
+use crate::model::workflow::Marks;
 use crate::model::{
     Attempt, Ending, JobId, Launch, Outcome, RecordedLine, SIGKILL, SchedulerCode, SpecialReason, Usage,
 };
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
+use crate::workflow;
 
 /// The time limit is enforced by another clock than the one that times the job.
 const CLOCK_SLACK: Seconds = Seconds(2);
@@ -75,7 +77,7 @@ impl Record<'_> {
             usage: self.usage(ending),
             request: Requests::of_category(self.category).for_slots(self.slots, self.environment, settings, cx),
             ending,
-            name: self.name,
+            name: self.name.clone(),
             user: self.owner,
             account: self.account,
             queue: self.queue,
@@ -85,6 +87,8 @@ impl Record<'_> {
             ended: self.ended,
             ..Attempt::new(GRID_ENGINE, Some(id))
         };
+        let command = self.command.filter(|&line| line != "NONE");
+        workflow::mark(&mut attempt, Marks { name: self.name.as_deref(), command, ..Marks::default() });
         let syntax = &attempt.request.syntax;
         if syntax.memory_resource.is_some() && !syntax.limits_virtual_memory {
             attempt.usage.limited_memory = None;
@@ -100,7 +104,7 @@ impl Record<'_> {
             };
             attempt.set_launch(Launch {
                 folder: self.cwd.map(String::from),
-                command: self.command.filter(|&line| line != "NONE").map(recorded),
+                command: command.map(recorded),
                 requests: self.category.map(String::from),
                 ..Launch::default()
             });

@@ -4,11 +4,13 @@ use super::attributes::Attributes;
 use super::{resources, waiting};
 use crate::input::Context;
 use crate::input::dates::Zone;
+use crate::model::workflow::Marks;
 use crate::model::{Attempt, Ending, JobId, Launch, Outcome, Part, RecordedLine, SpecialReason, TaskSet, Usage};
 use crate::query::Fact;
 use crate::text::Text;
 use crate::units::Seconds;
 use crate::values::span;
+use crate::workflow;
 
 /// OpenPBS's substate for a job that was deleted.
 const TERMINATED: &str = "91";
@@ -40,6 +42,18 @@ pub fn attempt(mut id: JobId, attributes: &Attributes, zone: Zone, cx: Context) 
         request: resources::request(attributes, cx.config),
         ..Attempt::new(attributes.family().dialect(), Some(id))
     };
+    let name = attempt.name.clone();
+    let (command, output) = (attributes.first(&["Submit_arguments", "submit_args"]), attributes.get("Output_Path"));
+    workflow::mark(
+        &mut attempt,
+        Marks {
+            name: name.as_deref(),
+            is_name_mangled: true,
+            command,
+            output,
+            ..Marks::default()
+        },
+    );
     if let Some(list) = attributes.get("depend") {
         attempt.detail_mut().dependencies.jobs = waiting::dependencies(list);
     }

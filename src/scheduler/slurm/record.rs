@@ -6,12 +6,14 @@ use super::row::Row;
 use super::value::ExitCode;
 use super::{dependency, hostlist, js1, reasons, request, submit_line, usage};
 use crate::config::Config;
+use crate::model::workflow::Marks;
 use crate::model::{
     Attempt, CommandLine, Dependencies, Detail, Ending, JobId, Outcome, Reason, SIGKILL, SIGTERM, SpecialReason, Step,
-    Usage, Waiting, work,
+    Usage, Waiting,
 };
 use crate::text::Text;
 use crate::values::whole;
+use crate::workflow;
 
 pub const SCRIPT_STEPS: [&str; 3] = ["batch", "extern", "interactive"];
 
@@ -32,7 +34,6 @@ pub fn attempt(row: &Row, id: Option<JobId>, config: &Config) -> Option<Attempt>
         step_failed: has_bad_code(Field::DerivedExitCode)
             || (ending.outcome == Outcome::Success && has_bad_code(Field::ExitCode)),
         cancelled_by: canceller(row),
-        rule: row.text(Field::Comment).and_then(work::rule_in),
         ..Detail::default()
     };
     let mut attempt = Attempt {
@@ -47,6 +48,7 @@ pub fn attempt(row: &Row, id: Option<JobId>, config: &Config) -> Option<Attempt>
         detail: Some(detail.into()),
         ..Attempt::new(statuses(row).dialect(), id)
     };
+    workflow::mark(&mut attempt, marks(row));
     if has_started {
         attempt.host = first_host(row);
         attempt.started = started;
@@ -64,6 +66,17 @@ pub fn attempt(row: &Row, id: Option<JobId>, config: &Config) -> Option<Attempt>
         attempt.set_waiting(Waiting { expected_start, ..waiting(row, ending.outcome) });
     }
     Some(attempt)
+}
+
+fn marks(row: &Row) -> Marks<'_> {
+    Marks {
+        name: row.text(Field::JobName),
+        is_name_mangled: row.cut.has(Field::JobName),
+        comment: row.whole_text(Field::Comment),
+        command: row.whole_text(Field::SubmitLine),
+        output: row.whole_text(Field::StdOut),
+        script: None,
+    }
 }
 
 pub fn step(row: &Row, id: Text) -> Step {

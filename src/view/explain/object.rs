@@ -37,6 +37,7 @@ pub fn of(job: &Job, advice: Option<&Advice>, config: &Config) -> Value {
     object["advice"] = advice::object(advice);
     object["kind"] = json!("job");
     object["cause"] = output::object(last);
+    object["retried_as"] = json!(last.retried_as().map(ToString::to_string));
     object
 }
 

@@ -71,7 +71,7 @@ fn diagnosis(job: &Attempt, advice: Option<&Advice>, config: &Config) -> Vec<Sec
     let mut opening = vec![Block::Headline(verdict::sentence(job, config), tone(job))];
     let action = verdict::action(job, advice, config).map(Block::text);
     let Some(cause) = job.cause() else {
-        opening.extend(action);
+        opening.extend(action.into_iter().chain(output::unread_logs(job)));
         opening.extend(waiting::command(&[job]).map(|command| Block::Code(vec![command])));
         let has_errors_to_show =
             matches!(job.outcome(), Outcome::Error | Outcome::Killed) || job.has(Warning::StepFailed);
@@ -86,12 +86,13 @@ fn diagnosis(job: &Attempt, advice: Option<&Advice>, config: &Config) -> Vec<Sec
     vec![
         Section::plain(opening),
         Section::new(format!("From {}", cause.file), output::evidence(cause)),
-        Section::new("What to do", Vec::from_iter(action)),
+        Section::new("What to do", action.into_iter().chain(output::unread_logs(job)).collect()),
     ]
 }
 
 fn tone(job: &Attempt) -> Tone {
     match job.outcome() {
+        _ if job.retried_as().is_some() => Tone::Doubtful,
         Outcome::Success if went_wrong(job) => Tone::Doubtful,
         Outcome::Success => Tone::Good,
         outcome if outcome.is_failure() || outcome == Outcome::Held => Tone::Bad,
@@ -148,6 +149,12 @@ fn facts(job: &Attempt, render: RenderOptions) -> Vec<Block> {
         (start, None) => ("Started", start.map(date)),
     };
     let facts = [
+        (
+            "Job",
+            job.workflow_step()
+                .zip(job.id.as_ref())
+                .map(|(step, id)| format!("{id}, submitted by {}", step.words().name)),
+        ),
         ("Status", has_status.then(|| endings::status(job.ending) + &asides)),
         ("Where", joined(&place)),
         ("Queued", joined(&queued)),

@@ -10,7 +10,7 @@ use crate::output::grid::shorten;
 use crate::text::{self, counted, visible};
 use crate::view::wording::endings::{self, SchedulerWording};
 use crate::view::wording::findings::other_peak;
-use crate::view::wording::{advice, output, waiting};
+use crate::view::wording::{advice, output, waiting, workflow};
 
 pub fn sentence(job: &Attempt, config: &Config) -> String {
     let subject = subject(job);
@@ -27,7 +27,16 @@ pub fn sentence(job: &Attempt, config: &Config) -> String {
         }
         Outcome::Timeout if job.ending.special_reason.is_some() => what + &after(job),
         Outcome::Timeout => what + &time_against_limit(job).unwrap_or_else(|| after(job)),
+        _ if job.workflow_step().is_some() && job.cause().is_some_and(|cause| cause.is_a_kill) => {
+            "ran out of memory".into()
+        }
         Outcome::OutOfMemory => what + &peak_against_limit(job).unwrap_or_else(|| after(job)),
+        // Its steps are the manager's, and mean nothing to its user.
+        _ if job.workflow_step().is_some()
+            && let Some(step) = findings::failed_step(job).filter(|_| Symptom::of(job).is_some()) =>
+        {
+            endings::meaning(step.ending, &SchedulerWording::of(job), config).of_one()
+        }
         _ if Symptom::of(job) == Some(Symptom::StepOutOfMemory) => {
             format!("failed: {}", failed_step(job, config).unwrap_or_default())
         }
@@ -83,14 +92,14 @@ pub fn action(job: &Attempt, advice: Option<&Advice>, config: &Config) -> Option
         outcome if outcome.is_failure() || outcome == Outcome::Unknown => meaning.action,
         _ => return waiting::action(job),
     };
-    Some(text::sentence(&action))
+    Some(workflow::action(job, advice, &action))
 }
 
 fn subject(job: &Attempt) -> String {
-    let name = job
-        .name
-        .as_ref()
-        .map_or(String::new(), |name| format!(" ({})", shorten(&visible(name), 40)));
+    if let Some(step) = workflow::subject(job) {
+        return step;
+    }
+    let name = job.known_as().map_or(String::new(), |name| format!(" ({})", shorten(&visible(name), 40)));
     match (&job.id, job.count()) {
         // A finished record that tasks share can name more of them than it stands for.
         (Some(id), _) if id.is_array() && id.task().is_none() && !job.is_active() => {

@@ -6,7 +6,7 @@ use crate::analysis::suspect::Suspect;
 use crate::diagnosis::{Access, Effort, Trust};
 use crate::output::report::{Block, Section};
 use crate::query::Query;
-use crate::rerun::{self, remedy, workflow_manager};
+use crate::rerun::{self, remedy};
 use crate::selector::{Ids, Selector};
 use crate::text::shell_word;
 use crate::view::Format;
@@ -15,7 +15,7 @@ use crate::view::session::Session;
 /// `None` where no command could rerun them.
 pub fn offer(id: &str, failures: &[&Failure], suspect: Option<&Suspect>, session: &Session) -> Option<Section> {
     let attempt = &failures.first()?.first;
-    if attempt.is_interactive() || workflow_manager(attempt).is_some() {
+    if attempt.is_interactive() || attempt.workflow_step().is_some() {
         return None;
     }
     let trust = Access::new(&session.source, session.cx).trust(attempt);

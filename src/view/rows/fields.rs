@@ -38,6 +38,7 @@ const OF_EVERY_JOB: &[Field] = &[
 const ADDED: &[Field] = &[
     ("gpu_efficiency_is_peak", |job| job.usage.gpu.map(|_| Value::Flag(job.usage.gpu_is_peak))),
     ("account", |job| job.account.as_ref().map(Value::text)),
+    ("work", |job| job.step_name().map(Value::text)),
 ];
 
 const OF_UNFINISHED_JOBS: &[Field] = &[

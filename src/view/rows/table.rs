@@ -6,6 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::model::Attempt;
 use crate::output::grid::{Grid, cut, shorten};
+use crate::output::names;
 use crate::output::style::Tone;
 use crate::query::Query;
 use crate::selector::Ids;
@@ -42,6 +43,10 @@ impl<'a> JobTable<'a> {
             column.write(job, self.render, &mut self.cell);
             let tone = column.tone(job, &self.render.config.colors);
             match column {
+                Column::Name if let Some(step) = job.step_name().filter(|&step| job.name.as_ref() != Some(step)) => {
+                    self.grid
+                        .push(if self.render.is_wide { step } else { names::end_of(step, NAME_WIDTH) }, tone)
+                }
                 Column::Name if !self.render.is_wide => self.grid.push(cut(&visible(&self.cell), NAME_WIDTH), tone),
                 Column::Cause if !self.render.is_wide => {
                     self.grid.push(&shorten(&visible(&self.cell), CAUSE_WIDTH), tone)

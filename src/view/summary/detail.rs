@@ -36,7 +36,10 @@ pub fn sections(group: &Group, taken: usize, session: &Session) -> Vec<Section> 
             Section::new("What went wrong", causes(&failures, shown, group, session)),
             suspect(group),
         ];
-        sections.extend(offer.clone());
+        sections.extend(offer.clone().or_else(|| {
+            let words = failures.first()?.first.workflow_step()?.words();
+            Some(Section::plain(vec![Block::text(format!("Then {}.", words.go_on))]))
+        }));
         sections.push(request(group));
         sections.push(Section::new(format!("What the {}s used", noun(group)), figures(group, has_histograms)));
         sections

@@ -32,6 +32,7 @@ pub fn of(group: &Group, config: &Config) -> Value {
         "failure_rate": group.failure_rate().map(rounded),
         "hidden_failures": group.hidden_failures.iter().map(|each| failure(each, group, config)).collect::<Value>(),
         "why_no_advice": group.advice.is_none().then(|| advice::why_none(group.why_no_advice).0),
+        "work": group.work,
     })
 }
 

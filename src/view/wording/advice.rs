@@ -15,13 +15,19 @@ use crate::units::Bytes;
 
 /// A line for each thing that changes.
 pub fn lines(advice: &Advice) -> Vec<String> {
+    if let Some(step) = advice.placement.workflow_step.as_ref().filter(|_| !advice.settings().is_empty()) {
+        return step.manager.lines(step.name.as_deref(), &advice.request);
+    }
     let grammar = advice.dialect.submitter().grammar();
     advice.settings().iter().map(|setting| grammar.directive(setting)).collect()
 }
 
 /// The same as options of a command line.
 pub fn options(advice: &Advice) -> String {
-    advice.settings().iter().flat_map(Setting::words).collect::<Vec<_>>().join(" ")
+    match &advice.placement.workflow_step {
+        Some(step) => step.manager.settings(&advice.request).join(", "),
+        None => advice.settings().iter().flat_map(Setting::words).collect::<Vec<_>>().join(" "),
+    }
 }
 
 /// As `options`, with what they would mislead without.
@@ -132,7 +138,7 @@ pub fn ceiling(advice: &Advice) -> Option<String> {
 fn typed(advice: &Advice) -> Option<String> {
     let name = |setting: Setting| setting.resource.unwrap_or(setting.name).to_string();
     let names: Vec<_> = advice.typed_settings().into_iter().map(name).collect();
-    (!names.is_empty()).then(|| names.join(" and "))
+    (!names.is_empty() && advice.placement.workflow_step.is_none()).then(|| names.join(" and "))
 }
 
 fn caveats(advice: &Advice) -> Vec<String> {
@@ -154,7 +160,9 @@ fn caveats(advice: &Advice) -> Vec<String> {
     if let Some((share, total)) = memory_share(advice) {
         caveats.push(format!("The memory is for each {share}: {} in all.", size(total)));
     }
-    caveats.extend(advice.dialect.submitter().lines_to_replace(new).map(String::from));
+    if advice.placement.workflow_step.is_none() {
+        caveats.extend(advice.dialect.submitter().lines_to_replace(new).map(String::from));
+    }
     if new.cuts_memory() && old.syntax.limits_virtual_memory {
         caveats.push(format!(
             "Try one job first: {} also limits address space, and Java, CUDA and Go reserve far more than they use.",

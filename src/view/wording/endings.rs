@@ -19,7 +19,7 @@ impl SchedulerWording {
     }
 
     pub fn of(attempt: &Attempt) -> Self {
-        Self::new(attempt.dialect, &attempt.request.syntax)
+        Self { dialect: Some(attempt.dialect), terms: attempt.terms() }
     }
 
     pub fn in_its_terms(&self, action: &str) -> String {

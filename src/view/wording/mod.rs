@@ -7,3 +7,4 @@ pub mod output;
 pub mod period;
 pub mod rerun;
 pub mod waiting;
+pub mod workflow;

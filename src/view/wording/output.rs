@@ -41,6 +41,13 @@ pub fn key_line(cause: &Cause) -> Block {
     Block::Quote(vec![Quoted { text: cause.line.clone(), is_key: true }])
 }
 
+pub fn unread_logs(job: &Attempt) -> Option<Block> {
+    let logs = &job.detail().output.as_ref()?.unread_logs;
+    (!logs.is_empty()).then(|| {
+        Block::text(format!("Its own log, {}, was not read, and may say more.", listed(logs.iter().cloned(), "and")))
+    })
+}
+
 /// For a job whose output names no cause: its end, or the account of the search for it.
 pub fn sections(output: &JobOutput) -> Vec<Section> {
     let end = |file: &OutputTail| {

@@ -1,6 +1,6 @@
 //! Why a rerun is held back or skipped, and what to know of one that is not.
 
-use super::{advice, endings};
+use super::{advice, endings, workflow};
 use crate::analysis::failures::Failure;
 use crate::config::Config;
 use crate::model::{Ambiguity, Setting, TaskSet};
@@ -88,6 +88,14 @@ pub fn reason(obstacle: &Obstacle, failure: Option<&Failure>, config: &Config) -
     let action = match obstacle {
         Obstacle::NeedsFix if let Some(failure) = failure => {
             return sentence(&endings::of(&failure.first, config).action);
+        }
+        Obstacle::Managed(_) if let Some(failure) = failure => {
+            let action = workflow::action(
+                &failure.first,
+                failure.advice.as_deref(),
+                &endings::of(&failure.first, config).action,
+            );
+            return format!("{}, so it is not resubmitted here. {action}", gist(obstacle));
         }
         Obstacle::AtCeiling
             if let Some(words) = failure.and_then(|failure| advice::ceiling(failure.advice.as_deref()?)) =>

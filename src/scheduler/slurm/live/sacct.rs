@@ -127,8 +127,13 @@ impl<'a> Sacct<'a> {
     fn fields(&self, extent: Extent) -> Vec<Field> {
         let mut wanted = TO_CHOOSE.to_vec();
         wanted.extend(self.cx.query.needs().flat_map(|(fact, _)| Field::telling(fact)));
-        if self.cx.query.needs().any(|(fact, _)| matches!(fact, Fact::Gpus | Fact::State)) {
-            wanted.push(SubmitLine);
+        if self
+            .cx
+            .query
+            .needs()
+            .any(|(fact, _)| matches!(fact, Fact::Gpus | Fact::State | Fact::Name | Fact::Work))
+        {
+            wanted.extend([Comment, SubmitLine]);
         }
         if extent == Extent::WithSteps && self.cx.query.is_for_a_report() {
             wanted.extend(FOR_A_REPORT);

@@ -14,7 +14,7 @@ use crate::scheduler::slurm::field::Field::*;
 use crate::scheduler::slurm::row::Row;
 
 /// Each field with its name for `squeue -O`, and its letter for `squeue -o`.
-const FIELDS: [(Field, &str, Option<char>); 21] = [
+const FIELDS: [(Field, &str, Option<char>); 22] = [
     (JobId, "JobArrayID", Some('i')),
     (JobIdRaw, "JobID", Some('A')),
     (User, "UserName", Some('u')),
@@ -35,6 +35,7 @@ const FIELDS: [(Field, &str, Option<char>); 21] = [
     (Qos, "QOS", Some('q')),
     (Dependency, "Dependency", Some('E')),
     (ReqNodeList, "ReqNodes", Some('n')),
+    (Comment, "Comment", Some('k')),
     (JobName, "Name", Some('j')),
 ];
 
