@@ -56,6 +56,7 @@ struct State {
     notes: Vec<Note>,
     has_gap: bool,
     has_failed: bool,
+    has_bad_news: bool,
     progress_ended: bool,
     progress_shown: bool,
     /// How many of how many things have been read, where that is known.
@@ -92,6 +93,15 @@ impl Console {
         self.state().has_failed
     }
 
+    /// The answer is that a script or a job is faulty.
+    pub fn mark_bad_news(&self) {
+        self.state().has_bad_news = true;
+    }
+
+    pub fn has_bad_news(&self) -> bool {
+        self.state().has_bad_news
+    }
+
     pub fn has_gap(&self) -> bool {
         self.state().has_gap
     }
@@ -118,6 +128,24 @@ impl Console {
         if self.verbose {
             self.state().say(&labelled(message));
         }
+    }
+
+    /// A hint that is said at once, during a long wait.
+    pub fn tell(&self, message: impl Display) {
+        if !self.quiet {
+            self.state().say(&labelled(message));
+        }
+    }
+
+    /// For a terminal: a line that takes the place of the last, and goes when anything else is said.
+    pub fn show_status(&self, line: &str) {
+        if !self.quiet {
+            self.state().overwrite(line);
+        }
+    }
+
+    pub fn clear_status(&self) {
+        self.state().clear_progress();
     }
 
     pub fn print_notes(&self) {
@@ -187,12 +215,16 @@ impl State {
 
     fn show_progress(&mut self, elapsed: Duration) {
         if !self.progress_ended {
-            self.progress_shown = true;
             let count = self
                 .progress
                 .map_or(String::new(), |(done, all, things)| format!("{done} of {all} {things}, "));
-            let _ = write!(stderr(), "\rjobstats: still reading ({count}{} s)\x1b[K", elapsed.as_secs());
+            self.overwrite(&format!("jobstats: still reading ({count}{} s)", elapsed.as_secs()));
         }
+    }
+
+    fn overwrite(&mut self, line: &str) {
+        self.progress_shown = true;
+        let _ = write!(stderr(), "\r{line}\x1b[K");
     }
 
     fn clear_progress(&mut self) {

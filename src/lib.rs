@@ -1,6 +1,7 @@
 //! The `jobstats` command. This library exists for its binary; `docs/architecture.md` is the map.
 
 mod analysis;
+mod check;
 mod cli;
 mod clock;
 mod config;
@@ -23,17 +24,21 @@ mod text;
 mod units;
 mod values;
 mod view;
+mod wait;
 mod workflow;
 
 use std::ffi::OsString;
 use std::io::{BufWriter, Write};
 
 use cli::Invocation;
-use clock::Timestamp;
 use console::{Console, EndsProgress};
 use environment::Environment;
 use error::{Error, Result};
+use history::Copies;
 use scheduler::Schedulers;
+
+/// The status when a script has an error, or a job that was waited for did not succeed.
+const BAD_NEWS: u8 = 3;
 
 /// Runs the command with these arguments, and returns its exit status. Notes and errors go to stderr.
 pub fn run(arguments: impl IntoIterator<Item = OsString>, out: &mut dyn Write) -> u8 {
@@ -45,14 +50,14 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, out: &mut dyn Write) -
     let flushed = out.flush().map_err(Error::Output);
     let status = match result.and(flushed) {
         Ok(()) => console.has_failed().into(),
-        Err(error) if error.status() == 0 => return 0,
+        Err(error) if error.status() == 0 => return if console.has_bad_news() { BAD_NEWS } else { 0 },
         Err(error) => {
             console.warn(&error);
             error.status()
         }
     };
     console.print_notes();
-    status
+    if console.has_bad_news() { BAD_NEWS } else { status }
 }
 
 fn perform(
@@ -83,14 +88,18 @@ fn perform(
             let config = schedulers.configure(environment, console)?;
             let console = &*console;
             sys::allow_many_open_files();
-            let in_demo = options.demo.then(|| Environment::at(Timestamp::from_unix(history::DEMO_TIME)));
-            let environment = in_demo.as_ref().unwrap_or(environment);
+            let copies = &Copies::default();
+            if options.waits {
+                view::wait::until_ended(&options, &schedulers, &config, console, copies)?;
+                console.clear_status();
+            }
+            let environment = &options.environment();
             let out: &mut dyn Write = if environment.stdout_is_terminal {
                 &mut EndsProgress { console, out }
             } else {
                 out
             };
-            let mut work = || view::show(&options, &schedulers, &config, console, environment, out);
+            let mut work = || view::show(&options, &schedulers, &config, console, environment, copies, out);
             if environment.stderr_is_terminal && !options.quiet {
                 console.with_progress(work)
             } else {

@@ -54,6 +54,11 @@ pub fn open_regular(path: &Path, follows_links: bool) -> io::Result<File> {
     if file.metadata()?.is_file() { Ok(file) } else { Err(refuse()) }
 }
 
+pub fn can_write(path: &Path) -> bool {
+    // SAFETY: access only reads the path, which ends with a NUL.
+    CString::new(path.as_os_str().as_bytes()).is_ok_and(|path| unsafe { libc::access(path.as_ptr(), libc::W_OK) } == 0)
+}
+
 /// Waits up to `timeout` for the pipes, and says which can be read without blocking.
 pub fn readable<const N: usize>(pipes: [Option<BorrowedFd>; N], timeout: Duration) -> [bool; N] {
     // poll passes over a negative descriptor.

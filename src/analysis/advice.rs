@@ -56,6 +56,20 @@ pub struct Ceiling {
 }
 
 impl Advice {
+    pub fn new(dialect: &'static dyn Dialect, request: NewRequest, runs: u64, placement: Placement) -> Self {
+        Self {
+            dialect,
+            request,
+            runs,
+            is_lower_bound: false,
+            is_lifted: false,
+            is_for_a_hang: false,
+            placement,
+            ceiling: None,
+            gains_cores: false,
+        }
+    }
+
     /// `None` unless the attempt failed for want of time or memory.
     pub fn after_failure(attempt: &Attempt) -> Option<Self> {
         let mut request = NewRequest::unchanged(&attempt.enforced_request());
@@ -81,15 +95,9 @@ impl Advice {
             }
         }
         Some(Self {
-            dialect: attempt.dialect,
-            request,
-            runs: 1,
             is_lower_bound: true,
-            is_lifted: false,
             is_for_a_hang: Symptom::of(attempt) == Some(Symptom::Hung),
-            placement: Placement::of(attempt),
-            ceiling: None,
-            gains_cores: false,
+            ..Self::new(attempt.dialect, request, 1, Placement::of(attempt))
         })
     }
 

@@ -165,17 +165,29 @@ impl Evidence {
             let is_measured = self.are_most(self.time.trusted) && self.are_most(self.memory.trusted);
             return Err(if is_measured { NoAdvice::RequestFits } else { NoAdvice::TooFewMeasured });
         }
-        Ok(Advice {
-            dialect: *dialect,
-            request,
-            runs: self.successes,
-            is_lower_bound: false,
-            is_lifted: false,
-            is_for_a_hang: false,
-            placement: placement.clone(),
-            ceiling: None,
-            gains_cores: false,
-        })
+        Ok(Advice::new(*dialect, request, self.successes, placement.clone()))
+    }
+
+    /// What the runs call for in place of a request that no run has had yet. Only this limit changes.
+    pub fn in_place_of(&self, asked: &Request, limit: Limit) -> NewRequest {
+        let mut request = NewRequest::unchanged(asked);
+        let shares = request.memory_shares();
+        let enough = |demand: &Demand, old: Option<u64>, policy: &Policy, round: &dyn Fn(u64) -> u64| {
+            let sized = demand.change(old, true, policy, round).map_or(demand.floor, |change| change.sized);
+            let may_cut = self.are_most(demand.trusted) && old >= Some(sized.saturating_add(policy.least_gain));
+            if may_cut { Some(sized) } else { old.max(Some(sized)) }
+        };
+        match limit {
+            Limit::Time => {
+                let round = |time| round_time(Seconds(time)).0;
+                request.time = enough(&self.time, asked.time.map(|time| time.0), &TIME, &round).map(Seconds);
+            }
+            Limit::Memory => {
+                let round = |memory| round_memory(Bytes(memory), shares).0;
+                request.memory = enough(&self.memory, asked.memory.map(|size| size.0), &MEMORY, &round).map(Bytes);
+            }
+        }
+        request
     }
 
     /// Lifts what one kill calls for to what these other runs needed.

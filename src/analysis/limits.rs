@@ -1,6 +1,6 @@
 //! How an attempt stood to its limits.
 
-use crate::model::{Attempt, Outcome, Remedy, SIGKILL, SIGTERM, SpecialReason};
+use crate::model::{Amount, Attempt, Outcome, Remedy, Request, SIGKILL, SIGTERM, SpecialReason};
 use crate::units::{Bytes, Seconds};
 
 /// Usage is sampled, so a shorter run says little about what a job needs.
@@ -37,6 +37,20 @@ impl Limit {
             Remedy::MoreTime => Some(Self::Time),
             Remedy::TryAgain | Remedy::FixFirst => None,
         })
+    }
+
+    pub fn asked_by(self, request: &Request) -> Option<Amount> {
+        match self {
+            Self::Time => request.time.map(Amount::Time),
+            Self::Memory => request.memory.map(Amount::Memory),
+        }
+    }
+
+    pub fn used_by(self, attempt: &Attempt) -> Option<Amount> {
+        match self {
+            Self::Time => attempt.usage.wall.map(Amount::Time),
+            Self::Memory => attempt.memory_needed().map(Amount::Memory),
+        }
     }
 
     pub fn share_used_by(self, attempt: &Attempt) -> Option<f64> {

@@ -9,6 +9,7 @@ pub mod failures;
 pub mod findings;
 pub mod group;
 pub mod limits;
+pub mod misfit;
 mod nodes;
 mod sizing;
 pub mod spread;

@@ -24,6 +24,8 @@ pub enum Name {
     Queue,
     Account,
     State,
+    Check,
+    Wait,
     Rerun,
     Tune,
     Script,
@@ -169,8 +171,13 @@ const EXCLUSIVE: &[&[Name]] = &[
     &[Active, Summary, FailedTasks, Columns],
     &[Export, Explain, FailedTasks],
     &[Json, Raw, Columns],
-    &[Generate, InstallDocs, ExitCode],
+    &[Generate, InstallDocs, ExitCode, Check, Wait],
+    &[Wait, Active],
 ];
+
+/// All that can be given with `--check`.
+pub const BESIDE_CHECK: &[Name] =
+    &[Check, Json, File, Demo, Name::Scheduler, User, Cluster, NoColor, Color, Fit, Quiet, Verbose];
 
 const DATES: Offer = Examples(&["today", "yesterday", "24h", "7d", "2w"]);
 pub const STATES: &[&str] = &[
@@ -223,6 +230,9 @@ pub const SECTIONS: &[FlagGroup] = &[
         flag(User, "user", "Show this user's jobs (default: your own)").short('u').takes("USER", Offer::Users),
     ] },
     FlagGroup { title: "Reports", flags: &[
+        flag(Check, "check", "Find the faults in job scripts, and submit nothing").takes("SCRIPT", Offer::Files).more(
+            "More scripts can follow. See CHECKING A SCRIPT."),
+        flag(Wait, "wait", "With ids, wait for the jobs to end, and then report").more("See WAITING FOR JOBS."),
         flag(Explain, "explain", "Say how each job ended, why, and what to request next time"),
         flag(Summary, "summary", "Sum up each array, or each group of like-named jobs")
             .more("There is no default limit; when a live scheduler is asked and nothing else bounds the question, it \

@@ -5,8 +5,11 @@ use std::path::Path;
 
 use regex::Regex;
 
+use crate::check::JobScript;
+use crate::model::Dialect;
 use crate::scheduler::Schedulers;
 use crate::selector::{Ids, Selector};
+use crate::text::shell_word;
 use crate::view::Options;
 use crate::workflow::MANAGERS;
 
@@ -18,6 +21,24 @@ pub fn take(options: &mut Options, operands: &[OsString]) -> Result<(), String> 
         let word = operand.to_string_lossy();
         if word == "last" {
             options.wants_last = true;
+        } else if is_a_job_script(Path::new(operand)) {
+            return Err(format!(
+                "{word} is a job script; to find its faults, use jobstats --check {}",
+                shell_word(&word)
+            ));
+        } else if let Some((id, cluster)) =
+            word.split_once(';').and_then(|(id, cluster)| Some((Selector::parse(id)?, cluster)))
+        {
+            ids.push(id);
+            if options.cluster.replace(cluster.into()).is_some_and(|other| other != cluster) {
+                return Err("the jobs must all be of one cluster".into());
+            }
+        } else if options.waits
+            && word.contains(':')
+            && let Some(array) = word.split('.').next().and_then(Selector::parse)
+        {
+            // A submit command prints an array's id with all its tasks, as in `19.1-9:2`.
+            ids.push(array);
         } else if let Some(id) = id_of_output(Path::new(operand))
             && (Path::new(operand).exists() || id_list(&word).is_none())
         {
@@ -42,6 +63,19 @@ pub fn take(options: &mut Options, operands: &[OsString]) -> Result<(), String> 
         return Err("give either `last` or job ids".into());
     }
     Ok(())
+}
+
+/// A job's output can begin with a copy of its script, so the name must not be that of an output.
+fn is_a_job_script(path: &Path) -> bool {
+    let begins_as_one = |script: JobScript| {
+        let dialects = Schedulers::all().dialects();
+        let has_own = |dialect: &&dyn Dialect| script.line(1).starts_with(dialect.submitter().grammar().marker);
+        script.line(1).starts_with("#!") || dialects.iter().any(has_own)
+    };
+    let is_named_as_output = path
+        .extension()
+        .is_some_and(|extension| ["out", "err", "log"].iter().any(|usual| extension == *usual));
+    !is_named_as_output && id_of_output(path).is_none() && JobScript::read(path).is_ok_and(begins_as_one)
 }
 
 /// `76,77`.

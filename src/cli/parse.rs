@@ -85,6 +85,12 @@ fn read(mut parser: lexopt::Parser, now: Timestamp) -> std::result::Result<Invoc
     if last(Name::NoColor).is_some() {
         options.color = ColorChoice::Never;
     }
+    if last(Name::Check).is_some() {
+        if let Some(other) = given.iter().find(|option| !flags::BESIDE_CHECK.contains(&option.flag.name)) {
+            return Err(format!("--check and {} cannot be used together", other.spelling));
+        }
+        options.scripts.extend(operands.drain(..).map(PathBuf::from));
+    }
     operands::take(&mut options, &operands)?;
     choose_view(&mut options, !operands.is_empty());
     check(&options)?;
@@ -128,6 +134,8 @@ fn apply(options: &mut Options, option: &Given, now: Timestamp) -> std::result::
         Name::Queue => options.add_filter(Filter::Queue(glob()?)),
         Name::Account => options.add_filter(Filter::Account(glob()?)),
         Name::State => options.add_filter(Filter::Outcomes(outcomes(text)?)),
+        Name::Check => options.scripts.push(option.value.clone().into()),
+        Name::Wait => options.waits = true,
         Name::Rerun => options.view = View::Rerun,
         Name::Tune => options.view = workflow::named(choice).map_or(options.view, View::Tune),
         Name::Script => options.given.script = Some(option.value.clone().into()),
@@ -246,6 +254,7 @@ fn check(options: &Options) -> std::result::Result<(), String> {
         _ if options.raw && !matches!(options.format, Format::Delimited(_)) => {
             "--raw needs -i csv, -i tsv or -i ssv".into()
         }
+        _ if options.waits && options.ids.is_none() => "--wait needs the id of a job".into(),
         View::FailedTasks if !has_id => "--failed-tasks needs the array's id: -j ID".into(),
         View::Rerun if !has_id && options.filters.is_empty() => {
             "--rerun needs a job's id or a filter, as in jobstats ID --rerun or jobstats -f -b yesterday --rerun".into()

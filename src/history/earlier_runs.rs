@@ -72,6 +72,27 @@ impl EarlierRuns {
     }
 }
 
+/// The last runs of the work that a job of this name would do, in finishing order. They are all one user's.
+pub fn latest_runs(name: &str, source: &Source, cx: Context) -> Result<Vec<Attempt>> {
+    let query = &Query {
+        filters: vec![Filter::Work([work::pattern_of_name(name)].into())],
+        ended_after: source.live().map(|_| cx.environment.now.minus(PERIOD)),
+        limit: Some(MOST_RUNS),
+        ..cx.query.clone()
+    };
+    let mut runs = Vec::new();
+    select::attempts(source, Context { query, ..cx }, &mut |run| {
+        runs.push(run);
+        Ok(())
+    })?;
+    // A saved history can be of several users.
+    if runs.iter().any(|run| run.user != runs[0].user) {
+        let me = cx.environment.user();
+        runs.retain(|run| run.user.as_deref() == me.as_deref());
+    }
+    Ok(runs)
+}
+
 fn work_of(attempt: &Attempt) -> Option<Work> {
     Some((attempt.user.clone(), work::pattern_of(attempt).filter(|_| !work::is_unknown(attempt))?))
 }

@@ -13,7 +13,7 @@ mod source;
 mod table;
 
 pub use by_id::submissions_found;
-pub use earlier_runs::EarlierRuns;
+pub use earlier_runs::{EarlierRuns, latest_runs};
 pub use files::Copies;
 pub use join::Joiner;
 pub use retries::mark_retried;

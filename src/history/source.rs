@@ -48,7 +48,7 @@ impl Source<'_> {
     }
 
     /// The unfinished jobs that a scheduler reports. Saved output has its own among the recorded ones.
-    pub(super) fn queued(&self, cx: Context) -> Option<Result<Vec<Attempt>>> {
+    pub fn queued(&self, cx: Context) -> Option<Result<Vec<Attempt>>> {
         match self {
             Self::Demo(schedulers) => {
                 let jobs = schedulers.iter().find_map(|scheduler| scheduler.demo_queue(cx))?;

@@ -10,7 +10,7 @@ use super::id::{JobId, Part};
 use super::launch::Launch;
 use super::output::{Cause, JobOutput};
 use super::recorded_line::Clues;
-use super::request::{MemoryPer, OtherLimit, Request};
+use super::request::{Amount, MemoryPer, Request};
 use super::resubmitter::{Resubmitter, Vocabulary};
 use super::step::Step;
 use super::submitter::Submitter;
@@ -405,8 +405,8 @@ impl Attempt {
         let signal = self.ending.signal().or(self.dialect.possible_signal(self.ending))?;
         let syntax = &self.request.syntax;
         let soft_limits = syntax.other_limits.iter().filter_map(|(_, limit)| match limit {
-            OtherLimit::Time(time) => Some(*time),
-            OtherLimit::Memory(_) => None,
+            Amount::Time(time) => Some(*time),
+            Amount::Memory(_) => None,
         });
         let limit = soft_limits.chain(self.request.time).min()?;
         let lead = match syntax.warning {
@@ -444,6 +444,11 @@ impl Attempt {
                 self.cpu_efficiency().is_some_and(|share| share > CPU_TOLERANCE.max(rounding))
             }
         }
+    }
+
+    /// It failed, or likely failed though it exited with 0.
+    pub fn went_wrong(&self) -> bool {
+        self.outcome().is_failure() || self.has(Warning::StepFailed) || self.has(Warning::ErrorInLog)
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = Warning> {

@@ -44,6 +44,15 @@ impl Setting {
         }
     }
 
+    pub fn with_value(&self, value: &str) -> Self {
+        let last = self
+            .resource
+            .as_ref()
+            .map_or(value.into(), |resource| format_compact!("{resource}={value}"));
+        let kept = self.values.split_last().map_or(&[][..], |(_, kept)| kept);
+        Self { values: [kept, &[last]].concat(), ..self.clone() }
+    }
+
     pub fn is_for(&self, name: &str, resources: &[&str]) -> bool {
         self.name == name && self.resource.as_ref().is_some_and(|resource| resources.contains(&resource.as_str()))
     }

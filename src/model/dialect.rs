@@ -6,6 +6,7 @@ use super::ending::Ending;
 use super::id::JobId;
 use super::request::RequestSyntax;
 use super::resubmitter::Resubmitter;
+use super::script_rules::ScriptRules;
 use super::submitter::Submitter;
 use super::waiting::Reason;
 use crate::text::singular;
@@ -46,6 +47,8 @@ pub trait Dialect: Sync {
     fn submitter(&self) -> &'static dyn Submitter;
 
     fn resubmitter(&self) -> &'static dyn Resubmitter;
+
+    fn script_rules(&self) -> &'static dyn ScriptRules;
 
     /// The command with which their owner gets jobs going or removes them. Capitals stand for what only the user can choose.
     fn fix(&self, stuck: &Stuck) -> Option<String>;

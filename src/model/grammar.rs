@@ -20,6 +20,8 @@ pub struct Grammar {
     pub reads_options_after_script: bool,
     /// Whether directives count only before the script's first command.
     pub reads_only_the_top: bool,
+    /// Whether a directive may be indented, and may go on in the next line after a backslash.
+    pub has_loose_lines: bool,
     /// The directives that begin the next component of a heterogeneous job.
     pub component_markers: &'static [&'static str],
     /// The directives in a script that are written for another scheduler, and obeyed all the same.
@@ -43,29 +45,6 @@ pub enum Takes {
 type Words<'a> = Peekable<Iter<'a, &'a str>>;
 
 impl Grammar {
-    pub fn directives(&self, script: &str) -> Vec<Setting> {
-        let is_at_the_top =
-            |line: &&str| !self.reads_only_the_top || line.trim().is_empty() || line.trim().starts_with('#');
-        let mut settings = Vec::new();
-        for line in script.lines().take_while(is_at_the_top) {
-            let Some(words) = line.strip_prefix(self.marker).map(directive_words) else { continue };
-            let words: Vec<_> = words.iter().map(String::as_str).collect();
-            match words.first() {
-                Some(first) if self.component_markers.contains(&first.to_lowercase().as_str()) => {
-                    settings.push(Setting::switch(NEXT_COMPONENT));
-                }
-                _ => settings.extend(self.parse(&words).options),
-            }
-        }
-        settings.extend((self.translate)(script));
-        settings
-    }
-
-    /// As a line of a job script.
-    pub fn directive(&self, setting: &Setting) -> String {
-        format!("{} {}", self.marker, setting.words().join(" "))
-    }
-
     pub fn parse(&self, words: &[&str]) -> CommandLine {
         let mut line = CommandLine::default();
         let mut words = words.iter().peekable();
@@ -144,7 +123,11 @@ impl Grammar {
         }
     }
 
-    fn takes(&self, name: &str) -> Option<Takes> {
+    pub fn option_names(&self) -> impl Iterator<Item = &'static str> {
+        self.options.iter().flat_map(|(_, names)| names.iter().copied())
+    }
+
+    pub fn takes(&self, name: &str) -> Option<Takes> {
         self.options.iter().find(|(_, names)| names.contains(&name)).map(|(takes, _)| *takes)
     }
 
@@ -156,18 +139,12 @@ impl Grammar {
 
     /// Any start of a name will do, if no other name starts so.
     fn unabbreviated<'a>(&self, start: &'a str) -> &'a str {
-        let mut fitting = self.options.iter().flat_map(|(_, names)| *names).filter(|name| name.starts_with(start));
+        let mut fitting = self.option_names().filter(|name| name.starts_with(start));
         match (fitting.next(), fitting.next()) {
             (Some(only), None) => only,
             _ => start,
         }
     }
-}
-
-/// What follows the marker, up to any `#` that is neither quoted nor escaped.
-pub fn directive_words(line: &str) -> Vec<String> {
-    let ends = line.match_indices('#').map(|(at, _)| at).chain([line.len()]);
-    ends.into_iter().find_map(|end| shlex::split(&line[..end])).unwrap_or_default()
 }
 
 /// A comma also parts the jobs within one entry, as in `depend=afterok:1,afterany:2`.

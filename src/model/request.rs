@@ -33,8 +33,9 @@ pub struct RequestSyntax {
     /// The names of the resources that set the limits, where a scheduler has several.
     pub memory_resource: Option<Text>,
     pub time_resource: Option<Text>,
-    /// The limits that it asked for beside those, such as a soft one. Any of them can end it.
-    pub other_limits: Box<[(Text, OtherLimit)]>,
+    /// The limits that it asked for beside those, such as a soft one. Any of them can end it. One on memory is for
+    /// the same share of the job as the memory request.
+    pub other_limits: Box<[(Text, Amount)]>,
     /// How the cores were asked for, such as `smp` or `2:ncpus=4`.
     pub layout: Option<Text>,
     /// Parts of the job asked for different amounts of memory, so no one figure restates the request.
@@ -50,10 +51,9 @@ pub struct RequestSyntax {
     pub warning: Option<(u8, u16)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum OtherLimit {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Amount {
     Time(Seconds),
-    /// For the same share of the job as the memory request.
     Memory(Bytes),
 }
 

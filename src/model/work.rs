@@ -12,7 +12,10 @@ pub fn pattern_of(attempt: &Attempt) -> Option<Text> {
     if let Some(WorkflowStep { manager, name: Some(name), source, .. }) = attempt.workflow_step() {
         return Some(manager.group_name(name, source.as_deref()));
     }
-    let name = attempt.name.as_deref()?;
+    attempt.name.as_deref().map(pattern_of_name)
+}
+
+pub fn pattern_of_name(name: &str) -> Text {
     let mut pattern = Text::default();
     let mut rest = name;
     while let Some(first) = rest.chars().next() {
@@ -24,7 +27,7 @@ pub fn pattern_of(attempt: &Attempt) -> Option<Text> {
         }
         rest = &rest[if is_uuid { UUID_LENGTH } else { first.len_utf8() }..];
     }
-    Some(pattern)
+    pattern
 }
 
 /// The job could be any part of a workflow. A manager may end the names of all its jobs with one uuid.

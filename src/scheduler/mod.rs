@@ -52,12 +52,13 @@ impl Schedulers {
         self.iter().find(|scheduler| scheduler.name() == name)
     }
 
+    /// The one that is chosen, or else the one that this machine has.
+    pub fn in_use(&self, name: Option<&str>, cx: Context) -> Result<&dyn Scheduler> {
+        self.chosen(name, cx.config).map_or_else(|| self.detect(cx), Ok)
+    }
+
     pub fn connect(&self, name: Option<&str>, cx: Context) -> Result<Box<dyn Live + '_>> {
-        let scheduler = match self.chosen(name, cx.config) {
-            Some(chosen) => chosen,
-            None => self.detect(cx)?,
-        };
-        let live = scheduler.connect(cx)?;
+        let live = self.in_use(name, cx)?.connect(cx)?;
         cx.console.trace(format_args!("using {}", live.describe()));
         Ok(live)
     }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use crate::clock::Timestamp;
 use crate::config::Section;
@@ -12,7 +13,8 @@ use crate::input::lines::Line;
 use crate::input::log::LogFormat;
 use crate::input::refusal::UnreadForm;
 use crate::input::{Context, Sink, json};
-use crate::model::{Attempt, Dialect, Entitlement, JobId, QueueLimits, Variables};
+use crate::model::script_rules::Verdict;
+use crate::model::{Attempt, CommandLine, Dialect, Entitlement, JobId, QueueLimits, Variables};
 use crate::query::Query;
 use crate::text::Text;
 
@@ -92,6 +94,16 @@ pub trait Live {
     /// Whether the site has every job add to an output file that is there already.
     fn appends_output(&self, _cx: Context) -> bool {
         false
+    }
+
+    /// Whether a missing folder for a job's output is made for it.
+    fn makes_output_folders(&self, _cx: Context) -> bool {
+        false
+    }
+
+    /// Has the scheduler judge a script, whose directives are `options`, and submit nothing. `None` if it has no way to.
+    fn dry_run(&self, _script: &Path, _options: &CommandLine, _cx: Context) -> Option<Result<Verdict>> {
+        None
     }
 
     fn why_no_such_job(&self, query: &Query) -> &'static str;

@@ -2,12 +2,14 @@
 
 mod arguments;
 mod programs;
+mod quotations;
 mod shell;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 pub use arguments::ArgumentUse;
+pub use quotations::Quotations;
 
 #[derive(Debug, Default)]
 pub struct Inputs {

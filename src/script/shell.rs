@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use tree_sitter::{Node, Parser};
+use tree_sitter::{Node, Parser, Tree};
 
 use super::{ArgumentUse, Inputs, Surroundings, programs};
 use crate::text::pattern;
@@ -55,6 +55,12 @@ pub fn inputs(script: &str, surroundings: Surroundings) -> Inputs {
     let never_assigned = &walk.read_in_functions - &walk.inputs.assigned;
     walk.inputs.variables.extend(never_assigned);
     walk.inputs
+}
+
+pub fn parse(source: &str) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
+    parser.parse(source, None)
 }
 
 struct Walk<'a> {
@@ -124,12 +130,7 @@ impl Walk<'_> {
     fn script(&mut self, source: &str, scope: Scope, depth: usize) {
         // The grammar loses the second variable of `out=$dir/$sample/result` unless it is in braces.
         let braced = BARE_VARIABLE.replace_all(source, "$${$1}");
-        let mut parser = Parser::new();
-        let tree = parser
-            .set_language(&tree_sitter_bash::LANGUAGE.into())
-            .ok()
-            .and_then(|()| parser.parse(&*braced, None));
-        if let Some(tree) = tree {
+        if let Some(tree) = parse(&braced) {
             self.visit(Syntax { node: tree.root_node(), source: &braced }, scope, depth);
         }
         // It can hold a program in another language, as in `python -c`.

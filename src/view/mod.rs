@@ -2,6 +2,7 @@
 
 mod active;
 mod by_id;
+mod check;
 mod columns;
 pub mod exit_code;
 mod explain;
@@ -19,6 +20,7 @@ mod session;
 mod sort;
 mod summary;
 mod tune;
+pub mod wait;
 mod wording;
 
 use std::io::Write;
@@ -48,10 +50,10 @@ pub fn show(
     config: &Config,
     console: &Console,
     environment: &Environment,
+    copies: &Copies,
     out: &mut dyn Write,
 ) -> Result<()> {
     let render = RenderOptions::new(options, config, environment);
-    let copies = &Copies::default();
     let show_logs = |paths: &[PathBuf], out: &mut dyn Write| {
         log_alone::show(&log_alone::read(paths, copies, render)?, options.format, render, out)
     };
@@ -62,6 +64,9 @@ pub fn show(
     let query = options.query(config, environment)?;
     let cx = Context { config, console, environment, query: &query };
     let source = source(options, schedulers, copies, cx);
+    if !options.scripts.is_empty() {
+        return check::show(options, schedulers, source.ok().as_ref(), cx, render, out);
+    }
     if let Err(error) = &source
         && options.suits_a_log()
         && options.scheduler.is_none()

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use super::columns::ColumnChoice;
 use super::sort::Sort;
 use crate::analysis::summary::Key;
+use crate::clock::Timestamp;
 use crate::config::Config;
 use crate::diagnosis::Given;
 use crate::environment::Environment;
 use crate::error::{Error, Result};
+use crate::history::DEMO_TIME;
 use crate::model::workflow::Manager;
 use crate::query::{Filter, Phase, Query};
 use crate::selector::Ids;
@@ -72,6 +74,9 @@ pub struct Options {
     pub sort: Option<Sort>,
     pub wide: bool,
     pub given: Given,
+    /// Those to check.
+    pub scripts: Vec<PathBuf>,
+    pub waits: bool,
     pub fit: bool,
     pub color: ColorChoice,
     pub quiet: bool,
@@ -87,6 +92,15 @@ impl Options {
         self.filters
             .retain(|other| std::mem::discriminant(other) != std::mem::discriminant(&filter));
         self.filters.push(filter);
+    }
+
+    /// As it is now, or at the time of the demo.
+    pub fn environment(&self) -> Environment {
+        if self.demo {
+            Environment::at(Timestamp::from_unix(DEMO_TIME))
+        } else {
+            Environment::gather()
+        }
     }
 
     /// What every view asks for. Each adds its own policy.

@@ -298,10 +298,9 @@ fn a_wait_is_explained_to_its_end_and_each_printed_command_works() {
     lab.finished(&dropped, 1);
     assert_says(&lab.sh(&format!("jobstats {dropped}")), &["cancelled because it depended on job", &failed]);
 
-    for name in ["third", "held_tasks"] {
-        lab.sh(named(&rows, name)[0]["fix"].as_str().unwrap());
-    }
-    assert_eq!(lab.finished(&third, 1)[0]["outcome"], "cancelled");
+    // A rerun of the first job revives the chain, so there is nothing to do about its end.
+    assert!(named(&rows, "third")[0]["fix"].is_null());
+    lab.sh(named(&rows, "held_tasks")[0]["fix"].as_str().unwrap());
     assert!(lab.finished(&held, 3).iter().all(|task| task["outcome"] == "success"));
     lab.as_root("scancel -u xyz789; scontrol delete Reservation=works; scontrol update NodeName=ddy2 State=RESUME");
 }

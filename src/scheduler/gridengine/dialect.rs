@@ -4,8 +4,10 @@ use super::codes::{self, AT_A_LIMIT, Failed};
 use super::qsub;
 use super::qsub::Qsub;
 use super::rerun::Rerun;
+use super::script_rules::Rules;
 use crate::model::dialect::{CodeTable, Meaning, MemoryMeasure, Reading, Stuck, Terms};
 use crate::model::resubmitter::Resubmitter;
+use crate::model::script_rules::ScriptRules;
 use crate::model::submitter::Submitter;
 use crate::model::{Dialect, Ending, JobId, Outcome, Reason, RequestSyntax, Resource, SchedulerCode, SpecialReason};
 use crate::scheduler::shell::ASK_SUPPORT;
@@ -80,6 +82,10 @@ impl Dialect for GridEngine {
 
     fn submitter(&self) -> &'static dyn Submitter {
         &Qsub
+    }
+
+    fn script_rules(&self) -> &'static dyn ScriptRules {
+        &Rules
     }
 
     fn resubmitter(&self) -> &'static dyn Resubmitter {

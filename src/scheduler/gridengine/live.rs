@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 
 use super::log::{CLASSIC, Log};
 use super::qacct::Qacct;
-use super::{capacity, qstat};
+use super::{capacity, dry_run, qstat};
 use crate::error::{Error, Result};
 use crate::input::command::{self, Running};
 use crate::input::log::{Formats, Walk};
 use crate::input::{Context, Sink};
-use crate::model::Attempt;
 use crate::model::identity::Repeats;
+use crate::model::script_rules::Verdict;
+use crate::model::{Attempt, CommandLine};
 use crate::query::Query;
 use crate::scheduler::traits::{LimitsFor, Live, Presence, Reader};
 use crate::selector::Ids;
@@ -128,6 +129,10 @@ impl Live for CellFolder<'_> {
     fn queue_limits(&self, cx: Context) -> LimitsFor {
         let limits = capacity::limits(&self.log.settings, cx).unwrap_or_default();
         Box::new(move |_| limits.clone())
+    }
+
+    fn dry_run(&self, script: &Path, _: &CommandLine, cx: Context) -> Option<Result<Verdict>> {
+        command::locate("qsub", cx).map(|_| dry_run::verdict(script, cx))
     }
 
     fn why_no_such_job(&self, _: &Query) -> &'static str {

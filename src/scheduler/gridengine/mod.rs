@@ -6,6 +6,7 @@ mod colon;
 mod complexes;
 mod details;
 mod dialect;
+mod dry_run;
 mod jsonl;
 mod live;
 mod log;
@@ -18,6 +19,7 @@ mod qsub;
 mod record;
 mod requests;
 mod rerun;
+mod script_rules;
 mod settings;
 mod xml;
 
@@ -59,7 +61,7 @@ impl Section for GridEngine {
     }
 
     fn programs(&self) -> &'static [&'static str] {
-        &["qacct", "qconf", "qstat"]
+        &["qacct", "qconf", "qdel", "qstat", "qsub"]
     }
 
     fn configure(&mut self, settings: SectionValue) -> std::result::Result<(), toml::de::Error> {

@@ -6,7 +6,7 @@ use super::requests;
 use crate::model::grammar::{Grammar, Takes};
 use crate::model::submitter::{Placeholders, Submitter};
 use crate::model::{
-    ANY, CommandLine, Launch, NewRequest, OtherLimit, Request, RequestSyntax, Setting, Stream, TaskRange, TaskSet,
+    ANY, Amount, CommandLine, Launch, NewRequest, Request, RequestSyntax, Setting, Stream, TaskRange, TaskSet,
 };
 use crate::text::is_plain_word;
 use crate::units::{Bytes, Seconds};
@@ -37,6 +37,7 @@ pub const GRAMMAR: Grammar = Grammar {
     is_like_getopt: false,
     reads_options_after_script: false,
     reads_only_the_top: false,
+    has_loose_lines: false,
     component_markers: &[],
     translate: |_| Vec::new(),
 };
@@ -152,18 +153,18 @@ pub fn are_hard_and_global(options: &[Setting]) -> Vec<bool> {
 }
 
 /// A limit that stays behind would still end the job, so each rises in proportion. None is cut below the new request.
-fn in_step(limit: OtherLimit, request: &NewRequest) -> Option<String> {
+fn in_step(limit: Amount, request: &NewRequest) -> Option<String> {
     let follow = |amount: u64, old: u64, new: u64| {
         let raised = u128::from(amount) * u128::from(new) / u128::from(old.max(1));
         let followed = if new > old { u64::try_from(raised).ok()? } else { amount.min(new) };
         (followed != amount).then_some(followed)
     };
     match limit {
-        OtherLimit::Time(time) => {
+        Amount::Time(time) => {
             Some(Seconds(follow(time.0, request.old.time?.0, request.changed_time()?.0)?).as_request())
         }
-        OtherLimit::Memory(_) if request.old.syntax.is_uneven => None,
-        OtherLimit::Memory(memory) => {
+        Amount::Memory(_) if request.old.syntax.is_uneven => None,
+        Amount::Memory(memory) => {
             let old_share = request.old.memory?.split(NewRequest::unchanged(&request.old).memory_shares());
             Some(Bytes(follow(memory.0, old_share.0, request.changed_memory_share()?.0)?).as_request())
         }

@@ -2,14 +2,14 @@
 
 use super::settings::Settings;
 use crate::input::Context;
-use crate::model::{MemoryPer, OtherLimit, Request, RequestSyntax, Workers};
+use crate::model::{Amount, MemoryPer, Request, RequestSyntax, Workers};
 use crate::text::Text;
 use crate::units::{Bytes, Seconds};
 use crate::values::{decimal, scaled, unit_letter};
 
-const TIME_LIMITS: [&str; 2] = ["h_rt", "s_rt"];
+pub const TIME_LIMITS: [&str; 2] = ["h_rt", "s_rt"];
 #[rustfmt::skip]
-const MEMORY_LIMITS: [&str; 11] = [
+pub const MEMORY_LIMITS: [&str; 11] = [
     "h_vmem", "s_vmem", "h_rss", "s_rss", "h_data", "s_data", "m_mem_free", "mem_free", "virtual_free", "mem", "tmem",
 ];
 
@@ -133,12 +133,12 @@ impl<'a> Requests<'a> {
 pub fn other_limits<'a>(
     requests: impl Iterator<Item = (&'a str, &'a str)>,
     shown: [&str; 2],
-) -> impl Iterator<Item = (Text, OtherLimit)> {
+) -> impl Iterator<Item = (Text, Amount)> {
     requests.filter(move |(name, _)| !shown.contains(name)).filter_map(|(name, value)| {
         let limit = if TIME_LIMITS.contains(&name) {
-            OtherLimit::Time(time(value)?)
+            Amount::Time(time(value)?)
         } else if MEMORY_LIMITS.contains(&name) {
-            OtherLimit::Memory(size(value)?)
+            Amount::Memory(size(value)?)
         } else {
             return None;
         };

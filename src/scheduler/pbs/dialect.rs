@@ -4,6 +4,7 @@ use super::codes::{Code, Family};
 use super::qsub::{memory_resource, with_changes};
 use crate::model::dialect::{CodeTable, Meaning, MemoryMeasure, Reading, Stuck, Terms};
 use crate::model::resubmitter::Resubmitter;
+use crate::model::script_rules::ScriptRules;
 use crate::model::submitter::Submitter;
 use crate::model::{Dialect, Ending, JobId, Outcome, Reason, RequestSyntax, Resource, SpecialReason};
 use crate::scheduler::shell::SEE_NEXT_ATTEMPT;
@@ -111,6 +112,10 @@ impl Dialect for Family {
             Self::Torque => &Self::Torque,
             Self::OpenPbs => &Self::OpenPbs,
         }
+    }
+
+    fn script_rules(&self) -> &'static dyn ScriptRules {
+        if *self == Self::Torque { &Self::Torque } else { &Self::OpenPbs }
     }
 
     fn resubmitter(&self) -> &'static dyn Resubmitter {

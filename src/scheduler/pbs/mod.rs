@@ -14,6 +14,7 @@ mod queues;
 mod record;
 mod rerun;
 mod resources;
+mod script_rules;
 mod server;
 mod waiting;
 

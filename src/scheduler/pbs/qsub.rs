@@ -30,6 +30,7 @@ const OPENPBS: Grammar = Grammar {
     is_like_getopt: true,
     reads_options_after_script: false,
     reads_only_the_top: true,
+    has_loose_lines: true,
     component_markers: &[],
     translate: |_| Vec::new(),
 };

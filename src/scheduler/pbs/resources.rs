@@ -132,7 +132,7 @@ fn is_true(value: &str) -> bool {
 }
 
 /// Adds up `key` over `2:ppn=8+n7:ppn=4`, in which a chunk starts with its count or with a host's name.
-fn sum_over_chunks(layout: &str, key: &str, default: u32) -> Option<u32> {
+pub fn sum_over_chunks(layout: &str, key: &str, default: u32) -> Option<u32> {
     layout.split('+').try_fold(0u32, |total, chunk| {
         let copies = chunk.split(':').next().and_then(whole).unwrap_or(1);
         let each = chunk

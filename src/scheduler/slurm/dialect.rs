@@ -2,11 +2,13 @@
 
 use super::rerun::{Rerun, on_cluster};
 use super::sbatch::Sbatch;
+use super::script_rules::Rules;
 use super::states::{STATES, State};
 use super::value::ExitCode;
 use super::{sbatch, states};
 use crate::model::dialect::{CodeTable, Meaning, MemoryMeasure, Reading, Stuck, Terms};
 use crate::model::resubmitter::Resubmitter;
+use crate::model::script_rules::ScriptRules;
 use crate::model::submitter::Submitter;
 use crate::model::{Dialect, Ending, JobId, Outcome, Part, Reason, RequestSyntax, Resource};
 use crate::scheduler::shell::{self, ASK_SUPPORT, READ_THE_OUTPUT};
@@ -112,6 +114,10 @@ impl Dialect for Statuses {
 
     fn may_count_file_cache(&self) -> bool {
         true
+    }
+
+    fn script_rules(&self) -> &'static dyn ScriptRules {
+        &Rules
     }
 
     fn resubmitter(&self) -> &'static dyn Resubmitter {

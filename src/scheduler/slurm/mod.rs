@@ -18,6 +18,7 @@ mod resize;
 mod row;
 mod saved;
 mod sbatch;
+mod script_rules;
 mod states;
 mod submit_line;
 mod usage;
@@ -44,7 +45,7 @@ impl Section for Slurm {
     }
 
     fn programs(&self) -> &'static [&'static str] {
-        &["sacct", "sacctmgr", "scontrol", "sinfo", "squeue", "sstat"]
+        &["sacct", "sacctmgr", "sbatch", "scontrol", "sinfo", "squeue", "sstat"]
     }
 
     fn configure(&mut self, settings: SectionValue) -> std::result::Result<(), toml::de::Error> {

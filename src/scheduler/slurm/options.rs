@@ -1,7 +1,8 @@
 //! The options of sbatch, from 21.08 to 26.05, and those of other schedulers that it obeys in a script.
 
 use crate::model::Setting;
-use crate::model::grammar::{Grammar, Takes, directive_words};
+use crate::model::directive::directive_words;
+use crate::model::grammar::{Grammar, Takes};
 
 #[rustfmt::skip]
 pub const GRAMMAR: Grammar = Grammar {
@@ -46,6 +47,7 @@ pub const GRAMMAR: Grammar = Grammar {
     is_like_getopt: true,
     reads_options_after_script: false,
     reads_only_the_top: true,
+    has_loose_lines: false,
     component_markers: &["hetjob", "packjob"],
     translate,
 };
@@ -76,7 +78,8 @@ fn translate(script: &str) -> Vec<Setting> {
     let words: Vec<_> = script
         .lines()
         .filter_map(|line| line.strip_prefix(marker))
-        .flat_map(directive_words)
+        .filter_map(directive_words)
+        .flatten()
         .collect();
     let mut given = Vec::new();
     for pair in words.windows(2) {

@@ -134,7 +134,7 @@ fn dependency_list(conditions: &[Condition], is_singleton: bool) -> String {
 }
 
 /// `M`, `M:S`, `H:M:S`, `D-H`, `D-H:M` or `D-H:M:S`. 0 is no limit.
-fn time_limit(text: &str) -> Option<Seconds> {
+pub fn time_limit(text: &str) -> Option<Seconds> {
     if ["0", "-1", "infinite", "unlimited"].contains(&text.to_lowercase().as_str()) {
         return Some(Seconds(u64::MAX));
     }

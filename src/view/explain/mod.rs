@@ -13,7 +13,7 @@ use crate::view::{Format, report_writer};
 
 mod object;
 mod page;
-mod verdict;
+pub mod verdict;
 
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let options = session.options;

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::verdict;
-use super::verdict::went_wrong;
 use crate::analysis::advice::Advice;
 use crate::analysis::findings::findings;
 use crate::config::Config;
@@ -31,7 +30,7 @@ pub fn of(job: &Job, advice: Option<&Advice>, config: &Config) -> Value {
     let files = last.detail().output.iter().flat_map(|output| &output.files);
     let mut files = files.filter(|file| last.cause().map_or(!file.lines.is_empty(), |cause| cause.file == file.path));
     object["log"] = match files.next() {
-        Some(file) if went_wrong(last) => json!({ "path": file.path, "lines": file.lines }),
+        Some(file) if last.went_wrong() => json!({ "path": file.path, "lines": file.lines }),
         _ => Value::Null,
     };
     object["advice"] = advice::object(advice);

@@ -1,7 +1,6 @@
 //! One job on one screen.
 
 use super::verdict;
-use super::verdict::went_wrong;
 use crate::analysis::advice::Advice;
 use crate::analysis::failures::Failure;
 use crate::analysis::findings::findings;
@@ -33,7 +32,7 @@ pub fn sections(job: &Job, advice: Option<&Advice>, offers_rerun: bool, session:
     let mut advice_section = advice
         .filter(|advice| !advice.settings().is_empty())
         .map(|advice| advice::section(advice::heading(advice), advice));
-    if went_wrong(job) && remedy.is_some() {
+    if job.went_wrong() && remedy.is_some() {
         sections.extend(advice_section.take());
     }
     if offers_rerun
@@ -76,7 +75,7 @@ fn diagnosis(job: &Attempt, advice: Option<&Advice>, config: &Config) -> Vec<Sec
         let has_errors_to_show =
             matches!(job.outcome(), Outcome::Error | Outcome::Killed) || job.has(Warning::StepFailed);
         let output = job.detail().output.as_deref().filter(|output| {
-            has_errors_to_show || (went_wrong(job) && output.files.iter().any(|file| !file.lines.is_empty()))
+            has_errors_to_show || (job.went_wrong() && output.files.iter().any(|file| !file.lines.is_empty()))
         });
         return [Section::plain(opening)]
             .into_iter()
@@ -93,7 +92,7 @@ fn diagnosis(job: &Attempt, advice: Option<&Advice>, config: &Config) -> Vec<Sec
 fn tone(job: &Attempt) -> Tone {
     match job.outcome() {
         _ if job.retried_as().is_some() => Tone::Doubtful,
-        Outcome::Success if went_wrong(job) => Tone::Doubtful,
+        Outcome::Success if job.went_wrong() => Tone::Doubtful,
         Outcome::Success => Tone::Good,
         outcome if outcome.is_failure() || outcome == Outcome::Held => Tone::Bad,
         _ => Tone::Strong,

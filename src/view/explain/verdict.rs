@@ -68,10 +68,6 @@ pub fn sentence(job: &Attempt, config: &Config) -> String {
     format!("{subject} {}.", account.trim_end_matches('.'))
 }
 
-pub fn went_wrong(job: &Attempt) -> bool {
-    job.outcome().is_failure() || job.has(Warning::StepFailed) || job.has(Warning::ErrorInLog)
-}
-
 pub fn action(job: &Attempt, advice: Option<&Advice>, config: &Config) -> Option<String> {
     let set_e = "put `set -e` in the script, so that a command that fails ends the job";
     let meaning = endings::of(job, config);

@@ -218,7 +218,7 @@ fn suspect(group: &Group) -> Section {
     );
     let avoidance = if is_plain_word(host) {
         group.failures.first().and_then(|Failure { first, .. }| {
-            Some(first.submitter().grammar().directive(&first.submitter().avoid(host, &first.options())?))
+            Some(first.submitter().grammar().directive(&[first.submitter().avoid(host, &first.options())?]))
         })
     } else {
         None

@@ -19,7 +19,11 @@ pub fn lines(advice: &Advice) -> Vec<String> {
         return step.manager.lines(step.name.as_deref(), &advice.request);
     }
     let grammar = advice.dialect.submitter().grammar();
-    advice.settings().iter().map(|setting| grammar.directive(setting)).collect()
+    advice
+        .settings()
+        .iter()
+        .map(|setting| grammar.directive(std::slice::from_ref(setting)))
+        .collect()
 }
 
 /// The same as options of a command line.
@@ -141,7 +145,7 @@ fn typed(advice: &Advice) -> Option<String> {
     (!names.is_empty() && advice.placement.workflow_step.is_none()).then(|| names.join(" and "))
 }
 
-fn caveats(advice: &Advice) -> Vec<String> {
+pub fn caveats(advice: &Advice) -> Vec<String> {
     let new = &advice.request;
     let old = &new.old;
     let terms = advice.dialect.terms(&old.syntax);

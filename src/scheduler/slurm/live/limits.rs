@@ -46,6 +46,11 @@ impl Site {
         self.nodes.iter().map(of_partition).collect()
     }
 
+    /// Whether some service level lets its jobs pass a partition's limit on time.
+    pub fn has_exempt_level(&self) -> bool {
+        self.levels.iter().any(|level| level.lists("Flags", "PartitionTimeLimit"))
+    }
+
     fn limit(&self, name: &Text, job: &Entitlement) -> QueueLimit {
         let nodes = || self.nodes.iter().filter(|nodes| nodes.partition == *name);
         let partition = policy::find(&self.partitions, "PartitionName", Some(name));

@@ -1,6 +1,7 @@
 //! Asking a running Slurm.
 
 mod answer;
+mod dry_run;
 mod kept;
 mod limits;
 mod obstacles;
@@ -22,7 +23,8 @@ use std::time::Duration;
 
 use crate::error::Result;
 use crate::input::{Context, Sink, command};
-use crate::model::{Attempt, Variables};
+use crate::model::script_rules::Verdict;
+use crate::model::{Attempt, CommandLine, Variables};
 use crate::query::{Depth, Query};
 use crate::scheduler::traits::{LimitsFor, Live, Presence};
 use crate::selector::{Ids, Selector};
@@ -156,6 +158,14 @@ impl Live for Cluster {
     fn appends_output(&self, cx: Context) -> bool {
         self.setting("JobFileAppend", cx)
             .is_some_and(|value| matches!(value, "1" | "yes" | "Yes"))
+    }
+
+    fn makes_output_folders(&self, cx: Context) -> bool {
+        site::makes_output_folders(cx)
+    }
+
+    fn dry_run(&self, script: &Path, options: &CommandLine, cx: Context) -> Option<Result<Verdict>> {
+        command::locate("sbatch", cx).map(|_| dry_run::verdict(script, options, cx))
     }
 
     fn why_no_such_job(&self, query: &Query) -> &'static str {

@@ -9,8 +9,8 @@ use super::sacct::{Extent, IDS_A_CALL, Sacct, ended_between, id_of, with_ids};
 use super::windows::{Window, Windows};
 use crate::error::Result;
 use crate::input::Context;
-use crate::model::Attempt;
 use crate::model::identity::ID_LIFETIME;
+use crate::model::{Attempt, Outcome};
 use crate::query::{Depth, Filter, Query};
 use crate::scheduler::traits::sort_by_end;
 use crate::selector::{Ids, Selector};
@@ -35,8 +35,8 @@ pub fn history<'a>(sacct: Sacct<'a>, cx: Context<'a>) -> Result<Vec<Attempt>> {
 struct Pager<'a> {
     cx: Context<'a>,
     sacct: Sacct<'a>,
-    /// The query, less the filters that go by the master node.
-    on_any_host: Query,
+    /// The query, less the filters that can need a job's whole record.
+    loosened: Query,
 }
 
 struct Candidate {
@@ -46,22 +46,23 @@ struct Candidate {
 
 impl<'a> Pager<'a> {
     fn new(sacct: Sacct<'a>, cx: Context<'a>) -> Self {
-        let goes_by_host = |filter: &Filter| match filter {
+        let needs_more = |filter: &Filter| match filter {
             Filter::Highmem => !cx.query.highmem.hosts.is_empty(),
-            other => matches!(other, Filter::Host(_)),
+            other => matches!(other, Filter::Host(_) | Filter::Outcomes(_)),
         };
-        let mut on_any_host = cx.query.clone();
-        on_any_host.filters.retain(|filter| !goes_by_host(filter));
-        Self { cx, sacct, on_any_host }
+        let mut loosened = cx.query.clone();
+        loosened.filters.retain(|filter| !needs_more(filter));
+        Self { cx, sacct, loosened }
     }
 
-    /// The master of a job on several nodes is known only from its steps.
-    fn may_match(&self, attempt: &Attempt) -> bool {
-        if attempt.spans_nodes() {
-            self.on_any_host.matches(attempt)
-        } else {
-            self.cx.query.matches(attempt)
-        }
+    /// Only its steps tell the master of a job on several nodes, and only its figures that a failure was at a limit.
+    fn is_in_doubt(&self, outline: &Attempt) -> bool {
+        let goes_by_outcome = self.cx.query.filters.iter().any(|filter| matches!(filter, Filter::Outcomes(_)));
+        outline.spans_nodes() || (goes_by_outcome && matches!(outline.outcome(), Outcome::Error | Outcome::Killed))
+    }
+
+    fn may_match(&self, outline: &Attempt) -> bool {
+        if self.is_in_doubt(outline) { &self.loosened } else { self.cx.query }.matches(outline)
     }
 
     /// Newest first.
@@ -83,7 +84,7 @@ impl<'a> Pager<'a> {
             }
             windows.pause();
             let lacks_something =
-                |attempt: &&mut Attempt| self.cx.query.depth != Depth::Outline || attempt.spans_nodes();
+                |attempt: &&mut Attempt| self.cx.query.depth != Depth::Outline || self.is_in_doubt(attempt);
             let incomplete = batch.iter_mut().filter(lacks_something).collect();
             self.fetch_whole(incomplete)?;
             chosen.extend(batch.into_iter().filter(|attempt| self.cx.query.matches(attempt)));

@@ -11,6 +11,8 @@ use crate::values::whole;
 /// The first version whose sacct prints an exit status whole.
 const WHOLE_STATUSES_FROM: (u32, u32) = (25, 11);
 
+const MAKES_OUTPUT_FOLDERS_FROM: (u32, u32) = (23, 2);
+
 /// On 26.05, sacctmgr reports no PrivateData even where it is in force.
 const TELLS_WHAT_IT_HIDES_UNTIL: (u32, u32) = (24, 11);
 
@@ -69,6 +71,10 @@ pub fn settle_statuses(attempts: &mut [Attempt], cx: Context) {
     if !in_doubt.is_empty() && version(cx).is_some_and(|version| version >= WHOLE_STATUSES_FROM) {
         in_doubt.into_iter().for_each(|attempt| attempt.dialect = Statuses::Whole.dialect());
     }
+}
+
+pub fn makes_output_folders(cx: Context) -> bool {
+    version(cx).is_some_and(|version| version >= MAKES_OUTPUT_FOLDERS_FROM)
 }
 
 /// From `slurm 24.11.5`.

@@ -1,0 +1,83 @@
+//! What is wrong with a job script, found before it is submitted.
+
+mod directives;
+mod finding;
+mod markers;
+mod outputs;
+mod runs;
+mod script;
+mod verdict;
+
+pub use finding::{Fault, Finding, Level};
+pub use script::JobScript;
+
+use crate::clock::Timestamp;
+use crate::history::Source;
+use crate::input::Context;
+use crate::model::Dialect;
+use script::Reading;
+
+pub struct Checked {
+    /// `None` for a script with no directives.
+    pub dialect: Option<&'static dyn Dialect>,
+    /// In the order of their lines.
+    pub findings: Vec<Finding>,
+    /// Set if the scheduler has tried it and would take it, with when it would start.
+    pub accepted: Option<Option<Timestamp>>,
+}
+
+/// Where the script would be submitted, as far as that is known.
+pub struct Site<'a> {
+    /// Those of its scheduler.
+    pub dialects: &'a [&'static dyn Dialect],
+    pub source: Option<&'a Source<'a>>,
+}
+
+pub fn check(script: &JobScript, dialects: &[&'static dyn Dialect], site: &Site, cx: Context) -> Checked {
+    let mut checked = Checked {
+        dialect: None,
+        findings: Vec::from_iter(script.windows_line_ends()),
+        accepted: None,
+    };
+    let Some((reading, findings)) = likeliest_reading(script, dialects, site) else { return checked };
+    checked.dialect = Some(reading.dialect);
+    checked.findings.extend(findings);
+
+    let source = site
+        .source
+        .filter(|source| source.live().is_none() || site.dialects.contains(&reading.dialect));
+    let scheduler = source.and_then(Source::live);
+    checked.findings.extend(outputs::faults(&reading, scheduler, cx));
+    if let Some(source) = source {
+        checked.findings.extend(runs::misfits(&reading, source, cx));
+    }
+    if let Some(scheduler) = scheduler {
+        checked.accepted = verdict::ask(&reading, scheduler, &mut checked.findings, cx);
+    }
+    checked.findings.sort_by_key(|finding| finding.line);
+    checked
+}
+
+/// A script can have the directives of several schedulers, and two share a marker. The kindest reading counts.
+fn likeliest_reading<'a>(
+    script: &'a JobScript,
+    dialects: &[&'static dyn Dialect],
+    site: &Site,
+) -> Option<(Reading<'a>, Vec<Finding>)> {
+    let readings = dialects.iter().map(|&dialect| Reading::new(script, dialect));
+    let judged = readings
+        .filter(|reading| reading.dialect.script_rules().suits(&reading.options))
+        .map(|reading| {
+            let findings: Vec<_> = markers::faults(&reading).into_iter().chain(directives::faults(&reading)).collect();
+            (reading, findings)
+        });
+    let (reading, mut findings) = judged
+        .filter(|(reading, findings)| reading.has_options() || findings.iter().any(Finding::is_of_an_ignored_line))
+        .min_by_key(|(reading, findings)| {
+            let errors = findings.iter().filter(|finding| finding.level == Level::Error).count();
+            let is_elsewhere = !site.dialects.contains(&reading.dialect);
+            (!reading.has_options(), is_elsewhere, errors, findings.len())
+        })?;
+    findings.extend(reading.missing_interpreter());
+    Some((reading, findings))
+}

@@ -1,0 +1,80 @@
+//! A script's request, held against its owner's earlier runs of the same work.
+
+use super::finding::{Fault, Finding};
+use super::script::Reading;
+use crate::analysis::limits::Limit;
+use crate::analysis::misfit::Misfit;
+use crate::console::Console;
+use crate::history::{self, Source};
+use crate::input::Context;
+use crate::model::{Attempt, Launch, NewRequest, Request, Setting};
+use crate::requests;
+use crate::units::{Bytes, Seconds};
+
+pub fn misfits(reading: &Reading, source: &Source, cx: Context) -> Vec<Finding> {
+    let runs = runs_like(reading, source, cx);
+    let of_limit = |limit| {
+        let mut request = shaped_as_script(&runs.last()?.request, reading);
+        let (directive, setting) = reading
+            .find(|setting| setting_of(limit, &request, reading).is_some_and(|usual| usual.sets_same_as(setting)))?;
+        // A value that is faulty as it stands has its own finding.
+        let amount = reading
+            .dialect
+            .resubmitter()
+            .amount(setting)
+            .filter(|_| reading.dialect.script_rules().flaw(setting).is_none());
+        let amount = amount.filter(|&amount| amount < u64::MAX)?;
+        match limit {
+            Limit::Time => request.time = Some(Seconds(amount)),
+            Limit::Memory => {
+                request.memory = Some(Bytes(amount).times(NewRequest::unchanged(&request).memory_shares().into()))
+            }
+        }
+        let mut misfit = Misfit::of(&request, limit, &runs)?;
+        requests::keep_within_limits([&mut misfit.advice].into_iter(), source, cx);
+        let changes = misfit.advice.settings();
+        let corrected = changes
+            .iter()
+            .any(|new| new.sets_same_as(setting))
+            .then(|| reading.rewritten(directive, &changes));
+        Some(Finding::warning(directive.line, Fault::Misfit(misfit.into())).corrected(corrected))
+    };
+    [Limit::Time, Limit::Memory].into_iter().filter_map(of_limit).collect()
+}
+
+/// Those with the script's name and its number of cores, since time and memory both depend on that.
+fn runs_like(reading: &Reading, source: &Source, cx: Context) -> Vec<Attempt> {
+    let Reading { dialect, options, script, .. } = reading;
+    let named = options.value(dialect.resubmitter().vocabulary().job_name);
+    let name = named.or(script.path.file_name().and_then(|name| name.to_str())).unwrap_or_default();
+    let mut runs = history::latest_runs(name, source, Context { console: &Console::silent(cx.console), ..cx })
+        .unwrap_or_else(|error| {
+            match source.live() {
+                Some(_) => cx.console.hint(format_args!("the request was not compared with earlier runs: {error}")),
+                None => cx.console.fail_in_part(error),
+            }
+            Vec::new()
+        });
+    let cores = dialect.script_rules().cores(options);
+    runs.retain(|run| run.submitter().grammar().marker == reading.grammar().marker && run.usage.wall.is_some());
+    runs.retain(|run| cores.is_some() && run.request.cores_asked() == cores);
+    runs
+}
+
+/// The request of a run, written as the script writes its own.
+fn shaped_as_script(of_run: &Request, reading: &Reading) -> Request {
+    let mut request = of_run.clone();
+    request.syntax.layout = reading.dialect.script_rules().layout(&reading.options).map(Into::into);
+    reading.dialect.submitter().refine(&mut request, &Launch::default(), &reading.options);
+    request
+}
+
+/// The option with which advice would change this limit.
+fn setting_of(limit: Limit, request: &Request, reading: &Reading) -> Option<Setting> {
+    let mut changed = NewRequest::unchanged(request);
+    match limit {
+        Limit::Time => changed.time = Some(Seconds(0)),
+        Limit::Memory => changed.memory = Some(Bytes(0)),
+    }
+    reading.dialect.submitter().settings(&changed).into_iter().next()
+}
