@@ -28,6 +28,7 @@ _jobstats() {
         -n|--last) :; return ;;
         -p|--host) :; return ;;
         -u|--user) _jobstats_offer -u; return ;;
+        --check) compopt -o filenames 2>/dev/null; _jobstats_offer -f; return ;;
         --by) _jobstats_offer -W 'user account queue host month name'; return ;;
         --tune) _jobstats_offer -W 'nextflow snakemake'; return ;;
         --script) compopt -o filenames 2>/dev/null; _jobstats_offer -f; return ;;
@@ -57,14 +58,16 @@ _jobstats() {
             -p|--host) excluded+=' -g --gpu -m --highmem ' ;;
             -s|--successful) excluded+=' -f --failed --rerun --failed-tasks --active ' ;;
             -u|--user) excluded+=' -j --job --all-users ' ;;
+            --check) excluded+=' --wait --exit-code --generate --install-docs ' ;;
+            --wait) excluded+=' --check --active --exit-code --generate --install-docs ' ;;
             --explain) excluded+=' -i --export --summary --by --rerun --tune --failed-tasks --columns --raw ' ;;
             --summary) excluded+=' --explain --rerun --tune --failed-tasks --active --columns ' ;;
             --by) excluded+=' --explain --rerun --tune --failed-tasks --active --columns ' ;;
             --rerun) excluded+=' -i --export -s --successful --explain --summary --by --tune --failed-tasks --active --columns --raw --json --html ' ;;
             --tune) excluded+=' -i --export --explain --summary --by --rerun --failed-tasks --active --columns --json --html ' ;;
             --failed-tasks) excluded+=' -i --export -n --last -s --successful --explain --summary --by --rerun --tune --active --columns --raw --html ' ;;
-            --active) excluded+=' -f --failed -s --successful --summary --by --rerun --tune --failed-tasks --columns --html ' ;;
-            --exit-code) excluded+=' --generate --install-docs ' ;;
+            --active) excluded+=' -f --failed -s --successful --wait --summary --by --rerun --tune --failed-tasks --columns --html ' ;;
+            --exit-code) excluded+=' --check --wait --generate --install-docs ' ;;
             --all-users) excluded+=' -u --user ' ;;
             --columns) excluded+=' --explain --summary --by --rerun --tune --failed-tasks --active --raw --json ' ;;
             --raw) excluded+=' --explain --rerun --failed-tasks --columns --json ' ;;
@@ -72,11 +75,11 @@ _jobstats() {
             --html) excluded+=' -i --export --rerun --tune --failed-tasks --active --json ' ;;
             --file) excluded+=' --demo ' ;;
             --demo) excluded+=' --file ' ;;
-            --generate) excluded+=' --exit-code --install-docs ' ;;
-            --install-docs) excluded+=' --exit-code --generate ' ;;
+            --generate) excluded+=' --check --wait --exit-code --install-docs ' ;;
+            --install-docs) excluded+=' --check --wait --exit-code --generate ' ;;
         esac
     done
-    for word in -a --all -b --begin -c --no-color -e --end -f --failed -g --gpu -h --usage -i --export -j --job -l --compact -m --highmem -n --last -p --host -s --successful -u --user --explain --summary --by --rerun --tune --script --log --failed-tasks --active --exit-code --name --queue --state --account --cluster --all-users --columns --sort --wide --fit --raw --json --html --color --quiet --verbose --file --scheduler --demo --generate --install-docs --help --version; do
+    for word in -a --all -b --begin -c --no-color -e --end -f --failed -g --gpu -h --usage -i --export -j --job -l --compact -m --highmem -n --last -p --host -s --successful -u --user --check --wait --explain --summary --by --rerun --tune --script --log --failed-tasks --active --exit-code --name --queue --state --account --cluster --all-users --columns --sort --wide --fit --raw --json --html --color --quiet --verbose --file --scheduler --demo --generate --install-docs --help --version; do
         [[ $excluded == *" $word "* ]] || allowed+=" $word"
     done
     _jobstats_offer -W "$allowed"

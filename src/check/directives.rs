@@ -9,7 +9,7 @@ use crate::model::{NEXT_COMPONENT, Setting};
 use crate::text::pattern;
 
 pattern!(VARIABLE = r"\$\{([^}]+)\}|\$(\w+)|\$\([^)]*\)?|`[^`]*`?");
-pattern!(PRINTERS_DASH = r"(\s)[–—−]-?([A-Za-z][\w-]*)");
+pattern!(PRINTERS_DASH = r"(\s)-?[–—−]-?([A-Za-z][\w-]*)");
 pattern!(SPACE_IN_A_VALUE = r"\s*([=,])\s*");
 pattern!(SPACE_BEFORE_UNIT = r"(?i)([0-9])\s+([KMGT]B?)\b");
 
@@ -37,6 +37,10 @@ fn of_words(directive: &Directive, reading: &Reading) -> Option<Finding> {
     let Some(words) = &directive.words else {
         return habits.refuses_open_quotes.then(|| Finding::error(directive.line, Fault::OpenQuote));
     };
+    if let Some(word) = words.first().filter(|word| word.trim_start_matches('-').starts_with(['–', '—', '−'])) {
+        let finding = Finding::error(directive.line, Fault::StrayWord(word.into()));
+        return Some(finding.corrected(repaired(directive, false, reading)));
+    }
     let is_long = |word: &&String| word.len() > 2 && grammar.takes(&format!("-{}", name_in(word))).is_some();
     if let Some(word) = words.first().filter(|word| word.starts_with('-')).filter(is_long) {
         let corrected = directive.text.replacen(name_in(word), &format!("-{}", name_in(word)), 1);

@@ -4,6 +4,7 @@ mod arguments;
 mod programs;
 mod quotations;
 mod shell;
+mod syntax;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

@@ -2,7 +2,7 @@
 
 use tree_sitter::{Point, Tree};
 
-use super::{programs, shell};
+use super::{programs, syntax};
 
 const KINDS: [&str; 4] = ["heredoc_body", "string", "raw_string", "ansi_c_string"];
 
@@ -13,7 +13,7 @@ pub struct Quotations {
 
 impl Quotations {
     pub fn of(script: &str) -> Self {
-        Self { tree: shell::parse(script), is_shell: programs::is_shell(script) }
+        Self { tree: syntax::parse(script), is_shell: programs::is_shell(script) }
     }
 
     /// Whether this line, counted from 1, begins inside a string or a here-document. `None` if there is no telling.

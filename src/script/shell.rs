@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::Node;
 
+use super::syntax::parse;
 use super::{ArgumentUse, Inputs, Surroundings, programs};
 use crate::text::pattern;
 use crate::values::whole;
@@ -55,12 +56,6 @@ pub fn inputs(script: &str, surroundings: Surroundings) -> Inputs {
     let never_assigned = &walk.read_in_functions - &walk.inputs.assigned;
     walk.inputs.variables.extend(never_assigned);
     walk.inputs
-}
-
-pub fn parse(source: &str) -> Option<Tree> {
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
-    parser.parse(source, None)
 }
 
 struct Walk<'a> {

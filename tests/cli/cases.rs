@@ -161,3 +161,8 @@ fn workflows() {
 fn programs() {
     check("cases/programs", 15);
 }
+
+#[test]
+fn scripts() {
+    check("cases/scripts", 12);
+}

@@ -39,7 +39,7 @@ fn short_help_is_the_legacy_synopsis_and_a_line_for_each_flag() {
 #[test]
 fn long_help_and_version() {
     let help = jobstats("--help").ok().out;
-    assert_fits(&help, 100, 80);
+    assert_fits(&help, 100, 90);
     assert_says(&help, &["-n, --last N", "--failed-tasks", "csv, tsv, ssv", "mem_eff"]);
     assert_eq!(jobstats("--version").ok().out, format!("jobstats {}\n", env!("CARGO_PKG_VERSION")));
 }

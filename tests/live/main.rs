@@ -3,9 +3,11 @@
 
 mod browser;
 mod causes;
+mod check_and_wait;
 mod closed_loop;
 mod gridengine;
 mod lab;
+mod recipes;
 mod reruns;
 mod shells;
 mod slurm;

@@ -11,8 +11,10 @@ const INTRODUCTION: &str = "\
 Shows what your cluster jobs asked for, what they used and how they ended.
 
 Usage:
-  jobstats [OPTIONS]       your last 25 finished jobs
-  jobstats [OPTIONS] ID    one job explained, or one array summed up
+  jobstats [OPTIONS]         your last 25 finished jobs
+  jobstats [OPTIONS] ID      one job explained, or one array summed up
+  jobstats --check SCRIPT    the faults in a job script, before it is submitted
+  jobstats --wait ID         the report on a job, as soon as it has ended
 
 ID can be several ids, the name of a job's output file, or `last`.
 ";

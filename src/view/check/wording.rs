@@ -46,6 +46,9 @@ impl Wording<'_> {
             }
             Fault::MisspeltMarker => format!("{program} will not see this line as a directive, and will ignore it."),
             Fault::OpenQuote => format!("A quote is left open, so {program} will refuse the script."),
+            Fault::StrayWord(word) if word.contains(['–', '—', '−']) => {
+                format!("'{word}' has a printer's dash, which {program} does not take for the start of an option.")
+            }
             Fault::StrayWord(word) if habits.is_some_and(|habits| habits.refuses_stray_words) => {
                 format!("'{word}' belongs to no option, so {program} will refuse the script.")
             }
@@ -183,6 +186,7 @@ fn comparison(misfit: &Misfit) -> String {
         format!("your last {} runs", misfit.runs)
     };
     let peak = misfit.most_used.map(|most| match most {
+        Amount::Time(_) if misfit.runs == 1 => format!("took {}", amount(most)),
         Amount::Time(_) => format!("took up to {}", amount(most)),
         Amount::Memory(_) => format!("peaked at {}", amount(most)),
     });
@@ -196,5 +200,7 @@ fn comparison(misfit: &Misfit) -> String {
             format!("{which} needed more{}", peak.map_or(String::new(), |peak| format!(", and {peak}")))
         }
     };
-    format!("It asks for {}; {evidence}.", amount(misfit.asked))
+    let is_a_sum = matches!(misfit.asked, Amount::Memory(_)) && misfit.advice.request.memory_shares() > 1;
+    let in_all = if is_a_sum { " in all" } else { "" };
+    format!("It asks for {}{in_all}; {evidence}.", amount(misfit.asked))
 }
