@@ -39,8 +39,8 @@ _jobstats() {
         --state) _jobstats_offer -W 'success failed error killed timeout oom cancelled node_failure preempted requeued launch_failure'; return ;;
         --account) :; return ;;
         --cluster) :; return ;;
-        --columns) _jobstats_offer_list 'id user name submitted started ended time_req duration mem_r mem_u cores gpu queue host status eff wait nodes mem_eff time_eff gpu_eff outcome account cause'; return ;;
-        --sort) _jobstats_offer -W 'id user name submitted started ended time_req duration mem_r mem_u cores gpu queue host status eff wait nodes mem_eff time_eff gpu_eff outcome account cause'; return ;;
+        --columns) _jobstats_offer_list 'id user name submitted started ended time_req duration mem_r mem_u cores gpu queue host status eff wait nodes mem_eff time_eff gpu_eff outcome account billing energy cause'; return ;;
+        --sort) _jobstats_offer -W 'id user name submitted started ended time_req duration mem_r mem_u cores gpu queue host status eff wait nodes mem_eff time_eff gpu_eff outcome account billing energy cause'; return ;;
         --color) _jobstats_offer -W 'always never auto'; return ;;
         --file) compopt -o filenames 2>/dev/null; _jobstats_offer -f; return ;;
         --scheduler) _jobstats_offer -W 'slurm gridengine pbs'; return ;;

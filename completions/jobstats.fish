@@ -3,7 +3,7 @@
 # Completes the last item of a list such as +wait,nodes.
 function __jobstats_columns
     set -l before (commandline -ct | string replace -r -- '^--columns=' '' | string replace -r -- '[^,+]*$' '')
-    for column in id user name submitted started ended time_req duration mem_r mem_u cores gpu queue host status eff wait nodes mem_eff time_eff gpu_eff outcome account cause
+    for column in id user name submitted started ended time_req duration mem_r mem_u cores gpu queue host status eff wait nodes mem_eff time_eff gpu_eff outcome account billing energy cause
         echo $before$column
     end
 end
@@ -28,7 +28,7 @@ complete -c jobstats -l check -r -F -n 'not __fish_contains_opt wait exit-code g
 complete -c jobstats -l wait -n 'not __fish_contains_opt check active exit-code generate install-docs' -d 'With ids, wait for the jobs to end, and then report'
 complete -c jobstats -l explain -n 'not __fish_contains_opt -s i export summary by rerun tune failed-tasks columns raw' -d 'Say how each job ended, why, and what to request next time'
 complete -c jobstats -l summary -n 'not __fish_contains_opt explain rerun tune failed-tasks active columns' -d 'Sum up each array, or each group of like-named jobs'
-complete -c jobstats -l by -x -a 'user account queue host month name' -n 'not __fish_contains_opt explain rerun tune failed-tasks active columns' -d 'Sum up usage by one key'
+complete -c jobstats -l by -x -a 'user account queue host month name' -n 'not __fish_contains_opt explain rerun tune failed-tasks active columns' -d 'Sum up usage by user, account, queue, host, month or name'
 complete -c jobstats -l rerun -n 'not __fish_contains_opt -s i export -s s successful explain summary by tune failed-tasks active columns raw json html' -d 'With ids or filters, print the commands that resubmit what failed'
 complete -c jobstats -l tune -x -a 'nextflow snakemake' -n 'not __fish_contains_opt -s i export explain summary by rerun failed-tasks active columns json html' -d 'Print a workflow\'s next requests, as a file for its manager'
 complete -c jobstats -l script -r -F -d 'The job\'s script, where the record does not name it'
@@ -43,7 +43,7 @@ complete -c jobstats -l account -x -d 'Everyone\'s jobs whose account or project
 complete -c jobstats -l cluster -x -d 'Jobs of this cluster, where a site has several'
 complete -c jobstats -l all-users -n 'not __fish_contains_opt -s u user' -d 'Everyone\'s jobs, with a USER column'
 complete -c jobstats -l columns -x -a '(__jobstats_columns)' -n 'not __fish_contains_opt explain summary by rerun tune failed-tasks active raw json' -d 'Choose the columns, or add with + and remove with -'
-complete -c jobstats -l sort -x -a 'id user name submitted started ended time_req duration mem_r mem_u cores gpu queue host status eff wait nodes mem_eff time_eff gpu_eff outcome account cause' -d 'Sort by a column, smallest first; -COLUMN reverses'
+complete -c jobstats -l sort -x -a 'id user name submitted started ended time_req duration mem_r mem_u cores gpu queue host status eff wait nodes mem_eff time_eff gpu_eff outcome account billing energy cause' -d 'Sort by a column, smallest first; -COLUMN reverses'
 complete -c jobstats -l wide -d 'Show whole names'
 complete -c jobstats -l fit -d 'Drop the least needed columns until the table fits the terminal'
 complete -c jobstats -l raw -n 'not __fish_contains_opt explain rerun failed-tasks columns json' -d 'With -i, write plain numbers and dates for sums and plots'

@@ -17,7 +17,8 @@ pub struct Query {
     pub ids: Option<Ids>,
     /// With an id: older jobs that had the same number too.
     pub reused_ids: bool,
-    pub user: Option<String>,
+    /// With none, everyone.
+    pub users: Vec<String>,
     /// One name, a list with commas, or `ALL_CLUSTERS`.
     pub cluster: Option<String>,
     pub filters: Vec<Filter>,
@@ -37,7 +38,7 @@ pub struct Query {
     /// An array must be found whole, however long ago it began.
     pub needs_every_task: bool,
     /// What a summary goes by.
-    pub grouped_by: Option<Fact>,
+    pub grouped_by: Vec<Fact>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -168,6 +169,11 @@ impl Query {
             && self.filters.iter().all(|filter| filter.passes(attempt, &self.highmem))
     }
 
+    /// Whether jobs are chosen by how they ended, so that the share of them that failed means nothing.
+    pub fn goes_by_outcome(&self) -> bool {
+        self.filters.iter().any(|filter| filter.required_fact().0 == Fact::State)
+    }
+
     pub fn is_for_a_report(&self) -> bool {
         self.depth == Depth::Report
     }
@@ -189,12 +195,11 @@ impl Query {
 
     /// The right number, owner and cluster: true alike for every record of one job.
     pub fn is_in_scope(&self, attempt: &Attempt) -> bool {
-        let is_owner = |user: &str| attempt.user.as_ref().is_some_and(|owner| is_name_or_its_start(owner, user));
         let is_on = |list: &str| {
             list == ALL_CLUSTERS || list.split(',').any(|name| attempt.detail().cluster.as_deref() == Some(name))
         };
         self.ids.as_ref().is_none_or(|ids| ids.place_of(attempt).is_some())
-            && self.user.as_deref().is_none_or(is_owner)
+            && (self.users.is_empty() || attempt.user.as_deref().is_some_and(|owner| self.names_user(owner)))
             && self.cluster.as_deref().is_none_or(is_on)
     }
 
@@ -204,11 +209,20 @@ impl Query {
             number.is_none_or(|number| ids.has_number(number)) || raw_id().is_some_and(|raw| ids.has_number(raw))
         };
         self.ids.as_ref().is_none_or(has_number)
-            && self
-                .user
-                .as_deref()
-                .zip(owner)
-                .is_none_or(|(user, owner)| is_name_or_its_start(owner, user))
+            && (self.users.is_empty() || owner.is_none_or(|owner| self.names_user(owner)))
+    }
+
+    fn names_user(&self, owner: &str) -> bool {
+        self.users.iter().any(|user| is_name_or_its_start(owner, user))
+    }
+
+    pub fn only_user(&self) -> Option<&str> {
+        if let [only] = &self.users[..] { Some(only) } else { None }
+    }
+
+    /// As schedulers' commands take them.
+    pub fn user_list(&self) -> Option<String> {
+        (!self.users.is_empty()).then(|| self.users.join(","))
     }
 
     /// Whether an array of which these attempts have been found may have begun earlier still.
@@ -256,12 +270,16 @@ impl Query {
     pub fn needs(&self) -> impl Iterator<Item = (Fact, &'static str)> {
         let of_scope = [
             self.ids.is_some().then_some((Fact::Id, "-j")),
-            self.user.is_some().then_some((Fact::User, "-u")),
+            (!self.users.is_empty()).then_some((Fact::User, "-u")),
             self.cluster.is_some().then_some((Fact::Cluster, "--cluster")),
-            self.grouped_by.map(|fact| (fact, "--by")),
             (self.phase == Phase::Active).then_some((Fact::State, "--active")),
         ];
-        of_scope.into_iter().flatten().chain(self.filters.iter().map(Filter::required_fact))
+        let of_groups = self.grouped_by.iter().map(|&fact| (fact, "--by"));
+        of_scope
+            .into_iter()
+            .flatten()
+            .chain(of_groups)
+            .chain(self.filters.iter().map(Filter::required_fact))
     }
 }
 

@@ -97,6 +97,10 @@ impl Glob {
         patterns.iter().flat_map(|&pattern| Self::try_from(pattern.to_owned())).collect()
     }
 
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+
     /// The pattern, if it is no more than a name.
     pub fn as_plain_name(&self) -> Option<&str> {
         Some(self.0.as_str()).filter(|pattern| !pattern.contains(['*', '?', '[']))

@@ -1,4 +1,4 @@
-//! Lengths of time and amounts of memory. CPU time, which has fractions, is a `std::time::Duration`.
+//! Lengths of time, and amounts of memory and energy. CPU time, which has fractions, is a `std::time::Duration`.
 
 /// Whole seconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -86,6 +86,15 @@ impl Bytes {
     /// Schedulers write 0 for memory that they did not measure.
     pub fn nonzero(self) -> Option<Self> {
         (self.0 > 0).then_some(self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Joules(pub u64);
+
+impl Joules {
+    pub fn kwh(self) -> f64 {
+        self.0 as f64 / 3.6e6
     }
 }
 

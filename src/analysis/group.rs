@@ -2,6 +2,8 @@
 
 use super::advice::{Advice, NoAdvice};
 use super::failures::Failure;
+use super::hours::{Consumption, Coverage};
+use super::key::Key;
 use super::spread::Spread;
 use super::suspect::Suspect;
 use crate::model::{JobId, Outcome};
@@ -13,6 +15,8 @@ use crate::units::{Bytes, Seconds, ratio};
 pub struct Group {
     /// What its jobs have in common: a user's name, a month, an array's number.
     pub key: Option<Text>,
+    /// Each key that mixes all kinds of work, with its value.
+    pub keys: Vec<(Key, Option<Text>)>,
     pub array: Option<u64>,
     pub name: Option<Text>,
     /// The step of a workflow that they ran.
@@ -22,12 +26,8 @@ pub struct Group {
     pub outcomes: Vec<(Outcome, u64)>,
     /// Some record stands for tasks without saying how many.
     pub has_uncounted: bool,
-    pub cores: Hours,
-    /// In GiB-hours; what is used is the peak, held throughout.
-    pub memory: Hours,
-    pub gpu_hours: Option<f64>,
-    /// Core-hours left idle by successes, and all those of failures.
-    pub wasted: f64,
+    pub hours: Consumption,
+    pub coverage: Coverage,
     pub memory_requested: Option<Bytes>,
     pub duration: Option<Spread<Seconds>>,
     pub peak_memory: Option<Spread<Bytes>>,
@@ -90,15 +90,9 @@ impl Group {
         ratio(self.count(Outcome::is_failure) as f64, self.count(|outcome| !outcome.is_active()) as f64)
     }
 
-    pub fn absorb_hours(&mut self, other: &Self) {
-        self.cores.absorb(other.cores);
-        self.memory.absorb(other.memory);
-        self.gpu_hours = sum(self.gpu_hours, other.gpu_hours);
-        self.wasted += other.wasted;
-    }
-
-    pub fn wasted_core_hours(&self) -> Option<f64> {
-        self.cores.reserved.and(Some(self.wasted))
+    /// Its value of one of the keys that it was summed up by.
+    pub fn value_of(&self, key: Key) -> Option<&Text> {
+        self.keys.iter().find(|(own, _)| *own == key)?.1.as_ref()
     }
 
     pub fn advice_mut(&mut self) -> impl Iterator<Item = &mut Advice> {
@@ -109,35 +103,4 @@ impl Group {
             .flat_map(|failure| &mut failure.advice);
         self.advice.iter_mut().chain(of_failures).map(Box::as_mut)
     }
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Hours {
-    pub reserved: Option<f64>,
-    pub used: Option<f64>,
-    /// The part of `reserved` whose use is known.
-    pub measured: f64,
-}
-
-impl Hours {
-    pub fn add(&mut self, reserved: Option<f64>, used: Option<f64>) {
-        self.absorb(Self { reserved, used: reserved.and(used), measured: used.and(reserved).unwrap_or(0.0) });
-    }
-
-    pub fn absorb(&mut self, other: Self) {
-        *self = Self {
-            reserved: sum(self.reserved, other.reserved),
-            used: sum(self.used, other.used),
-            measured: self.measured + other.measured,
-        };
-    }
-
-    pub fn efficiency(self) -> Option<f64> {
-        ratio(self.used?, self.measured)
-    }
-}
-
-/// Of those that are known.
-pub fn sum(one: Option<f64>, other: Option<f64>) -> Option<f64> {
-    one.zip(other).map(|(one, other)| one + other).or(one).or(other)
 }

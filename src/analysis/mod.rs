@@ -8,6 +8,8 @@ pub mod evidence;
 pub mod failures;
 pub mod findings;
 pub mod group;
+pub mod hours;
+pub mod key;
 pub mod limits;
 pub mod misfit;
 mod nodes;

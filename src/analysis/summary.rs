@@ -7,41 +7,11 @@ use foldhash::HashMap;
 
 use super::advice::{Advice, NoAdvice};
 use super::group::Group;
+use super::key::Key;
 use super::nodes::NodeStatistics;
 use super::tally::{Membership, Tally};
 use crate::model::{Attempt, Job, work};
 use crate::text::Text;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Key {
-    User,
-    Account,
-    Queue,
-    Host,
-    Month,
-    Name,
-}
-
-impl Key {
-    fn of(self, attempt: &Attempt) -> Option<Text> {
-        match self {
-            Self::User => attempt.user.clone(),
-            Self::Account => attempt.account.clone(),
-            Self::Queue => attempt.queue.clone(),
-            Self::Host => attempt.short_host().map(Text::new),
-            Self::Name => work::pattern_of(attempt),
-            Self::Month => {
-                let start = attempt.started.or(attempt.submitted)?.local();
-                Some(format_compact!("{}-{:02}", start.year(), u8::from(start.month())))
-            }
-        }
-    }
-}
-
-/// Any other key mixes all kinds of work.
-pub fn gives_requests(key: Option<Key>) -> bool {
-    matches!(key, None | Some(Key::Name))
-}
 
 pub struct Summary {
     /// The most wasteful first.
@@ -56,9 +26,11 @@ const MOST_LOOKED_INTO: usize = 10_000;
 #[derive(Default)]
 pub struct Summariser {
     /// With none, each array is a group, and other jobs go by their owner and their work.
-    key: Option<Key>,
-    /// By a key that mixes all kinds of work.
-    mixed: HashMap<Option<Text>, Tally>,
+    keys: Vec<Key>,
+    /// By the values of keys that mix all kinds of work.
+    mixed: HashMap<Vec<Option<Text>>, Tally>,
+    /// Those of the job in hand, kept to spare an allocation for each.
+    values: Vec<Option<Text>>,
     /// By owner, unless the key is the name, and by `work::pattern_of`.
     works: HashMap<(Option<Text>, Option<Text>), Work>,
     /// The latest arrays are not added up until their output has been looked at.
@@ -77,8 +49,8 @@ struct Work {
 }
 
 impl Summariser {
-    pub fn new(key: Option<Key>) -> Self {
-        Self { key, ..Self::default() }
+    pub fn new(keys: &[Key]) -> Self {
+        Self { keys: keys.into(), ..Self::default() }
     }
 
     /// Takes the jobs of one submission.
@@ -87,19 +59,20 @@ impl Summariser {
         if jobs.iter().flat_map(Job::attempts).all(|attempt| attempt.is_active()) {
             return;
         }
-        for Job { last, .. } in &jobs {
-            self.total.add_outcome(last.outcome(), last.count().unwrap_or(0));
+        for job in &jobs {
+            self.total.add_outcome(job.last.outcome(), job.last.count().unwrap_or(0));
+            self.total.coverage.add_job(job.attempts());
         }
-        match self.key {
-            None if is_array(&jobs) => self.add_array(jobs),
-            None | Some(Key::Name) => self.add_to_work(jobs),
-            Some(Key::Host) => {
+        match self.keys[..] {
+            [] if is_array(&jobs) => self.add_array(jobs),
+            [] | [Key::Name] => self.add_to_work(jobs),
+            _ if self.keys.contains(&Key::Host) => {
                 let attempts = jobs.into_iter().flat_map(Job::into_attempts);
                 attempts
                     .filter(|attempt| !attempt.is_active())
                     .for_each(|attempt| self.add_to_hosts(attempt));
             }
-            Some(key) => jobs.iter().for_each(|job| self.mixed_tally(&job.last, key.of(&job.last)).add(job)),
+            _ => jobs.iter().for_each(|job| self.add_to_mixed(job, None, 1.0)),
         }
     }
 
@@ -124,19 +97,25 @@ impl Summariser {
         let Self { mut total, older_arrays: mut groups, .. } = self;
         groups.reserve_exact(self.recent_arrays.len() + self.mixed.len() + self.works.len());
         groups.extend(self.recent_arrays.into_iter().filter_map(|tasks| of_array(&tasks)));
-        groups.extend(self.mixed.into_values().map(Tally::finish));
+        groups.extend(
+            self.mixed.into_iter().map(|(values, tally)| Group {
+                keys: self.keys.iter().copied().zip(values).collect(),
+                ..tally.finish()
+            }),
+        );
         // In the order in which they came, they lie together in memory, and are freed several times as fast.
         let mut works = Vec::from_iter(self.works);
         works.sort_by_cached_key(|(_, work)| latest_of(&work.latest).map(|job| job.position));
         groups.extend(works.into_iter().filter_map(|((_, pattern), work)| work.finish(pattern, &advise)));
         groups.sort_unstable_by(|a, b| {
             let by_names = || (a.array, &a.name, &a.user, &a.key).cmp(&(b.array, &b.name, &b.user, &b.key));
-            b.wasted.total_cmp(&a.wasted).then_with(by_names)
+            let wasted = |group: &Group| group.hours.wasted().unwrap_or(0.0);
+            wasted(b).total_cmp(&wasted(a)).then_with(by_names)
         });
         let mut suspects = self.nodes.suspects();
         for group in &mut groups {
-            total.absorb_hours(group);
-            if self.key == Some(Key::Host) {
+            total.hours.absorb(&group.hours);
+            if self.keys == [Key::Host] {
                 group.suspect = group.key.as_ref().and_then(|host| suspects.remove(host)).map(Box::new);
             }
         }
@@ -156,7 +135,7 @@ impl Summariser {
 
     fn add_to_work(&mut self, mut jobs: Vec<Job>) {
         let Some(Job { last: first, .. }) = jobs.first() else { return };
-        let owner = if self.key.is_none() { first.user.clone() } else { None };
+        let owner = if self.keys.is_empty() { first.user.clone() } else { None };
         let pattern = work::pattern_of(first);
         let work = self.works.entry((owner, pattern.clone())).or_default();
         // A job that was held in case it ran again comes after later ones.
@@ -175,23 +154,33 @@ impl Summariser {
             detail.hosts = Vec::new();
         }
         self.nodes.add(&attempt, &hosts);
-        let keys: Vec<_> = if hosts.is_empty() {
-            vec![None]
-        } else {
-            hosts.into_iter().map(Some).collect()
-        };
-        let share = 1.0 / keys.len() as f64;
-        for key in keys {
-            let tally = self.mixed_tally(&attempt, key);
-            tally.add_hours(&attempt, share);
-            tally.count(&attempt);
+        let job = Job::new(attempt);
+        if hosts.is_empty() {
+            self.add_to_mixed(&job, None, 1.0);
         }
+        hosts
+            .iter()
+            .for_each(|host| self.add_to_mixed(&job, Some(host), 1.0 / hosts.len() as f64));
     }
 
-    fn mixed_tally(&mut self, first: &Attempt, key: Option<Text>) -> &mut Tally {
-        self.mixed
-            .entry(key)
-            .or_insert_with_key(|key| Tally::new(first, Membership::Mixed, key.clone()))
+    fn add_to_mixed(&mut self, job: &Job, host: Option<&Text>, share: f64) {
+        self.values.clear();
+        self.values.extend(
+            self.keys
+                .iter()
+                .map(|&key| if key == Key::Host { host.cloned() } else { key.of(&job.last) }),
+        );
+        if let Some(tally) = self.mixed.get_mut(&self.values) {
+            return tally.add_share(job, share);
+        }
+        let joined = self
+            .values
+            .iter()
+            .map(|value| value.clone().unwrap_or_default())
+            .reduce(|all, value| all + "," + &value);
+        let mut tally = Tally::new(&job.last, Membership::Mixed, joined.filter(|text| !text.is_empty()));
+        tally.add_share(job, share);
+        self.mixed.insert(self.values.clone(), tally);
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::evidence::Evidence;
 use super::failures::Failures;
-use super::group::{Group, sum};
+use super::group::Group;
+use super::hours::Consumption;
 use super::limits::Limit;
 use super::spread::Sample;
 use super::suspect::Hosts;
@@ -57,30 +58,19 @@ impl Tally {
     }
 
     pub fn add(&mut self, job: &Job) {
-        job.attempts()
-            .filter(|attempt| !attempt.is_active())
-            .for_each(|attempt| self.add_hours(attempt, 1.0));
+        self.add_share(job, 1.0);
+    }
+
+    /// `share` is the part of its hours that is this group's.
+    pub fn add_share(&mut self, job: &Job, share: f64) {
+        for attempt in job.attempts().filter(|attempt| !attempt.is_active()) {
+            self.group.hours.absorb(&Consumption::of(attempt, share));
+        }
+        self.group.coverage.add_job(job.attempts());
         self.count(&job.last);
     }
 
-    /// `share` is the part of the attempt that is this group's.
-    pub fn add_hours(&mut self, attempt: &Attempt, share: f64) {
-        let Some(hours) = attempt.usage.wall.map(|wall| wall.hours() * share) else { return };
-        let group = &mut self.group;
-        let gib_hours = |memory: Option<Bytes>| memory.map(|memory| memory.gib() * hours);
-        group.memory.add(gib_hours(attempt.request.memory), gib_hours(attempt.usage.memory));
-        group.gpu_hours = sum(group.gpu_hours, attempt.request.gpus.map(|gpus| f64::from(gpus) * hours));
-
-        let reserved = attempt.request.cores.map(|cores| f64::from(cores) * hours);
-        let used = attempt.usage.cpu.map(|cpu| cpu.as_secs_f64() * share / Seconds::HOUR.0 as f64);
-        group.cores.add(reserved, used);
-        let useful = if attempt.outcome().is_failure() { Some(0.0) } else { used };
-        if let (Some(reserved), Some(useful)) = (reserved, useful) {
-            group.wasted += (reserved - useful).max(0.0);
-        }
-    }
-
-    pub fn count(&mut self, last: &Attempt) {
+    fn count(&mut self, last: &Attempt) {
         self.group.user.take_if(|user| last.user.as_ref() != Some(user));
         if self.membership == Membership::LikeNamed && last.name != self.group.name {
             self.group.name.clone_from(&self.group.key);

@@ -4,66 +4,76 @@ use std::collections::BTreeMap;
 
 use time::Date;
 
-use super::group::Hours;
+use super::hours::Consumption;
 use super::limits::Limit;
-use crate::model::Attempt;
-use crate::units::Seconds;
+use crate::model::{Amount, Attempt, JobId};
+use crate::text::Text;
 
 /// Points closer than this many to a factor of ten are drawn as one.
 const STEPS_IN_A_DECADE: f64 = 25.0;
 
 #[derive(Default)]
 pub struct Trends {
-    pub memory: Cloud,
-    pub time: Cloud,
-    /// Core-hours, by the day on which their attempts started.
-    pub days: BTreeMap<Date, Hours>,
+    /// Use against request.
+    pub memory: BTreeMap<Spot, AtSpot>,
+    pub time: BTreeMap<Spot, AtSpot>,
+    /// By the day on which their attempts started.
+    pub days: BTreeMap<Date, Consumption>,
 }
 
-/// Use against request.
-#[derive(Default)]
-pub struct Cloud(BTreeMap<(i32, i32, bool), u64>);
-
+/// A place on a plot, in steps of the logarithm.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Spot {
-    pub requested: f64,
-    pub used: f64,
+    pub requested: i32,
+    pub used: i32,
     pub was_killed: bool,
+}
+
+#[derive(Default)]
+pub struct AtSpot {
     pub count: u64,
+    /// Of the latest.
+    pub id: Option<JobId>,
+    pub name: Option<Text>,
 }
 
 impl Trends {
     pub fn add(&mut self, attempt: &Attempt) {
-        let Attempt { request, usage, .. } = attempt;
-        let limit = Limit::reached_by(attempt);
-        self.memory.add(
-            request.memory.zip(usage.memory).map(|(asked, used)| (asked.0, used.0)),
-            limit == Some(Limit::Memory),
-        );
-        self.time
-            .add(request.time.zip(usage.wall).map(|(asked, used)| (asked.0, used.0)), limit == Some(Limit::Time));
+        for (limit, spots) in [(Limit::Memory, &mut self.memory), (Limit::Time, &mut self.time)] {
+            if let Some(spot) = Spot::of(attempt, limit) {
+                let here = spots.entry(spot).or_default();
+                *here = AtSpot { count: here.count + 1, id: attempt.id.clone(), name: attempt.known_as().cloned() };
+            }
+        }
         if let Some(start) = attempt.started {
-            let reserved = usage.wall.zip(request.cores).map(|(wall, cores)| wall.hours() * f64::from(cores));
-            let used = usage.cpu.map(|cpu| cpu.as_secs_f64() / Seconds::HOUR.0 as f64);
-            self.days.entry(start.local().date()).or_default().add(reserved, used);
+            self.days.entry(start.local().date()).or_default().absorb(&Consumption::of(attempt, 1.0));
         }
     }
 }
 
-impl Cloud {
-    fn add(&mut self, figures: Option<(u64, u64)>, was_killed: bool) {
-        let step = |value: u64| ((value.max(1) as f64).log10() * STEPS_IN_A_DECADE).round() as i32;
-        if let Some((requested, used)) = figures {
-            *self.0.entry((step(requested), step(used), was_killed)).or_default() += 1;
-        }
+impl Spot {
+    pub fn of(attempt: &Attempt, limit: Limit) -> Option<Self> {
+        let step = |amount| {
+            let value = match amount {
+                Amount::Time(time) => time.0,
+                Amount::Memory(memory) => memory.0,
+            };
+            ((value.max(1) as f64).log10() * STEPS_IN_A_DECADE).round() as i32
+        };
+        let used = match limit {
+            Limit::Time => Amount::Time(attempt.usage.wall?),
+            Limit::Memory => Amount::Memory(attempt.usage.memory?),
+        };
+        Some(Self {
+            requested: step(limit.asked_by(&attempt.request)?),
+            used: step(used),
+            was_killed: Limit::reached_by(attempt) == Some(limit),
+        })
     }
 
-    pub fn spots(&self) -> impl Iterator<Item = Spot> {
+    /// What was requested and what was used, in seconds or bytes.
+    pub fn figures(self) -> (f64, f64) {
         let value = |step: i32| 10f64.powf(f64::from(step) / STEPS_IN_A_DECADE);
-        self.0.iter().map(move |(&(requested, used, was_killed), &count)| Spot {
-            requested: value(requested),
-            used: value(used),
-            was_killed,
-            count,
-        })
+        (value(self.requested), value(self.used))
     }
 }

@@ -1,7 +1,8 @@
 //! The flag table. The parser, `-h`, `--help`, the man page and the completions are all made from it.
 
+use crate::analysis::key::Key;
 use crate::scheduler::Schedulers;
-use crate::view::{self, KEY_NAMES};
+use crate::view;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Name {
@@ -227,7 +228,8 @@ pub const SECTIONS: &[FlagGroup] = &[
         flag(Host, "host", "Only jobs whose HOST matches, such as 'ddy*'").short('p').takes("PATTERN", Nothing)
             .more("The shell pattern must match the whole name, short or full."),
         flag(Successful, "successful", "Only jobs that succeeded").short('s'),
-        flag(User, "user", "Show this user's jobs (default: your own)").short('u').takes("USER", Offer::Users),
+        flag(User, "user", "Show this user's jobs (default: your own)").short('u').takes("USER", Offer::Users)
+            .more("Several are separated by commas."),
     ] },
     FlagGroup { title: "Reports", flags: &[
         flag(Check, "check", "Find the faults in job scripts, and submit nothing").takes("SCRIPT", Offer::Files).more(
@@ -237,8 +239,8 @@ pub const SECTIONS: &[FlagGroup] = &[
         flag(Summary, "summary", "Sum up each array, or each group of like-named jobs")
             .more("There is no default limit; when a live scheduler is asked and nothing else bounds the question, it \
                    covers the last 30 days. With --all-users the groups are users."),
-        flag(By, "by", "Sum up usage by one key").takes("KEY", Choices(&KEY_NAMES)).more(
-            "It implies --summary. See Usage reports."),
+        flag(By, "by", "Sum up usage by user, account, queue, host, month or name").takes("KEYS", Examples(&Key::NAMES)).more(
+            "Several are separated by commas, as in user,month. It implies --summary. See Usage reports."),
         flag(Rerun, "rerun", "With ids or filters, print the commands that resubmit what failed").more(
             "They are never run; pipe them into sh. See RERUNS."),
         flag(Tune, "tune", "Print a workflow's next requests, as a file for its manager")

@@ -53,7 +53,7 @@ pub fn take(options: &mut Options, operands: &[OsString]) -> Result<(), String> 
         }
     }
     options.ids = Ids::new(ids);
-    if options.ids.is_some() && options.user.is_some() {
+    if options.ids.is_some() && !options.users.is_empty() {
         return Err("a job id and -u cannot be used together".into());
     }
     if options.ids.is_none() && !options.wants_last && !operands.is_empty() && !options.has_only_logs() {

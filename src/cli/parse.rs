@@ -9,6 +9,7 @@ use super::dates;
 use super::docs::Document;
 use super::flags::{self, Flag, Name};
 use super::operands::{self, ID_FORMS, id_list};
+use crate::analysis::key::Key;
 use crate::clock::Timestamp;
 use crate::error::{Error, Result};
 use crate::model::Outcome;
@@ -16,9 +17,7 @@ use crate::query::Filter;
 use crate::scheduler::Schedulers;
 use crate::selector::Ids;
 use crate::text::Glob;
-use crate::view::{
-    ColorChoice, Column, ColumnChoice, Format, KEY_NAMES, KEYS, Options, Sort, View, exit_code, is_column_of_summary,
-};
+use crate::view::{ColorChoice, Column, ColumnChoice, Format, Options, Sort, View, exit_code, is_column_of_summary};
 use crate::workflow;
 
 /// How like a known option a mistyped one must be, for that to be suggested.
@@ -140,7 +139,7 @@ fn apply(options: &mut Options, option: &Given, now: Timestamp) -> std::result::
         Name::Tune => options.view = workflow::named(choice).map_or(options.view, View::Tune),
         Name::Script => options.given.script = Some(option.value.clone().into()),
         Name::Log => options.given.logs.push(option.value.clone().into()),
-        Name::By => options.by = KEYS.into_iter().find(|&key| KEY_NAMES[key as usize] == choice),
+        Name::By => options.by = keys(choice)?,
         Name::Sort => options.sort = Some(Sort::parse(text)),
         Name::Wide => options.wide = true,
         Name::Html => options.format = Format::Html,
@@ -149,11 +148,17 @@ fn apply(options: &mut Options, option: &Given, now: Timestamp) -> std::result::
         Name::Last => {
             options.last = Some(text.parse().ok().filter(|&count| count > 0).ok_or(is_not("a whole number from 1 up"))?)
         }
-        // Schedulers read a comma as a list, a star as everyone, and a leading dash as an option.
-        Name::User if text.contains([',', '*']) || text.starts_with('-') => {
-            return Err(is_not("one user's name; --all-users shows everyone"));
+        Name::User => {
+            options.users = text.split(',').map(|name| name.trim().into()).collect();
+            // Schedulers read a star as everyone, and a leading dash as an option.
+            if options
+                .users
+                .iter()
+                .any(|name| name.is_empty() || name.contains('*') || name.starts_with('-'))
+            {
+                return Err(is_not("a user's name, or several with commas; --all-users shows everyone"));
+            }
         }
-        Name::User => options.user = Some(text.into()),
         Name::AllUsers => options.all_users = true,
         Name::Explain => options.view = View::Explain,
         Name::Summary => options.view = View::Summary,
@@ -212,6 +217,18 @@ fn unknown(spelling: &str) -> String {
     }
 }
 
+fn keys(list: &str) -> std::result::Result<Vec<Key>, String> {
+    let mut keys = Vec::new();
+    for name in list.trim_end_matches(',').split(',') {
+        let key = Key::ALL.into_iter().find(|key| key.name() == name.trim());
+        let key = key.ok_or_else(|| format!("'{name}' is not one of {}", Key::NAMES.join(", ")))?;
+        if !keys.contains(&key) {
+            keys.push(key);
+        }
+    }
+    Ok(keys)
+}
+
 fn outcomes(list: &str) -> std::result::Result<Vec<Outcome>, String> {
     let schedulers = Schedulers::all();
     let mut outcomes = Vec::new();
@@ -230,7 +247,7 @@ fn choose_view(options: &mut Options, has_operands: bool) {
     let is_for_unfinished = |filter: &Filter| matches!(filter, Filter::Outcomes(outcomes) if outcomes.iter().all(|outcome| outcome.is_active()));
     options.active |= options.filters.iter().any(is_for_unfinished);
     match options.view {
-        View::List if options.by.is_some() => options.view = View::Summary,
+        View::List if !options.by.is_empty() => options.view = View::Summary,
         View::List if options.active => options.view = View::Active,
         View::List if has_operands && !wants_rows => options.view = View::Report,
         _ => {}

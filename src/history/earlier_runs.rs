@@ -114,7 +114,7 @@ fn query_for(jobs: &[&Attempt], cx: Context) -> Query {
     }
     let has_one_owner = jobs.iter().all(|job| job.user == jobs[0].user);
     Query {
-        user: if has_one_owner { jobs[0].user.as_deref().map(String::from) } else { None },
+        users: Vec::from_iter(jobs[0].user.as_deref().filter(|_| has_one_owner).map(String::from)),
         cluster: cx.query.cluster.clone(),
         filters,
         ended_after: ends().min().flatten().map(|end| end.minus(PERIOD)),

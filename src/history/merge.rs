@@ -279,6 +279,8 @@ fn combine_details(better: Detail, other: Detail, is_outdated: bool) -> Detail {
         cluster,
         is_elsewhere,
         mut steps,
+        billing_hours,
+        energy,
         hosts,
         step_failed,
         was_resized,
@@ -298,6 +300,8 @@ fn combine_details(better: Detail, other: Detail, is_outdated: bool) -> Detail {
     Detail {
         raw_id: raw_id.or(other.raw_id),
         run: run.or(other.run),
+        billing_hours: billing_hours.or(other.billing_hours.filter(|_| !is_outdated)),
+        energy: energy.or(other.energy.filter(|_| !is_outdated)),
         is_only_attempt: false,
         cluster: cluster.or(other.cluster),
         qos: qos.or(other.qos),

@@ -28,11 +28,13 @@ pub fn mark_retried(jobs: Vec<&mut Attempt>, source: &Source, cx: Context) -> Re
     let Some(first) = failures.values().flatten().min_by_key(|job| job.ended) else { return Ok(()) };
     let patterns = failures.keys().filter_map(|(_, pattern, ..)| pattern.clone()).collect();
     let query = &Query {
-        user: first
-            .user
-            .as_deref()
-            .filter(|_| failures.keys().all(|(user, ..)| *user == first.user))
-            .map(String::from),
+        users: Vec::from_iter(
+            first
+                .user
+                .as_deref()
+                .filter(|_| failures.keys().all(|(user, ..)| *user == first.user))
+                .map(String::from),
+        ),
         cluster: cx.query.cluster.clone(),
         filters: vec![Filter::Succeeded, Filter::Work(patterns)],
         ended_after: first.ended,

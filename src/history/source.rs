@@ -94,9 +94,9 @@ fn queue(scheduler: &dyn Live, cx: Context) -> Result<Vec<Attempt>> {
         return Ok(jobs);
     }
     let owner = jobs.first().and_then(|job| job.user.as_deref()).map(String::from);
-    let of_owner = Query { ids: None, user: owner, ..cx.query.clone() };
-    let of_anybody = Query { ids: None, user: None, depth: Depth::Row, ..cx.query.clone() };
-    let is_narrow = cx.query.ids.is_some() || cx.query.user.is_some();
+    let of_owner = Query { ids: None, users: Vec::from_iter(owner), ..cx.query.clone() };
+    let of_anybody = Query { ids: None, users: Vec::new(), depth: Depth::Row, ..cx.query.clone() };
+    let is_narrow = cx.query.ids.is_some() || !cx.query.users.is_empty();
     let wider = [cx.query.ids.as_ref().and(Some(&of_owner)), is_narrow.then_some(&of_anybody)];
     for query in wider.into_iter().flatten() {
         if !chains::leads_outside(&jobs) {

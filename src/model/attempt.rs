@@ -19,7 +19,7 @@ use super::waiting::{Dependencies, Waiting};
 use super::workflow::WorkflowStep;
 use crate::clock::{self, Timestamp};
 use crate::text::Text;
-use crate::units::{Bytes, Seconds, ratio};
+use crate::units::{Bytes, Joules, Seconds, ratio};
 
 /// A peak at this share of the limit explains a kill.
 const AT_MEMORY_LIMIT: f64 = 0.95;
@@ -67,6 +67,10 @@ pub struct Detail {
     /// A command that does not name the cluster may reach another.
     pub is_elsewhere: bool,
     pub steps: Vec<Step>,
+    /// The site's billing units for its allocation, times the hours that it held them.
+    pub billing_hours: Option<f64>,
+    /// What its nodes used while it ran.
+    pub energy: Option<Joules>,
     /// Every node of a job on several, if the query asks for them.
     pub hosts: Vec<Text>,
     /// A step failed, whether or not the steps are listed.
@@ -356,6 +360,12 @@ impl Attempt {
 
     pub fn cpu_efficiency(&self) -> Option<f64> {
         ratio(self.usage.cpu?.as_secs_f64(), self.usage.wall?.0 as f64 * f64::from(self.request.cores?))
+    }
+
+    /// A peak says how long the GPUs were idle only if it is 0.
+    pub fn idle_gpu_hours(&self) -> Option<f64> {
+        let busy = self.usage.gpu.filter(|&busy| !self.usage.gpu_is_peak || busy == 0.0)?;
+        Some((1.0 - busy).max(0.0) * f64::from(self.request.gpus?) * self.usage.wall?.hours())
     }
 
     pub fn time_efficiency(&self) -> Option<f64> {

@@ -2,7 +2,7 @@
 
 use crate::clock::Timestamp;
 use crate::text::counted;
-use crate::units::{Bytes, Seconds};
+use crate::units::{Bytes, Joules, Seconds};
 
 pub const UNKNOWN: &str = "-";
 
@@ -117,6 +117,11 @@ pub fn date(instant: Timestamp) -> String {
     text(|out| push_date(out, instant, DateStyle::Table))
 }
 
+/// `28/10/21`.
+pub fn day(instant: Timestamp) -> String {
+    date(instant).split(' ').take(1).collect()
+}
+
 pub fn percent(share: f64) -> String {
     format!("{}%", whole_percent(share))
 }
@@ -135,6 +140,23 @@ pub fn size(bytes: Bytes) -> String {
     } else {
         amount(bytes.gib()) + "G"
     }
+}
+
+/// `850Wh` or `12.3kWh`.
+pub fn energy(energy: Joules) -> String {
+    if energy.kwh() < 1.0 {
+        amount(energy.kwh() * 1000.0) + "Wh"
+    } else {
+        amount(energy.kwh()) + "kWh"
+    }
+}
+
+/// A figure with commas among the digits that it begins with: `18,432.5`.
+pub fn separated(figure: impl ToString) -> String {
+    let mut text = figure.to_string();
+    let digits = text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len());
+    (1..digits.div_ceil(3)).for_each(|group| text.insert(digits - group * 3, ','));
+    text
 }
 
 pub fn or_unknown<T>(value: Option<T>, show: impl FnOnce(T) -> String) -> String {

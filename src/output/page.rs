@@ -30,7 +30,7 @@ impl Page {
     }
 
     pub fn with_sections(mut self, sections: &[Section]) -> Self {
-        for Section { heading, blocks } in sections.iter().filter(|section| !section.blocks.is_empty()) {
+        for Section { heading, blocks } in sections.iter().filter(|section| section.blocks.iter().any(has_text)) {
             if !self.lines.is_empty() {
                 self.lines.push(String::new());
             }
@@ -77,7 +77,7 @@ impl Page {
                     self.prose(indent, title, *tone);
                     self.blocks(details, &format!("{indent}{INDENT}"));
                 }
-                Block::OnlyOnPage(_) | Block::Drawing(_) => {}
+                Block::OnlyOnPage(_) | Block::Drawing(_) | Block::Listing(_) => {}
                 Block::OnlyInText(blocks) => self.blocks(blocks, indent),
             }
         }
@@ -162,6 +162,10 @@ impl Page {
             }
         }
     }
+}
+
+fn has_text(block: &Block) -> bool {
+    !matches!(block, Block::OnlyOnPage(_) | Block::Drawing(_) | Block::Listing(_))
 }
 
 fn histogram_lines(histogram: &Histogram) -> Vec<String> {

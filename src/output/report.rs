@@ -1,6 +1,9 @@
 //! A report's content, written once. `page` draws it as text, and `html` as a web page.
 
+use super::drawing::Drawing;
+use super::listing::{Heading, Tags};
 use super::style::Tone;
+use crate::text::Text;
 
 #[derive(Clone)]
 pub struct Section {
@@ -28,79 +31,35 @@ pub enum Block {
     Item(String, Tone, Vec<Block>),
     /// What one screen of text has no room for.
     OnlyOnPage(Vec<Block>),
-    /// Text has no form for it.
+    /// Text has no form for these two.
     Drawing(Drawing),
+    Listing(Listing),
     /// What a page that is sent to others must not hold.
     OnlyInText(Vec<Block>),
 }
 
-#[derive(Clone)]
-pub enum Drawing {
-    /// Labels and their figures, to be seen first.
-    Figures(Vec<(&'static str, String)>),
-    Bars(Vec<Bar>),
-    Plots(Vec<Plot>),
-    Listing(Listing),
-}
-
-#[derive(Clone)]
-pub struct Bar {
-    pub label: String,
-    pub whole: f64,
-    /// What is drawn solid; the rest is hatched.
-    pub part: f64,
-    pub tone: Tone,
-    pub figures: String,
-}
-
-#[derive(Clone)]
-pub struct Plot {
-    pub title: &'static str,
-    /// How to read it.
-    pub legend: String,
-    pub marks: Marks,
-}
-
-#[derive(Clone)]
-pub enum Marks {
-    /// On two logarithmic axes of one kind, with these labelled values.
-    Points {
-        points: Vec<Point>,
-        ticks: Vec<(f64, String)>,
-    },
-    Columns(Vec<Bar>),
-}
-
-#[derive(Clone)]
-pub struct Point {
-    pub requested: f64,
-    pub used: f64,
-    pub count: u64,
-    pub is_cross: bool,
-}
-
-/// A long table that a reader can sort and filter.
-#[derive(Clone)]
+/// A long table, which a reader can sort, filter and open row by row. A page has one at most.
+#[derive(Clone, Default)]
 pub struct Listing {
-    pub headings: Vec<&'static str>,
-    /// How many of the first columns are set left.
-    pub left: usize,
-    pub rows: Vec<Vec<Cell>>,
-    pub total: Option<Vec<Cell>>,
+    /// What is counted.
+    pub noun: &'static str,
+    pub columns: Vec<Heading>,
+    pub rows: Vec<Row>,
+    pub total: Option<Row>,
+    pub tags: Tags,
+    /// The facets that have a menu, each with its label.
+    pub menus: Vec<(&'static str, &'static str)>,
 }
 
-#[derive(Clone)]
-pub struct Cell {
-    pub text: String,
-    pub tone: Tone,
+#[derive(Clone, Default)]
+pub struct Row {
+    pub cells: Vec<(Text, Tone)>,
+    /// How many it counts as.
+    pub weight: u64,
+    /// As `Tags::place` gives them.
+    pub tags: Vec<usize>,
     /// What it opens to.
     pub details: Vec<Block>,
-}
-
-impl Cell {
-    pub fn new(text: String, tone: Tone) -> Self {
-        Self { text, tone, details: Vec::new() }
-    }
 }
 
 #[derive(Clone)]
@@ -145,5 +104,13 @@ impl Section {
 impl Block {
     pub fn text(text: impl Into<String>) -> Self {
         Self::Text(text.into(), Tone::Plain)
+    }
+
+    /// A sentence that ends in something to paste. A page sets that apart, where it can be copied.
+    pub fn leading_to(lead: &str, code: String) -> [Self; 2] {
+        [
+            Self::OnlyInText(vec![Self::text(format!("{lead}: {code}"))]),
+            Self::OnlyOnPage(vec![Self::text(format!("{lead}:")), Self::Code(vec![code])]),
+        ]
     }
 }

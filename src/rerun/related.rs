@@ -57,7 +57,7 @@ impl Related {
         // Nothing is said of these jobs unless they turn out to matter.
         let console = &Console::silent(investigation.cx.console);
         let query = &Query {
-            user: first.sample.user.as_deref().map(String::from),
+            users: Vec::from_iter(first.sample.user.as_deref().map(String::from)),
             cluster: investigation.cx.query.cluster.clone(),
             ..Query::default()
         };

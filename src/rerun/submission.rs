@@ -156,7 +156,7 @@ pub fn whole_submissions(ids: Ids, asked: &Query) -> Query {
     Query {
         ids: Some(ids),
         phase: Phase::Any,
-        user: asked.user.clone(),
+        users: asked.users.clone(),
         cluster: asked.cluster.clone(),
         depth: Depth::Report,
         needs_every_task: true,

@@ -96,6 +96,11 @@ pub trait Live {
         false
     }
 
+    /// Whether the history has a job's end, and is still to get its start.
+    fn is_provisional(&self, _attempt: &Attempt) -> bool {
+        false
+    }
+
     /// Whether a missing folder for a job's output is made for it.
     fn makes_output_folders(&self, _cx: Context) -> bool {
         false

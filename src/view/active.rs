@@ -90,7 +90,7 @@ fn exported_cells(session: &Session) -> Cells {
 
 fn write_boxes(rows: &[Attempt], query: &Query, render: RenderOptions, out: &mut dyn Write) -> io::Result<()> {
     let width = render.width.map_or(WIDTH, |width| width.max(LEAST_WIDTH));
-    let has_user = query.user.is_none() && query.ids.is_none();
+    let has_user = query.only_user().is_none() && query.ids.is_none();
     for (outcome, title, columns) in BOXES {
         let jobs: Vec<_> = rows.iter().filter(|job| job.outcome() == outcome).collect();
         let stands_for_no_jobs = rows.is_empty() && outcome == model::Outcome::Running;

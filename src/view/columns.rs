@@ -29,6 +29,8 @@ pub enum Column {
     GpuEfficiency,
     Outcome,
     Account,
+    Billing,
+    Energy,
     Cause,
     // Only for unfinished jobs.
     Tasks,
@@ -38,7 +40,7 @@ pub enum Column {
 
 /// Each column's name for `--columns`, its heading, its least width, and its priority for `--fit`.
 /// MEM R has the priority of MEM U, and TIME REQ that of DURATION, so that neither is shown without the other.
-const COLUMNS: [(Column, &str, &str, usize, u8); 27] = [
+const COLUMNS: [(Column, &str, &str, usize, u8); 29] = [
     (Id, "id", "JOB ID [TASK]", 13, 99),
     (User, "user", "USER", 8, 25),
     (Name, "name", "NAME", 10, 27),
@@ -62,6 +64,8 @@ const COLUMNS: [(Column, &str, &str, usize, u8); 27] = [
     (GpuEfficiency, "gpu_eff", "GPU EFF", 7, 14),
     (Outcome, "outcome", "OUTCOME", 7, 17),
     (Account, "account", "ACCOUNT", 7, 13),
+    (Billing, "billing", "BILLING", 7, 19),
+    (Energy, "energy", "ENERGY", 6, 18),
     (Cause, "cause", "CAUSE", 5, 30),
     (Tasks, "", "TASKS", 5, 26),
     (ExpectedStart, "", "EXPECTED START", 17, 11),
@@ -94,6 +98,23 @@ impl Column {
     pub fn heading(self) -> Heading {
         let (_, _, title, width, priority) = COLUMNS[self as usize];
         Heading { title, width, priority, is_left: matches!(self, Id | Cause | Reason) }
+    }
+
+    /// For a heading or a mark that does not explain itself.
+    pub fn meaning(self) -> Option<&'static str> {
+        Some(match self {
+            MemoryRequested => "the memory requested for the whole job. EXCL is whole nodes",
+            MemoryUsed => "the most memory that it used at once",
+            Cores => "P marks a parallel job, which can span nodes",
+            Status => "its exit status, where 0 is success, or a word where it has none",
+            Efficiency => "the share of its cores' time that it used. ~ marks a GPU job, for which that means little",
+            MemoryEfficiency => "MEM U over MEM R",
+            TimeEfficiency => "DURATION over TIME REQ",
+            GpuEfficiency => "how busy its GPUs were",
+            Billing => "the site's billing units, times hours",
+            Energy => "what its nodes used, which on a shared node includes other jobs",
+            _ => return None,
+        })
     }
 
     /// By its name or its heading.

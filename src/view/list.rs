@@ -13,7 +13,7 @@ use super::rows::fields::ExportFields;
 use super::rows::table::JobTable;
 use super::session::Session;
 use crate::error::{Error, Result};
-use crate::model::Attempt;
+use crate::model::{Attempt, Job};
 use crate::output::json;
 use crate::query::{Depth, Query};
 
@@ -82,7 +82,8 @@ fn each_row(session: &Session, query: &Query, take: impl FnMut(Attempt) -> io::R
         Ok(())
     })?;
     if query.is_for_a_report() {
-        rows = session.with_output(rows)?;
+        rows = session.with_output(rows)?.into_iter().flat_map(Job::into_attempts).collect();
+        rows.sort_by_cached_key(|row| row.position);
     }
     session.sort(&mut rows, |row| row);
     rows.into_iter().try_for_each(take).map_err(Error::Output)

@@ -40,7 +40,7 @@ pub use render::RenderOptions;
 use session::Session;
 
 pub use columns::{Column, ColumnChoice};
-pub use options::{ColorChoice, Format, KEY_NAMES, KEYS, Options, View};
+pub use options::{ColorChoice, Format, Options, View};
 pub use sort::Sort;
 pub use summary::is_column as is_column_of_summary;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::columns::ColumnChoice;
 use super::sort::Sort;
-use crate::analysis::summary::Key;
+use crate::analysis::key::Key;
 use crate::clock::Timestamp;
 use crate::config::Config;
 use crate::diagnosis::Given;
@@ -17,9 +17,6 @@ use crate::selector::Ids;
 use crate::sys;
 
 const DEFAULT_LIMIT: usize = 25;
-/// In the order of `Key`.
-pub const KEY_NAMES: [&str; 6] = ["user", "account", "queue", "host", "month", "name"];
-pub const KEYS: [Key; 6] = [Key::User, Key::Account, Key::Queue, Key::Host, Key::Month, Key::Name];
 const DEMO_USER: &str = "abc123";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -60,7 +57,7 @@ pub struct Options {
     pub ids: Option<Ids>,
     /// `last` stands for an id.
     pub wants_last: bool,
-    pub user: Option<String>,
+    pub users: Vec<String>,
     pub all_users: bool,
     pub all: bool,
     pub last: Option<usize>,
@@ -70,7 +67,7 @@ pub struct Options {
     pub raw: bool,
     pub compact: bool,
     pub columns: Option<ColumnChoice>,
-    pub by: Option<Key>,
+    pub by: Vec<Key>,
     pub sort: Option<Sort>,
     pub wide: bool,
     pub given: Given,
@@ -108,7 +105,7 @@ impl Options {
         let query = Query {
             ids: self.ids.clone(),
             reused_ids: self.all,
-            user: self.owner(environment)?,
+            users: self.owners(environment)?,
             cluster: self.cluster.clone(),
             filters: self.filters.clone(),
             highmem: config.highmem.clone(),
@@ -139,7 +136,7 @@ impl Options {
 
     pub fn is_of_everyone(&self) -> bool {
         self.all_users
-            || (self.user.is_none() && self.filters.iter().any(|filter| matches!(filter, Filter::Account(_))))
+            || (self.users.is_empty() && self.filters.iter().any(|filter| matches!(filter, Filter::Account(_))))
     }
 
     /// Whether what a job printed could be shown in place of what was asked for.
@@ -152,7 +149,7 @@ impl Options {
     pub fn has_only_logs(&self) -> bool {
         let chooses_jobs = self.ids.is_some()
             || self.wants_last
-            || self.user.is_some()
+            || !self.users.is_empty()
             || self.all_users
             || self.all
             || self.last.is_some()
@@ -165,19 +162,16 @@ impl Options {
         self.files.is_empty() && !self.demo
     }
 
-    fn owner(&self, environment: &Environment) -> Result<Option<String>> {
+    fn owners(&self, environment: &Environment) -> Result<Vec<String>> {
         let is_of_this_machine = self.files.is_empty();
-        match &self.user {
-            Some(uid) if is_of_this_machine && let Some(name) = uid.parse().ok().and_then(sys::user_name) => {
-                Ok(Some(name))
-            }
-            Some(user) => Ok(Some(user.clone())),
-            None if self.is_of_everyone() || self.ids.is_some() || !is_of_this_machine => Ok(None),
-            None if self.demo => Ok(Some(DEMO_USER.into())),
-            None => match environment.user() {
-                Some(user) => Ok(Some(user)),
-                None => Err(Error::Usage("cannot tell who you are; name a user with -u USER".into())),
-            },
+        let name = |given: &String| {
+            let of_uid = given.parse().ok().filter(|_| is_of_this_machine).and_then(sys::user_name);
+            of_uid.unwrap_or_else(|| given.clone())
+        };
+        if !self.users.is_empty() || self.is_of_everyone() || self.ids.is_some() || !is_of_this_machine {
+            return Ok(self.users.iter().map(name).collect());
         }
+        let me = if self.demo { Some(DEMO_USER.into()) } else { environment.user() };
+        Ok(vec![me.ok_or(Error::Usage("cannot tell who you are; name a user with -u USER".into()))?])
     }
 }

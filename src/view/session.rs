@@ -6,7 +6,7 @@ use std::io;
 use super::columns::Column;
 use super::options::Options;
 use super::render::RenderOptions;
-use super::wording::endings;
+use super::wording::{endings, scope};
 use crate::clock::Timestamp;
 use crate::console::Topic;
 use crate::diagnosis::{Effort, Investigation};
@@ -47,17 +47,15 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// As `investigate`, for rows. A job's output is that of its last attempt.
-    pub fn with_output(&self, rows: impl IntoIterator<Item = Attempt>) -> Result<Vec<Attempt>> {
+    /// As `investigate`, for rows, which are joined into jobs. A job's output is that of its last attempt.
+    pub fn with_output(&self, rows: impl IntoIterator<Item = Attempt>) -> Result<Vec<Job>> {
         let mut jobs = Vec::new();
         let mut joiner = Joiner::new(self.cx.query);
         rows.into_iter().for_each(|row| joiner.push(row, |joined| jobs.extend(joined)));
         joiner.finish(|joined| jobs.extend(joined));
         jobs.sort_by_cached_key(|job| job.last.position);
         self.investigate(&mut jobs)?;
-        let mut rows: Vec<_> = jobs.into_iter().flat_map(Job::into_attempts).collect();
-        rows.sort_by_cached_key(|row| row.position);
-        Ok(rows)
+        Ok(jobs)
     }
 
     pub fn submissions(&self, query: &Query) -> Result<Vec<Vec<Job>>> {
@@ -109,7 +107,7 @@ impl Session<'_> {
     }
 
     pub fn shows_several_users(&self) -> bool {
-        self.options.is_of_everyone() || (self.cx.query.user.is_none() && self.cx.query.ids.is_none())
+        self.options.is_of_everyone() || (self.cx.query.only_user().is_none() && self.cx.query.ids.is_none())
     }
 
     /// Says what the user might otherwise miss.
@@ -133,7 +131,11 @@ impl Session<'_> {
     }
 
     fn why_none(&self, query: &Query) -> String {
-        let whose = query.user.as_ref().map_or(String::new(), |user| format!(" for user {user}"));
+        let whose = if query.users.is_empty() {
+            String::new()
+        } else {
+            format!(" for {}", scope::users(query))
+        };
         match (&query.ids, query.phase) {
             (Some(id), Phase::Active) if query.filters.is_empty() => {
                 format!("job {id} has finished; `{}` says how", self.command(id))

@@ -6,7 +6,8 @@ use std::io::Write;
 use super::session::Session;
 use crate::analysis::advice::Advice;
 use crate::analysis::group::Group;
-use crate::analysis::summary::{Key, Summariser};
+use crate::analysis::key::Key;
+use crate::analysis::summary::Summariser;
 use crate::error::{Error, Result};
 use crate::model::workflow::{Manager, Tuning};
 use crate::model::{Attempt, Job, NewRequest, Request};
@@ -20,7 +21,7 @@ pub fn show(manager: &'static dyn Manager, session: &Session, out: &mut dyn Writ
     let mut jobs = jobs_of(manager, session)?;
     session.investigate(&mut jobs)?;
     let mut hours: BTreeMap<Text, Reserved> = BTreeMap::new();
-    let mut summariser = Summariser::new(Some(Key::Name));
+    let mut summariser = Summariser::new(&[Key::Name]);
     for job in jobs {
         hours.entry(job.last.step_name().cloned().unwrap_or_default()).or_default().add(&job.last);
         summariser.push(vec![job]);

@@ -7,7 +7,7 @@ use crate::analysis::failures::Why;
 use crate::clock::Timestamp;
 use crate::diagnosis::{Effort, Investigation};
 use crate::error::Result;
-use crate::history;
+use crate::history::{self, Source};
 use crate::input::Context;
 use crate::model::{Attempt, Job, JobId, Outcome};
 use crate::query::{Depth, Phase, Query};
@@ -34,6 +34,7 @@ pub struct Watch<'a> {
     ids: &'a Ids,
     /// When each number was last in the queue.
     seen: BTreeMap<u64, Timestamp>,
+    owners: BTreeSet<String>,
     has_seen_running: bool,
     was_all_waiting: bool,
     /// The most jobs and tasks that there are known to be.
@@ -51,6 +52,7 @@ impl<'a> Watch<'a> {
         Self {
             ids,
             seen: BTreeMap::new(),
+            owners: BTreeSet::new(),
             has_seen_running: false,
             was_all_waiting: false,
             total: 0,
@@ -73,6 +75,7 @@ impl<'a> Watch<'a> {
         }
         self.queue_emptied = None;
         self.seen.extend(queue.iter().filter_map(|job| Some((job.number()?, now))));
+        self.owners.extend(queue.iter().filter_map(|job| job.user.as_deref()).map(String::from));
         self.was_all_waiting = queue.iter().all(|job| job.outcome() != Outcome::Running);
         self.has_seen_running |= !self.was_all_waiting;
 
@@ -81,7 +84,10 @@ impl<'a> Watch<'a> {
             // The jobs go on whether or not their records can be read, and the next poll tries again.
             let _ = self.read_records(&queue, investigation);
         }
-        queue.iter().flat_map(|job| &job.id).for_each(|id| drop(self.ended.remove(id)));
+        // A task that is back in the queue has not ended after all.
+        for id in queue.iter().flat_map(|job| &job.id) {
+            self.ended.remove(id);
+        }
         self.total = self.total.max(self.known(&queue));
         let ended: Vec<_> = self.ended.values().collect();
         Ok(State::Going(Progress::new(&queue, &ended, self.total, self.ids.only().is_some())))
@@ -118,9 +124,8 @@ impl<'a> Watch<'a> {
         let Investigation { source, cx, .. } = investigation;
         let mut query = Query { phase: Phase::Finished, ..self.query(Depth::Report, cx) };
         if let Some(last_time) = self.records_read {
-            let has_one_owner = self.ids.only().is_some() || queue.iter().all(|job| job.user == queue[0].user);
             query.ids = None;
-            query.user = queue[0].user.as_deref().filter(|_| has_one_owner).map(String::from);
+            query.users = self.owners.iter().cloned().collect();
             query.ended_after = Some(last_time.minus(LONGEST_LAG));
         }
         let cx = Context { query: &query, ..cx };
@@ -135,7 +140,7 @@ impl<'a> Watch<'a> {
         })?;
         self.records_read = Some(cx.environment.now);
         queue.iter().flat_map(|job| &job.id).for_each(|id| drop(latest.remove(id)));
-        latest.retain(|id, attempt| !self.ended.contains_key(id) && is_final(attempt));
+        latest.retain(|id, attempt| !self.ended.contains_key(id) && is_final(attempt, source));
         let mut jobs: Vec<_> = latest.into_values().map(Job::new).collect();
         Investigation { cx, ..investigation }.run(jobs.iter_mut().collect())?;
         for Job { last, .. } in jobs {
@@ -172,7 +177,7 @@ impl<'a> Watch<'a> {
                 && last.number().is_some_and(|number| !self.seen.contains_key(&number))
                 && last.finished_at() > Some(now.minus(USUAL_LAG))
         };
-        let are_final = jobs.iter().all(|job| is_final(&job.last));
+        let are_final = jobs.iter().all(|job| is_final(&job.last, source));
         let is_whole = has_every_id && unrecorded == 0 && are_final && !jobs.iter().any(may_have_more);
         let lag = if self.has_seen_running || !are_final { LONGEST_LAG } else { USUAL_LAG };
         if !is_whole && source.live().is_some() && now < self.queue_emptied.get_or_insert(now).plus(lag) {
@@ -185,7 +190,8 @@ impl<'a> Watch<'a> {
 }
 
 /// A job's end can be recorded before that of its steps, and a requeued one has another attempt to come.
-fn is_final(attempt: &Attempt) -> bool {
+fn is_final(attempt: &Attempt, source: &Source) -> bool {
+    let is_provisional = source.live().is_some_and(|scheduler| scheduler.is_provisional(attempt));
     let has_active_step = attempt.detail().steps.iter().any(|step| step.ending.outcome.is_active());
-    !attempt.is_active() && !has_active_step && attempt.outcome() != Outcome::Requeued
+    !attempt.is_active() && !has_active_step && !is_provisional && attempt.outcome() != Outcome::Requeued
 }

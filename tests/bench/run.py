@@ -20,7 +20,7 @@ from measure import Timed, agree, cpu_time, heading, jobs, output, own_peak_mib,
 ROOT = Path(__file__).resolve().parents[2]
 LAB = ROOT / "tests/lab"
 RECORDS, SEEDED, ARRAY = 2_000_000, 500_000, 1_500_000
-DUMPED, DISTINCT, LISTED, PAGE_ROWS = 1_000_000, 200_000, 100_000, 10_000
+DUMPED, DISTINCT, LISTED, PAGE_ROWS = 1_000_000, 200_000, 100_000, 100_000
 
 
 def accounting(data: Path, dialect: str, records: int = RECORDS) -> Path:

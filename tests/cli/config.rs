@@ -34,7 +34,7 @@ fn a_bad_file_gives_its_name_line_and_cause() {
         ("\ntimeout_s = 0", "nonzero"),
         ("[colors]\nefficiency_red = 101", "0 to 100"),
         ("[highmem]\nhosts = [\"[\"]", "not a pattern"),
-        ("[commands]\nqdel = \"x\"", "qdel"),
+        ("[commands]\nqmod = \"x\"", "qmod"),
         ("[exit_codes]\nOOPS = \"x\"", "OOPS"),
         ("\nfit =", "line 2"),
     ] {

@@ -34,9 +34,9 @@ fn raw_output_is_plain_numbers_and_dates() {
             .ok()
             .out,
         "id,task,name,user,submitted,started,ended,time_requested_s,duration_s,cpu_s,mem_requested_bytes,mem_used_bytes,cores,nodes,gpus,\
-         exclusive,queue,host,outcome,exit_status,cpu_efficiency,gpu_efficiency,warnings,gpu_efficiency_is_peak,account,work\n\
+         exclusive,queue,host,outcome,exit_status,cpu_efficiency,gpu_efficiency,warnings,gpu_efficiency_is_peak,account,work,billing_hours,energy_j\n\
          222224,1,trim_job_1,abc123,2021-10-28 11:53:56,2021-10-28 14:27:58,2021-11-03 15:46:09,432000,4691,7224.14,64424509440,8622146560,2,1,0,\
-         false,all.q,smf2,success,0,0.77,,,,,\n"
+         false,all.q,smf2,success,0,0.77,,,,,,,\n"
     );
     assert!(!jobstats("--demo -l -i csv --raw").ok().out.contains("submitted"));
 }
@@ -53,7 +53,7 @@ fn json_has_one_object_a_line_and_null_for_unknown() {
             "id": "204", "task": null, "name": "align", "user": "abc123", "submitted": "2025-03-05T14:30:52-03:30", "started": null, "ended": null,
             "time_requested_s": 3600, "duration_s": null, "cpu_s": null, "mem_requested_bytes": 4 * GIB, "mem_used_bytes": null, "cores": 1,
             "nodes": 1, "gpus": 0, "exclusive": false, "queue": "all.q", "host": "ddy1", "outcome": "launch_failure", "exit_status": null,
-            "cpu_efficiency": null, "gpu_efficiency": null, "warnings": [], "gpu_efficiency_is_peak": null, "account": null, "work": null,
+            "cpu_efficiency": null, "gpu_efficiency": null, "warnings": [], "gpu_efficiency_is_peak": null, "account": null, "work": null, "billing_hours": null, "energy_j": null,
         })]
     );
     assert_eq!(jobstats("--demo -u nobody --json").ok().out, "[]\n");

@@ -103,7 +103,7 @@ fn conflicts_name_both_flags() {
 #[test]
 fn bad_values_are_named() {
     let values = "-n=0 -n=-1 -n=x -n=1.5 -n=99999999999999999999999 -b=10/28/21 -b=31/02/21 -b=2021/10/28 -b=28-10-21 -b=1/1/202 -b=7 -e=soon \
-        -i=xls -j=abc -j=1.5-2 -j=1. -j=1,x -j=1_x -j=1+ -j=1[2 -j=1.1-9:2 -p=[ --name=[ --queue=[ -u=a,b --color=pink --scheduler=lsf \
+        -i=xls -j=abc -j=1.5-2 -j=1. -j=1,x -j=1_x -j=1+ -j=1[2 -j=1.1-9:2 -p=[ --name=[ --queue=[ -u=a,,b --by=size --color=pink --scheduler=lsf \
         --generate=pdf --columns=nope --exit-code=999 --exit-code=SIGNOPE --exit-code=-99 --exit-code=1:x --exit-code=failed:99";
     for argument in values.split_whitespace() {
         let (flag, value) = argument.split_once('=').unwrap();

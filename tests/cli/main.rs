@@ -15,6 +15,7 @@ mod failed_tasks;
 mod flags;
 mod large;
 mod layers;
+mod leaders;
 mod limits;
 mod logs;
 mod mutation;

@@ -8,8 +8,12 @@ use crate::support::*;
 fn as_text(mut done: Done) -> Done {
     let replace =
         |text: &str, pattern: &str, with: &str| Regex::new(pattern).unwrap().replace_all(text, with).into_owned();
-    let body = replace(&done.out, "(?s)<head>.*</head>|<script>.*</script>|<svg.*?</svg>", "");
-    let lines = replace(&body, "</(p|h.|tr|dd|li|pre|figcaption|section)>", "\n");
+    let body = replace(
+        &done.out,
+        "(?s)<head>.*</head>|<script.*?</script>|<template>.*</template>|<noscript>.*</noscript>|<form.*?</form>|<svg.*?</svg>",
+        "",
+    );
+    let lines = replace(&body, "</(p|h.|tr|dd|li|a|pre|figcaption|section)>", "\n");
     done.out = replace(&replace(&lines, "(<[^>]*>)+", " "), "(?m)^ +| +$", "");
     done
 }
@@ -32,7 +36,8 @@ fn a_users_text_stays_text_and_nothing_is_fetched() {
     let records = Record { name, user: name, host: name, status: 1, ..RECORD }.line();
     for view in ["", "1", "--summary", "--by host"] {
         let page = on_text(&records, &format!("--html {view}")).ok().out;
-        assert!(page.contains("&lt;/script&gt;&lt;img") && page.matches("</script>").count() == 1);
+        assert!(page.contains("&lt;/script&gt;&lt;img"));
+        assert_eq!(page.matches("</script>").count(), page.matches("<script").count());
         assert!(!["<img", "http:", "https:", "url(", "\x1b"].iter().any(|piece| page.contains(piece)), "{view}");
     }
 }
@@ -52,20 +57,30 @@ fn of_a_jobs_output_a_page_holds_only_the_line_that_shows_the_cause() {
 }
 
 #[test]
-fn a_long_history_lists_its_last_rows_and_counts_them_all() {
-    let failed = |id| {
-        Record {
-            id,
-            end: START + id * 60,
-            name: "a_name_of_usual_length",
-            failed: 46,
-            status: 137,
-            ..RECORD
-        }
-        .line()
+fn a_long_history_is_listed_up_to_a_stated_cut_at_about_150_bytes_a_job() {
+    let job = |id: u64| {
+        let status = id.is_multiple_of(10).into();
+        Record { id: 1_000_000 + id, end: START + id * 60, name: "a_usual_name", status, ..RECORD }.line()
     };
-    let page = on_text((1_000_001..=1_010_500).map(failed).collect::<String>(), "-a --html").ok().out;
-    assert!(page.len() < 5_000_000, "{}", page.len());
-    assert_eq!(page.matches("<tr>").count(), 10_002);
-    assert_says(&page, &["<dt>Jobs</dt><dd>10500</dd>", "From the 10500 jobs", "Only the last 10000 to finish"]);
+    let page = on_text((1..=100_500).map(job).collect::<String>(), "-a --html").ok().out;
+    assert!(page.len() < 100_000 * 165, "{}", page.len());
+    assert_eq!(page.matches("\ta_usual_name\t").count(), 100_000);
+    assert_says(&page, &["<span>Jobs</span><b>100,500</b>", "The 500 that ended before 03/03/25 19:27:40 count in"]);
+}
+
+#[test]
+fn a_report_lists_failed_tasks_whole_and_names_an_output_with_no_known_cause() {
+    let folder = Folder::new();
+    folder.write("slurm-1_1.out", "private\n");
+    let state = |task: u32| if task % 2 == 1 { "FAILED" } else { "COMPLETED" };
+    let rows: String = (1..=99).map(|task| format!("1_{task}|{}|{}\n", me(), state(task))).collect();
+    let page = |id: &str| {
+        on_text(format!("JobID|User|State\n{rows}"), &format!("--html {id}"))
+            .inside(&folder)
+            .ok()
+            .out
+    };
+    let odd: Vec<_> = (1..=99).step_by(2).map(|task| task.to_string()).collect();
+    assert_says(&page("1"), &[&format!("Tasks {},", odd.join(",")), "The output of the first is in slurm-1_1.out."]);
+    assert_says(&page("1.1"), &["Its output is in slurm-1_1.out."]);
 }

@@ -135,7 +135,12 @@ fn assert_as_the_model_says(ask: &dyn Fn(&str) -> Run, attempts: &[Attempt], ran
         .map(|group| (group["name"].as_str().unwrap(), group["jobs"].as_u64().unwrap()));
     assert_eq!(counted.collect::<BTreeMap<_, _>>(), jobs);
     let total = format!("Jobs {} ", jobs.values().sum::<u64>());
-    assert_says(&regex::Regex::new("<[^>]*>").unwrap().replace_all(&ask("-a --html").ok().out, " "), &[&total]);
+    assert_says(
+        &regex::Regex::new("<[^>]*>")
+            .unwrap()
+            .replace_all(&ask("-a --html").ok().out.replace(',', ""), " "),
+        &[&total],
+    );
 
     // Each work has the request of its latest job's report, whatever other job is named beside it.
     let latest: BTreeMap<_, _> = attempts

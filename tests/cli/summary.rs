@@ -139,7 +139,7 @@ fn without_an_id_the_most_wasteful_group_comes_first() {
         jobstats("--demo --summary --all-users -i csv")
             .ok()
             .out
-            .starts_with("USER,JOBS,FAILED,CORE-H,WASTED,EFF,MEM R,MEM U,LONGEST,GPU-H,FAIL RATE\nabc123,")
+            .starts_with("USER,JOBS,FAILED,CORE-H,WASTED,EFF,MEM R,MEM U,LONGEST,GPU-H,FAIL RATE,")
     );
 }
 

@@ -1,23 +1,17 @@
-//! Each page in Debian's Chromium, driven through a pipe, with no network.
+//! Debian's Chromium, driven through a pipe, with no network.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::lab::{binary, eventually, succeed};
 
-const NAME: &str = "</script><img src=x onerror=document.title=1>";
-/// The first cell of each row that can be seen.
-const IDS: &str = "[...document.querySelectorAll('.listing tbody tr')].filter(row => row.offsetParent).map(row => row.cells[0].textContent)";
-
-fn row(id: &str, state: &str, elapsed: &str) -> String {
-    format!("{id}|{NAME}|{state}|2025-03-01T10:00:00|{elapsed}|30:00:00|2|4G\n")
-}
-
-struct Browser {
+pub struct Browser {
     process: Child,
     answers: BufReader<ChildStdout>,
     session: Value,
@@ -26,7 +20,7 @@ struct Browser {
 }
 
 impl Browser {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let folder = TempDir::new().unwrap();
         let command = "exec unshare -n chromium --headless --no-sandbox --remote-debugging-pipe --user-data-dir=\"$0\" 3<&0 4>&1 &>/dev/null";
         let mut process = Command::new("bash")
@@ -47,7 +41,7 @@ impl Browser {
         browser
     }
 
-    fn call(&mut self, method: &str, parameters: Value) -> Value {
+    pub fn call(&mut self, method: &str, parameters: Value) -> Value {
         let message = json!({ "id": 1, "sessionId": self.session, "method": method, "params": parameters });
         write!(self.process.stdin.as_mut().unwrap(), "{message}\0").unwrap();
         loop {
@@ -62,29 +56,26 @@ impl Browser {
         }
     }
 
-    fn ask(&mut self, expression: &str) -> Value {
-        self.call("Runtime.evaluate", json!({ "expression": expression, "returnByValue": true }))["result"]["value"]
+    pub fn ask(&mut self, expression: &str) -> Value {
+        self.call("Runtime.evaluate", json!({ "expression": expression, "returnByValue": true, "awaitPromise": true }))
+            ["result"]["value"]
             .take()
     }
 
-    fn open(&mut self, arguments: &str) {
-        let rows = [("7_9", "COMPLETED", "10:00:00"), ("7_10", "TIMEOUT", "30:00:00"), ("8", "FAILED", "09:00:00")];
-        self.open_with(&rows.map(|(id, state, elapsed)| row(id, state, elapsed)), arguments);
-    }
-
-    fn open_with(&mut self, rows: &[String], arguments: &str) {
-        let records = self.folder.path().join("records");
-        fs::write(&records, format!("JobID|JobName|State|Start|Elapsed|Timelimit|NCPUS|ReqMem\n{}", rows.concat()))
-            .unwrap();
-        let page = self.folder.path().join(format!("page{}.html", arguments.len()));
+    /// The page of these records, or with none, of the demo.
+    pub fn open(&mut self, records: &str, arguments: &str) {
+        let (file, page) =
+            (self.folder.path().join("records"), self.folder.path().join(format!("{}.html", fastrand::u64(..))));
+        fs::write(&file, records).unwrap();
+        let source = if records.is_empty() {
+            "--demo".into()
+        } else {
+            format!("--file={}", file.display())
+        };
+        let mut jobstats = Command::new(binary());
         fs::write(
             &page,
-            succeed(
-                Command::new(binary())
-                    .args(["--html", "--file"])
-                    .arg(records)
-                    .args(arguments.split_whitespace()),
-            ),
+            succeed(jobstats.env("TZ", "UTC").args(["--html", &source]).args(arguments.split_whitespace())),
         )
         .unwrap();
         let address = format!("file://{}", page.display());
@@ -95,14 +86,82 @@ impl Browser {
         });
     }
 
-    fn assert_quiet(&self) {
+    pub fn resize(&mut self, width: u32) {
+        let size = json!({ "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false });
+        self.call("Emulation.setDeviceMetricsOverride", size);
+    }
+
+    /// Lets the page act on what was done to it.
+    pub fn settle(&mut self) {
+        self.ask("new Promise(done => setTimeout(() => requestAnimationFrame(() => setTimeout(done)), 50))");
+    }
+
+    /// Moves the mouse to the first such element that has this text in it, and returns the place.
+    #[track_caller]
+    pub fn point(&mut self, selector: &str, text: &str) -> Value {
+        let place = self.ask(&format!(
+            "(() => {{
+                const found = [...document.querySelectorAll({selector:?})].find(each => each.textContent.includes({text:?}));
+                found.scrollIntoView({{ block: 'center' }});
+                const box = found.getBoundingClientRect();
+                return [box.x + box.width / 2, box.y + box.height / 2];
+            }})()"
+        ));
+        assert!(place[0].is_number(), "no {selector} has {text:?}");
+        self.call("Input.dispatchMouseEvent", json!({ "type": "mouseMoved", "x": place[0], "y": place[1] }));
+        self.settle();
+        place
+    }
+
+    #[track_caller]
+    pub fn click(&mut self, selector: &str, text: &str) {
+        let place = self.point(selector, text);
+        for kind in ["mousePressed", "mouseReleased"] {
+            let event = json!({ "type": kind, "x": place[0], "y": place[1], "button": "left", "clickCount": 1 });
+            self.call("Input.dispatchMouseEvent", event);
+        }
+        self.settle();
+    }
+
+    /// Puts this in place of what a field has.
+    pub fn fill(&mut self, name: &str, value: &str) {
+        self.ask(&format!(
+            "Object.assign(document.querySelector('[name={name}]'), {{ value: {value:?} }}).dispatchEvent(new Event('input', {{ bubbles: true }}))"
+        ));
+    }
+
+    /// What can be seen of each such element.
+    pub fn texts(&mut self, selector: &str) -> Vec<String> {
+        let script = format!(
+            "[...document.querySelectorAll({selector:?})].filter(each => each.checkVisibility()).map(each => each.innerText)"
+        );
+        serde_json::from_value(self.ask(&script)).unwrap()
+    }
+
+    /// The text of each sheet, and the size in points of the smallest type.
+    pub fn print(&mut self) -> (Vec<String>, f64) {
+        let pdf = self.folder.path().join("print.pdf");
+        let printed = self.call("Page.printToPDF", json!({ "preferCSSPageSize": true }));
+        fs::write(&pdf, STANDARD.decode(printed["data"].as_str().unwrap()).unwrap()).unwrap();
+        let text = succeed(Command::new("pdftotext").arg("-layout").arg(&pdf).arg("-"));
+        let fonts = succeed(Command::new("pdftohtml").args(["-xml", "-zoom", "3", "-stdout", "-i"]).arg(&pdf));
+        let sizes = fonts
+            .split(" size=\"")
+            .skip(1)
+            .map(|rest| rest.split('"').next().unwrap().parse::<f64>().unwrap() / 3.0);
+        (text.split_terminator('\x0c').map(String::from).collect(), sizes.fold(f64::MAX, f64::min))
+    }
+
+    pub fn assert_quiet(&self) {
         let is = |event: &Value, methods: &[&str]| methods.iter().any(|method| event["method"] == *method);
         let complaints = self
             .events
             .iter()
             .filter(|event| is(event, &["Log.entryAdded", "Runtime.exceptionThrown", "Runtime.consoleAPICalled"]));
         assert_eq!(complaints.collect::<Vec<_>>(), [""; 0].map(Value::from).each_ref());
-        assert_eq!(self.events.iter().filter(|event| is(event, &["Network.requestWillBeSent"])).count(), 1);
+        // The browser's own icons come as data.
+        let addresses = self.events.iter().filter_map(|event| event["params"]["request"]["url"].as_str());
+        assert_eq!(addresses.filter(|address| !address.starts_with("data:")).count(), 1);
     }
 }
 
@@ -112,65 +171,4 @@ impl Drop for Browser {
         self.process.stdin = None;
         self.process.wait().unwrap();
     }
-}
-
-#[test]
-fn every_page_opens_quietly_on_a_phone_and_shows_a_name_as_text() {
-    let mut browser = Browser::start();
-    browser.call(
-        "Emulation.setDeviceMetricsOverride",
-        json!({ "width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": false }),
-    );
-    for view in ["", "--summary", "7", "8 -a"] {
-        browser.open(view);
-        assert!(browser.ask("document.body.innerText").as_str().unwrap().contains(&NAME[..30]), "{view}");
-        assert_eq!(
-            browser.ask("[document.images.length, document.documentElement.scrollWidth <= innerWidth]"),
-            json!([0, true]),
-            "{view}"
-        );
-        browser.assert_quiet();
-    }
-}
-
-#[test]
-fn the_jobs_can_be_sorted_and_filtered_from_a_keyboard() {
-    let mut browser = Browser::start();
-    browser.open("");
-    let mut press = |heading: &str| {
-        browser.ask(&format!("[...document.querySelectorAll('th button')].find(button => button.textContent.startsWith('{heading}')).focus()"));
-        browser.call(
-            "Input.dispatchKeyEvent",
-            json!({ "type": "keyDown", "key": "Enter", "text": "\r", "windowsVirtualKeyCode": 13 }),
-        );
-        browser.ask(IDS)
-    };
-    assert_eq!(
-        ["DURATION", "DURATION", "JOB ID"].map(&mut press),
-        [json!(["8", "7.9", "7.10"]), json!(["7.10", "7.9", "8"]), json!(["7.9", "7.10", "8"])]
-    );
-    browser.ask("document.querySelector('input').focus()");
-    browser.call("Input.insertText", json!({ "text": "out of TIME" }));
-    assert_eq!(browser.ask(IDS), json!(["7.10"]));
-    browser.assert_quiet();
-}
-
-#[test]
-fn the_rows_past_the_first_are_filtered_too_and_read_without_scripts() {
-    let mut browser = Browser::start();
-    let rows = Vec::from_iter(
-        (1..=500).map(|id| row(&id.to_string(), if id == 1 { "TIMEOUT" } else { "COMPLETED" }, "01:00:00")),
-    );
-    browser.open_with(&rows, "-a");
-    let count = "document.querySelector('output').textContent";
-    assert_eq!(browser.ask(count), "200 of 500 rows");
-    browser.ask("document.querySelector('input').focus()");
-    browser.call("Input.insertText", json!({ "text": "out of time" }));
-    assert_eq!((browser.ask(IDS), browser.ask("document.images.length")), (json!(["1"]), json!(0)));
-    browser.assert_quiet();
-
-    browser.call("Emulation.setScriptExecutionDisabled", json!({ "value": true }));
-    browser.open_with(&rows, "-n 500");
-    browser.ask("document.querySelector('noscript details').open = true");
-    assert_eq!((browser.ask(&format!("{IDS}.length")), browser.ask(count)), (json!(500), json!("")));
 }

@@ -7,6 +7,7 @@ mod check_and_wait;
 mod closed_loop;
 mod gridengine;
 mod lab;
+mod pages;
 mod recipes;
 mod reruns;
 mod shells;

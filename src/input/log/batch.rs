@@ -151,12 +151,13 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// The id or the user's name, unless a log might escape it.
+/// The ids or the users' names, unless a log might escape one.
 fn texts_of_wanted_lines(query: &Query) -> Vec<String> {
     let is_plain = |user: &String| user.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
     match &query.ids {
         Some(ids) => ids.numbers().iter().map(u64::to_string).collect(),
-        None => Vec::from_iter(query.user.clone().filter(is_plain)),
+        None if query.users.iter().all(is_plain) => query.users.clone(),
+        None => Vec::new(),
     }
 }
 

@@ -2,10 +2,12 @@
 
 use maud::{Markup, html};
 
-use crate::output::figures::amount;
-use crate::output::report::{Bar, Marks, Plot, Point};
+use super::names::{address, shade};
+use crate::output::drawing::{Bar, Marks, Plot, Point};
+use crate::output::figures::{amount, separated};
+use crate::text::visible;
 
-const LEFT: f64 = 52.0;
+const LEFT: f64 = 58.0;
 const RIGHT: f64 = 360.0;
 const TOP: f64 = 20.0;
 const BOTTOM: f64 = 220.0;
@@ -15,13 +17,14 @@ pub fn figure(plot: &Plot) -> Markup {
     html! {
         figure {
             figcaption { (plot.title) }
-            svg viewBox="0 0 380 256" role="img" aria-label=(plot.title) {
+            svg viewBox="0 0 380 256" role="group" aria-label=(plot.title) {
                 @match &plot.marks {
                     Marks::Points { points, ticks } => (scatter(points, ticks)),
                     Marks::Columns(columns) => (self::columns(columns)),
                 }
             }
             p { (plot.legend) }
+            output {}
         }
     }
 }
@@ -47,17 +50,19 @@ fn scatter(points: &[Point], ticks: &[(f64, String)]) -> Markup {
         text x=(LEFT - 6.0) y="9" text-anchor="end" { "used" }
         text x=(RIGHT) y=(BOTTOM + 31.0) text-anchor="end" { "requested" }
         path.limit d=(format!("M{LEFT} {BOTTOM}L{RIGHT} {TOP}")) {}
-        @for point in points.iter().filter(|point| !point.is_cross) {
-            circle cx=(x(point.requested)) cy=(y(point.used)) r=(3 + point.count.ilog10()) {}
-        }
-        @for point in points.iter().filter(|point| point.is_cross) {
-            path.cross d=(format!("M{} {}m-4 -4l8 8m0 -8l-8 8", x(point.requested), y(point.used))) {}
+        // The crosses are drawn last, so that nothing hides them.
+        @for point in [false, true].into_iter().flat_map(|is_cross| points.iter().filter(move |point| point.is_cross == is_cross)) {
+            a href=(address(&point.link)) tabindex="-1" {
+                title { (visible(&point.label)) }
+                circle.killed[point.is_cross] cx=(x(point.requested)) cy=(y(point.used)) r=(4 + point.count.ilog10()) {}
+                @if point.is_cross { path.cross d=(format!("M{} {}m-4 -4l8 8m0 -8l-8 8", x(point.requested), y(point.used))) {} }
+            }
         }
     }
 }
 
 fn columns(columns: &[Bar]) -> Markup {
-    let tallest = columns.iter().map(|column| column.whole).fold(f64::MIN_POSITIVE, f64::max);
+    let tallest = columns.iter().map(Bar::length).fold(f64::MIN_POSITIVE, f64::max);
     let step = 10f64.powf(tallest.log10().floor()) / 2.0;
     let top = (tallest / step).ceil() * step;
     let height = |value: f64| ((BOTTOM - TOP) * value / top).round();
@@ -65,14 +70,15 @@ fn columns(columns: &[Bar]) -> Markup {
     html! {
         @for value in [0.0, top / 2.0, top] {
             path.grid d=(format!("M{LEFT} {}H{RIGHT}", BOTTOM - height(value))) {}
-            text x=(LEFT - 6.0) y=(BOTTOM - height(value) + 4.0) text-anchor="end" { (amount(value)) }
+            text x=(LEFT - 6.0) y=(BOTTOM - height(value) + 4.0) text-anchor="end" { (separated(amount(value))) }
         }
         @for (index, column) in columns.iter().enumerate() {
             @let left = LEFT + pitch * (index as f64 + 0.15);
             g {
                 title { (column.label) ": " (column.figures) }
-                @for (class, value) in [("whole", column.whole), ("part", column.part.min(column.whole))] {
-                    rect class=(class) x=(format!("{left:.1}")) y=(BOTTOM - height(value)) width=(format!("{:.1}", pitch * 0.7)) height=(height(value)) {}
+                @for (place, &(each, size)) in column.parts.iter().enumerate().filter(|(_, (_, size))| *size > 0.0) {
+                    @let top = height(column.parts[..=place].iter().map(|(_, size)| size).sum());
+                    rect class=(shade(each)) x=(format!("{left:.1}")) y=(BOTTOM - top) width=(format!("{:.1}", pitch * 0.7)) height=(height(size)) {}
                 }
             }
             @if index.is_multiple_of(columns.len().div_ceil(MOST_LABELS)) {

@@ -44,7 +44,7 @@ impl<'a> CellFolder<'a> {
     fn ask_qacct(&self, cx: Context, sink: Sink) -> Result<()> {
         let source = "the output of qacct";
         let mut qacct = command::command("qacct", &[], cx);
-        if let Some(user) = &cx.query.user {
+        if let Some(user) = cx.query.only_user() {
             qacct.args(["-o", user]);
         }
         // qacct's own -b would drop the jobs that never started.

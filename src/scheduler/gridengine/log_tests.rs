@@ -84,7 +84,7 @@ proptest! {
         let query = Query {
             limit,
             filters: by_outcome.into_iter().chain(by_start).collect(),
-            user: mine.then(|| "abc123".into()),
+            users: Vec::from_iter(mine.then(|| "abc123".into())),
             ids: Ids::new(id.map(|number| Selector { number, tasks: None, component: None })),
             ..Query::default()
         };

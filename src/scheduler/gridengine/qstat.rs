@@ -25,7 +25,7 @@ use crate::workflow;
 pub fn queue(settings: &Settings, cx: Context) -> Result<Vec<Attempt>> {
     cx.refuse_cluster("Grid Engine")?;
     let Some(ids) = &cx.query.ids else {
-        return list(cx.query.user.as_deref().unwrap_or("*"), None, settings, cx);
+        return list(cx.query.user_list().as_deref().unwrap_or("*"), None, settings, cx);
     };
     // The accounting file can be read where there is no qstat.
     if command::locate("qstat", cx).is_none() {

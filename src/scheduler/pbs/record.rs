@@ -77,7 +77,7 @@ pub fn attempt(mut id: JobId, attributes: &Attributes, zone: Zone, cx: Context) 
             waiting::describe(&mut attempt, state, attributes, zone);
         }
     }
-    if cx.query.grouped_by == Some(Fact::Host)
+    if cx.query.grouped_by.contains(&Fact::Host)
         && let Some(slots) = attributes.get("exec_host")
     {
         attempt.detail_mut().hosts =

@@ -61,9 +61,9 @@ impl<'a> Server<'a> {
     }
 
     fn list(&self, options: &[&str]) -> Result<Vec<Attempt>> {
-        let mut records = match (&self.cx.query.ids, &self.cx.query.user) {
+        let mut records = match (&self.cx.query.ids, self.cx.query.user_list()) {
             (Some(ids), _) => self.of_jobs(options, ids.numbers())?,
-            (None, Some(user)) => self.of_user(options, user)?,
+            (None, Some(user)) => self.of_user(options, &user)?,
             (None, None) => self.ask_wide(options, &["-t"])?,
         };
         records.retain(|record| self.cx.query.is_in_scope(record));

@@ -93,7 +93,7 @@ impl<'a> Assembler<'a> {
             self.left_out_above = Some(attempt);
             return;
         }
-        if self.cx.query.grouped_by == Some(Fact::Host) && attempt.spans_nodes() && !row.cut.has(Field::NodeList) {
+        if self.cx.query.grouped_by.contains(&Fact::Host) && attempt.spans_nodes() && !row.cut.has(Field::NodeList) {
             attempt.detail_mut().hosts = row.hosts().map(hostlist::names).unwrap_or_default();
         }
         if self.cx.query.is_for_a_report() {

@@ -38,6 +38,7 @@ pub enum Field {
     MaxRss,
     AveRss,
     TresUsage,
+    Energy,
     NodeList,
     AdminComment,
     Comment,
@@ -90,7 +91,7 @@ impl ValueKind {
 use Field as F;
 use ValueKind::*;
 
-const USED: [(&str, Field, ValueKind); 49] = [
+const USED: [(&str, Field, ValueKind); 50] = [
     ("JobID", F::JobId, Id),
     ("JobIDRaw", F::JobIdRaw, Id),
     ("JobName", F::JobName, Free),
@@ -127,6 +128,7 @@ const USED: [(&str, Field, ValueKind); 49] = [
     ("MaxRSS", F::MaxRss, Size),
     ("AveRSS", F::AveRss, Size),
     ("TRESUsageInTot", F::TresUsage, Tres),
+    ("ConsumedEnergyRaw", F::Energy, Word),
     ("NodeList", F::NodeList, Hosts),
     ("AdminComment", F::AdminComment, Free),
     ("Comment", F::Comment, Free),
@@ -166,7 +168,7 @@ impl Field {
             F::User | F::Uid | F::Partition | F::Qos | F::Reason | F::WorkDir => Filled::OnJobs,
             F::Timelimit | F::TimelimitRaw | F::ReqMem | F::ReqTres | F::DerivedExitCode => Filled::OnJobs,
             F::Tasks | F::AveCpu | F::MaxRss | F::AveRss | F::TresUsage => Filled::OnSteps,
-            F::Gres | F::AdminComment | F::Comment | F::Constraints | F::Exclusive => Filled::Sometimes,
+            F::Gres | F::Energy | F::AdminComment | F::Comment | F::Constraints | F::Exclusive => Filled::Sometimes,
             F::SubmitLine | F::StdOut | F::StdErr | F::Dependency | F::ReqNodeList => Filled::Sometimes,
             _ => Filled::Always,
         }

@@ -55,6 +55,7 @@ pub fn attempt(row: &Row, id: Option<JobId>, config: &Config) -> Option<Attempt>
         // The steps will give a peak, if Slurm can measure one.
         let gpu_is_peak = attempt.has_gpus() && !request::has_part_of_a_gpu(row);
         attempt.usage = Usage { gpu: None, gpu_is_peak, ..usage::of_row(row) };
+        usage::add_charges(row, &mut attempt);
         js1::apply(row, &mut attempt);
         submit_line::apply(row, &mut attempt);
     }

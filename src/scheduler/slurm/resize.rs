@@ -21,6 +21,10 @@ pub fn join(earlier: Attempt, attempt: &mut Attempt) {
         .reduce(Duration::saturating_add);
     let detail = attempt.detail_mut();
     detail.was_resized = true;
+    let billed_before = earlier.detail.as_ref().and_then(|before| before.billing_hours);
+    detail.billing_hours = billed_before.zip(detail.billing_hours).map(|(before, after)| before + after);
+    // No record says which of its sizes the figure covers.
+    detail.energy = None;
     // Slurm kills the container on each node that it takes away, and counts that as a step that failed.
     detail.step_failed = false;
     detail.steps.splice(..0, earlier.detail.into_iter().flat_map(|detail| detail.steps));

@@ -5,11 +5,15 @@ use std::time::Duration;
 use super::field::Field;
 use super::row::Row;
 use crate::model::{Attempt, Bound, Outcome, Step, Usage, concurrent_peak};
-use crate::units::{Bytes, ratio};
-use crate::values::{decimal, size, span};
+use crate::units::{Bytes, Joules, ratio};
+use crate::values::{decimal, size, span, whole};
 
 /// What `.extern` holds when it only waits. By itself it says nothing about the job.
 const IDLE_CONTAINER: Bytes = Bytes::MIB.times(16);
+
+const OLD_NO_VALUE: u64 = 0xffff_fffe;
+/// More is a mark for no value, or a counter that went backwards.
+const MOST_JOULES: u64 = 1 << 50;
 
 /// Here `limited_memory` is for one node, and `gpu` counts the GPUs that were busy at the peak.
 pub fn of_row(row: &Row) -> Usage {
@@ -66,6 +70,18 @@ fn cpu_time(row: &Row, tasks: u32, has_memory: bool) -> Option<Duration> {
     let sampled = row.tres_value(Field::TresUsage, "cpu").and_then(span).or_else(from_average);
     // 0 is also what sacct prints when it gathered nothing.
     if has_memory { sampled.or(recorded) } else { sampled }
+}
+
+/// sacct takes a job's ConsumedEnergyRaw from its AllocTRES, and prints 0 where nothing was measured.
+pub fn add_charges(row: &Row, attempt: &mut Attempt) {
+    let allocated = |name| row.tres_value(Field::AllocTres, name);
+    let billing = allocated("billing").and_then(decimal).zip(attempt.usage.wall);
+    let energy = row.whole_text(Field::Energy).or(allocated("energy")).and_then(whole::<u64>);
+    let detail = attempt.detail_mut();
+    detail.billing_hours = billing.map(|(units, wall)| units * wall.hours());
+    detail.energy = energy
+        .filter(|&joules| joules != OLD_NO_VALUE && (1..MOST_JOULES).contains(&joules))
+        .map(Joules);
 }
 
 /// Completes an attempt once all its steps are known.

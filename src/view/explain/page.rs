@@ -70,7 +70,8 @@ fn diagnosis(job: &Attempt, advice: Option<&Advice>, config: &Config) -> Vec<Sec
     let mut opening = vec![Block::Headline(verdict::sentence(job, config), tone(job))];
     let action = verdict::action(job, advice, config).map(Block::text);
     let Some(cause) = job.cause() else {
-        opening.extend(action.into_iter().chain(output::unread_logs(job)));
+        opening.extend(waiting::revival(job).map_or(Vec::from_iter(action), Vec::from));
+        opening.extend(output::unread_logs(job));
         opening.extend(waiting::command(&[job]).map(|command| Block::Code(vec![command])));
         let has_errors_to_show =
             matches!(job.outcome(), Outcome::Error | Outcome::Killed) || job.has(Warning::StepFailed);

@@ -1,14 +1,21 @@
 //! The plots of the history page.
 
+use std::collections::BTreeMap;
+
+use compact_str::format_compact;
 use time::Duration;
 
-use crate::analysis::group::Hours;
-use crate::analysis::trends::{Cloud, Spot, Trends};
-use crate::output::figures::size;
-use crate::output::report::{Block, Drawing, Marks, Plot, Point};
+use crate::analysis::hours::Consumption;
+use crate::analysis::limits::Limit;
+use crate::analysis::trends::{AtSpot, Spot, Trends};
+use crate::output::drawing::{Drawing, Marks, Plot, Point};
+use crate::output::figures::{separated, size};
+use crate::output::grid::shorten;
+use crate::output::listing::Tag;
+use crate::output::report::Block;
 use crate::text::counted;
 use crate::units::Bytes;
-use crate::view::summary;
+use crate::view::wording::hours;
 
 const MOST_COLUMNS: i64 = 60;
 const PERIODS: [(i64, &str); 4] = [(1, "day"), (7, "week"), (28, "four weeks"), (364, "52 weeks")];
@@ -28,20 +35,48 @@ pub fn blocks(trends: &Trends) -> Vec<Block> {
         (8_640_000, "100 d"),
     ];
     let plots = [
-        cloud("Memory", &trends.memory, sizes.map(|bytes| (bytes.0 as f64, size(bytes))).collect()),
-        cloud("Time", &trends.time, times.map(|(seconds, label)| (f64::from(seconds), label.into())).into()),
+        cloud("Memory", Limit::Memory, &trends.memory, sizes.map(|bytes| (bytes.0 as f64, size(bytes))).collect()),
+        cloud(
+            "Time",
+            Limit::Time,
+            &trends.time,
+            times.map(|(seconds, label)| (f64::from(seconds), label.into())).into(),
+        ),
         core_hours(trends),
     ];
     let plots: Vec<_> = plots.into_iter().flatten().collect();
     Vec::from_iter((!plots.is_empty()).then_some(Block::Drawing(Drawing::Plots(plots))))
 }
 
-fn cloud(title: &'static str, cloud: &Cloud, ticks: Vec<(f64, String)>) -> Option<Plot> {
-    let point = |Spot { requested, used, was_killed, count }| Point { requested, used, count, is_cross: was_killed };
-    let points: Vec<_> = cloud.spots().map(point).collect();
-    let jobs = counted(points.iter().map(|point| point.count).sum(), "job");
-    let legend =
-        format!("From the {jobs} with both figures. The dashed line is the limit, and a cross was killed at it.");
+pub fn tag(Spot { requested, used, was_killed }: Spot, limit: Limit) -> Tag {
+    let facet = if limit == Limit::Time { "time" } else { "memory" };
+    Tag::new(facet, format_compact!("{requested}-{used}{}", if was_killed { "x" } else { "" }))
+}
+
+fn cloud(title: &'static str, limit: Limit, spots: &BTreeMap<Spot, AtSpot>, ticks: Vec<(f64, String)>) -> Option<Plot> {
+    let point = |(&spot, AtSpot { count, id, name }): (&Spot, &AtSpot)| {
+        let id = id.as_ref().map_or("A job".into(), |id| format!("Job {id}"));
+        let name = name.as_ref().map_or(String::new(), |name| format!(" ({})", shorten(name, 40)));
+        let others = if *count > 1 {
+            format!(" and {} like it", separated(count - 1))
+        } else {
+            String::new()
+        };
+        let (requested, used) = spot.figures();
+        Point {
+            requested,
+            used,
+            count: *count,
+            is_cross: spot.was_killed,
+            label: id + &name + &others,
+            link: tag(spot, limit).into(),
+        }
+    };
+    let points: Vec<_> = spots.iter().map(point).collect();
+    let runs = separated(counted(points.iter().map(|point| point.count).sum(), "run"));
+    let legend = format!(
+        "Of the {runs} with both figures, those that are alike share a point; choose it to list them. The dashed line is the limit, and a cross was killed at it."
+    );
     (!points.is_empty()).then_some(Plot { title, legend, marks: Marks::Points { points, ticks } })
 }
 
@@ -51,19 +86,18 @@ fn core_hours(trends: &Trends) -> Option<Plot> {
     let (length, name) = PERIODS.into_iter().find(|(length, _)| span / length < MOST_COLUMNS)?;
     let column = |index: i64| {
         let start = first.saturating_add(Duration::days(index * length));
-        let mut hours = Hours::default();
+        let mut sum = Consumption::default();
         trends
             .days
             .range(start..start.saturating_add(Duration::days(length)))
-            .for_each(|(_, &day)| hours.absorb(day));
+            .for_each(|(_, day)| sum.absorb(day));
         let label = format!("{:02}/{:02}/{:02}", start.day(), u8::from(start.month()), start.year() % 100);
-        summary::bar_of_hours(label, hours)
+        hours::bar(label, &sum)
     };
     let columns: Vec<_> = (0..=span / length).map(column).collect();
-    let legend = format!(
-        "By the {name} that jobs started. The outline is what they reserved, and the solid part what they used."
-    );
-    columns.iter().any(|column| column.whole > 0.0).then_some(Plot {
+    let legend =
+        format!("By the {name} that jobs started: useful, idle and failed, in the colours of the bar at the top.");
+    columns.iter().any(|column| column.length() > 0.0).then_some(Plot {
         title: "Core-hours over time",
         legend,
         marks: Marks::Columns(columns),

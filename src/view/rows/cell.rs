@@ -4,7 +4,8 @@ use crate::analysis::limits::{LONG_ENOUGH, Limit};
 use crate::config::Colors;
 use crate::model::{self, Attempt, Part, Warning};
 use crate::output::figures::{
-    DateStyle, UNKNOWN, push_date, push_duration, push_gib, push_limit, push_number, push_short_gib, whole_percent,
+    DateStyle, UNKNOWN, amount, energy, push_date, push_duration, push_gib, push_limit, push_number, push_short_gib,
+    whole_percent,
 };
 use crate::output::style::Tone;
 use crate::units::Bytes;
@@ -75,6 +76,8 @@ impl Column {
             Outcome if job.outcome() == model::Outcome::Unknown => return None,
             Outcome => out.push_str(job.outcome().key()),
             Account => out.push_str(job.account.as_ref()?),
+            Billing => out.push_str(&amount(job.detail().billing_hours?)),
+            Energy => out.push_str(&energy(job.detail().energy?)),
             Cause => out.push_str(&job.cause()?.meaning),
             Tasks => push_number(out, job.count()?),
             ExpectedStart => push_date(out, job.detail().waiting.as_ref()?.expected_start?, DateStyle::Table),
@@ -103,6 +106,8 @@ impl Column {
             MemoryEfficiency => job.memory_efficiency()?,
             TimeEfficiency => job.time_efficiency()?,
             GpuEfficiency => usage.gpu?,
+            Billing => job.detail().billing_hours?,
+            Energy => job.detail().energy?.kwh(),
             _ => {
                 let mut text = String::new();
                 return self.write_known(job, render, &mut text).map(|()| SortValue::Text(text));

@@ -39,6 +39,8 @@ const ADDED: &[Field] = &[
     ("gpu_efficiency_is_peak", |job| job.usage.gpu.map(|_| Value::Flag(job.usage.gpu_is_peak))),
     ("account", |job| job.account.as_ref().map(Value::text)),
     ("work", |job| job.step_name().map(Value::text)),
+    ("billing_hours", |job| job.detail().billing_hours.map(Value::fraction)),
+    ("energy_j", |job| job.detail().energy.map(|energy| Value::integer(energy.0))),
 ];
 
 const OF_UNFINISHED_JOBS: &[Field] = &[

@@ -80,7 +80,11 @@ pub fn title(query: &Query) -> String {
 }
 
 pub fn whose(query: &Query) -> String {
-    query.user.as_ref().map_or("ALL USERS".into(), |user| format!("USER {}", visible(user)))
+    match &query.users[..] {
+        [] => "ALL USERS".into(),
+        [only] => format!("USER {}", visible(only)),
+        several => format!("USERS {}", visible(&several.join(", "))),
+    }
 }
 
 pub fn named(ids: &Ids) -> String {

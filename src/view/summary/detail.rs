@@ -1,13 +1,13 @@
 //! One array, or one group of like-named jobs, on one screen: what failed and what to do, and then the figures.
 
 use crate::analysis::failures::Failure;
-use crate::analysis::group::{Group, Hours};
+use crate::analysis::group::Group;
+use crate::analysis::hours::Hours;
 use crate::analysis::limits::Limit;
 use crate::analysis::spread::Spread;
 use crate::analysis::suspect::Suspect;
-use crate::config::Config;
 use crate::model::{Attempt, JobId, Outcome, TaskSet};
-use crate::output::figures::{amount, duration, percent, size};
+use crate::output::figures::{amount, date, duration, percent, separated, size};
 use crate::output::grid::shorten;
 use crate::output::page;
 use crate::output::page::Page;
@@ -15,9 +15,9 @@ use crate::output::report::{Block, Histogram, Section, Table};
 use crate::output::style::Tone;
 use crate::text::{capitalised, counted, is_plain_word, sentence, visible};
 use crate::units::Seconds;
-use crate::view::rerun;
 use crate::view::session::Session;
-use crate::view::wording::{advice, endings, output};
+use crate::view::wording::{advice, endings, hours, output};
+use crate::view::{Format, rerun};
 
 const MOST_LINES: usize = 50;
 /// Fewer jobs than this make no shape worth drawing.
@@ -32,7 +32,7 @@ pub fn sections(group: &Group, taken: usize, session: &Session) -> Vec<Section> 
         .and_then(|id| rerun::offer(&id.to_string(), &failures, group.suspect.as_deref(), session));
     let with = |shown: usize, has_histograms: bool| {
         let mut sections = vec![
-            outcomes(group),
+            outcomes(group, session),
             Section::new("What went wrong", causes(&failures, shown, group, session)),
             suspect(group),
         ];
@@ -75,15 +75,24 @@ fn noun(group: &Group) -> &'static str {
     if group.array.is_some() { "task" } else { "job" }
 }
 
+/// A page sets large numbers off with commas.
+fn figure(text: impl ToString, session: &Session) -> String {
+    if session.options.format == Format::Html {
+        separated(text)
+    } else {
+        text.to_string()
+    }
+}
+
 /// A task goes by its own number.
 fn in_group(id: &JobId) -> String {
     id.task().map_or(id.to_string(), |task| task.to_string())
 }
 
-fn outcomes(group: &Group) -> Section {
+fn outcomes(group: &Group, session: &Session) -> Section {
     let name = group.name.as_ref().map(|name| shorten(&visible(name), 40).into_owned());
     let owner = group.user.as_ref().map_or(String::new(), |user| format!(" of {}", shorten(user, 32)));
-    let count = counted(group.jobs(), noun(group));
+    let count = figure(counted(group.jobs(), noun(group)), session);
     let subject = match (group.array, name) {
         (Some(id), Some(name)) => format!("Array {id} ({name}){owner}, {count}"),
         (Some(id), None) => format!("Array {id}{owner}, {count}"),
@@ -95,9 +104,9 @@ fn outcomes(group: &Group) -> Section {
         .iter()
         .map(|(outcome, count)| match group.hidden_failures.iter().map(|failure| failure.count).sum::<u64>() {
             hidden @ 1.. if *outcome == Outcome::Success => {
-                format!("{count} exited with 0 ({hidden} of them likely failed)")
+                format!("{} exited with 0 ({} of them likely failed)", figure(count, session), figure(hidden, session))
             }
-            _ => format!("{count} {}", endings::label(*outcome)),
+            _ => format!("{} {}", figure(count, session), endings::label(*outcome)),
         })
         .collect();
     let tone = match group.count(|outcome| outcome != Outcome::Success) {
@@ -119,17 +128,14 @@ fn outcomes(group: &Group) -> Section {
             Tone::Doubtful,
         ));
     }
+    blocks.extend(hours::drawing(&group.hours));
     Section::plain(blocks)
 }
 
 fn causes(failures: &[&Failure], shown: usize, group: &Group, session: &Session) -> Vec<Block> {
     let (first, rest) = failures.split_at(shown.min(failures.len()));
-    let items = |failures: &[&Failure]| {
-        failures
-            .iter()
-            .map(|failure| cause(failure, group, session.cx.config))
-            .collect::<Vec<_>>()
-    };
+    let items =
+        |failures: &[&Failure]| failures.iter().map(|failure| cause(failure, group, session)).collect::<Vec<_>>();
     let mut blocks = items(first);
     if !rest.is_empty() {
         let count = counted(rest.iter().map(|failure| failure.count).sum(), noun(group));
@@ -147,13 +153,17 @@ fn causes(failures: &[&Failure], shown: usize, group: &Group, session: &Session)
         } else {
             None
         };
-        blocks.push(Block::text(absence.unwrap_or(format!("To see the output of one: {}", session.command(id)))));
+        match absence {
+            Some(absence) => blocks.push(Block::text(absence)),
+            None => blocks.extend(Block::leading_to("To see the output of one", session.command(id))),
+        }
     }
     blocks
 }
 
-fn cause(failure: &Failure, group: &Group, config: &Config) -> Block {
-    let meaning = endings::of(&failure.first, config);
+fn cause(failure: &Failure, group: &Group, session: &Session) -> Block {
+    let is_page = session.options.format == Format::Html;
+    let meaning = endings::of(&failure.first, session.cx.config);
     let what = meaning.of_count(failure.count);
     let status = if failure.status == failure.first.ending.status {
         Some(endings::status(failure.first.ending))
@@ -163,6 +173,7 @@ fn cause(failure: &Failure, group: &Group, config: &Config) -> Block {
     let status = status.map_or(String::new(), |status| format!(", with STATUS {status}"));
     let which = match group.array {
         Some(_) if failure.count == 1 => format!("Task {}{status}", failure.tasks),
+        Some(_) if is_page => format!("Tasks {}{status}", failure.tasks),
         Some(_) => format!("Tasks {}{status}", task_list(&failure.tasks)),
         None => format!(
             "Latest: {}{status}",
@@ -175,22 +186,31 @@ fn cause(failure: &Failure, group: &Group, config: &Config) -> Block {
     } else {
         None
     });
+    if is_page && failure.first.cause().is_none() && Limit::reached_by(&failure.first).is_none() {
+        details.extend(output::whereabouts(
+            &failure.first,
+            if failure.count == 1 { "Its output" } else { "The output of the first" },
+        ));
+    }
     let advice = failure.advice.as_deref().filter(|advice| !meaning.is_from_site && !advice.is_for_a_hang);
-    let request = advice
-        .map(advice::options_with_conditions)
-        .filter(|options| !options.is_empty())
-        .map(|options| format!("Give {} at least {options}", if failure.count == 1 { "it" } else { "these" }));
-    let remedies: Vec<_> = request.into_iter().chain(advice.and_then(advice::ceiling)).collect();
-    let remedies = match &failure.host {
-        _ if !remedies.is_empty() => remedies,
-        Some(host) if !meaning.is_from_site && failure.is_put_down_to(group.suspect.as_deref()) => {
-            vec![format!("Only node {} had this, so look to the node first.", shorten(host, 32))]
+    let lead = format!("Give {} at least", if failure.count == 1 { "it" } else { "these" });
+    match (advice, &failure.host) {
+        (Some(advice), _) if is_page && !advice.settings().is_empty() => {
+            details.push(Block::text(lead + ":"));
+            details.extend(advice::section("", advice).blocks);
         }
-        _ => vec![sentence(&meaning.action)],
-    };
-    details.extend(remedies.into_iter().map(Block::text));
+        (Some(advice), _) if !advice.settings().is_empty() || advice.ceiling.is_some() => {
+            let request =
+                (!advice.settings().is_empty()).then(|| format!("{lead} {}", advice::options_with_conditions(advice)));
+            details.extend(request.into_iter().chain(advice::ceiling(advice)).map(Block::text));
+        }
+        (_, Some(host)) if !meaning.is_from_site && failure.is_put_down_to(group.suspect.as_deref()) => {
+            details.push(Block::text(format!("Only node {} had this, so look to the node first.", shorten(host, 32))));
+        }
+        _ => details.push(Block::text(sentence(&meaning.action))),
+    }
     Block::Item(
-        format!("{} {what}", counted(failure.count, noun(group))),
+        format!("{} {what}", figure(counted(failure.count, noun(group)), session)),
         if failure.first.outcome().is_failure() { Tone::Bad } else { Tone::Doubtful },
         details,
     )
@@ -223,10 +243,12 @@ fn suspect(group: &Group) -> Section {
     } else {
         None
     };
-    let action = avoidance.map_or("Tell support.".into(), |directive| {
-        format!("Tell support, and meanwhile avoid it with: {directive}")
-    });
-    Section::plain(vec![Block::Text(finding, Tone::Doubtful), Block::text(action)])
+    let mut blocks = vec![Block::Text(finding, Tone::Doubtful)];
+    match avoidance {
+        Some(directive) => blocks.extend(Block::leading_to("Tell support, and meanwhile avoid it with", directive)),
+        None => blocks.push(Block::text("Tell support.")),
+    }
+    Section::plain(blocks)
 }
 
 fn figures(group: &Group, has_histograms: bool) -> Vec<Block> {
@@ -251,10 +273,23 @@ fn figures(group: &Group, has_histograms: bool) -> Vec<Block> {
         };
         Some((label, text))
     };
-    let mut facts: Vec<_> = [hours("CPU", "core-hours", group.cores), hours("Memory", "GiB-hours", group.memory)]
-        .into_iter()
-        .flatten()
-        .collect();
+    let mut facts: Vec<_> =
+        [hours("CPU", "core-hours", group.hours.cores), hours("Memory", "GiB-hours", group.hours.memory)]
+            .into_iter()
+            .flatten()
+            .collect();
+    facts.splice(
+        ..0,
+        group
+            .hours
+            .span
+            .map(|(first, last)| ("Ran", format!("{} to {}", date(first), date(last)))),
+    );
+    facts.extend(
+        hours::shares(&group.hours)
+            .filter(|_| group.hours.failed > 0.0)
+            .map(|shares| ("Hours", shares)),
+    );
     if durations.count() > 1 {
         let slow = |(wall, id): &(Seconds, JobId)| format!("{} ({})", in_group(id), duration(*wall));
         let slowest: Vec<_> = group.slowest.iter().map(slow).collect();

@@ -4,14 +4,15 @@ use std::io;
 use std::io::Write;
 
 use crate::analysis::group::Group;
-use crate::analysis::summary::{Key, Summariser, gives_requests};
+use crate::analysis::key::{Key, gives_requests};
+use crate::analysis::summary::Summariser;
 use crate::console::{Console, Topic};
 use crate::error::{Error, Result};
-use crate::query::{Depth, Fact, Phase, Query};
+use crate::query::{Depth, Phase, Query};
 use crate::requests;
 use crate::view::report_writer::Report;
 use crate::view::session::Session;
-use crate::view::{Format, Sort, report_writer};
+use crate::view::{Format, Options, Sort, report_writer};
 use overview::Overview;
 
 mod columns;
@@ -21,53 +22,58 @@ mod overview;
 mod page;
 
 pub use columns::is_column;
-pub use page::{bar_of_hours, headline_figures};
 
 pub fn show(session: &Session, out: &mut dyn Write) -> Result<()> {
     let options = session.options;
-    let key = options
-        .by
-        .or((options.is_of_everyone() && session.cx.query.ids.is_none()).then_some(Key::User));
-    let query = query(key, session);
-    let mut summariser = Summariser::new(key);
+    let is_of_users = options.by.is_empty() && options.is_of_everyone() && session.cx.query.ids.is_none();
+    let keys: &[Key] = if is_of_users { &[Key::User] } else { &options.by };
+    let query = query(keys, session);
+    let mut summariser = Summariser::new(keys);
     session.each_submission(&query, |jobs| summariser.push(jobs))?;
     session.investigate(summariser.jobs_to_look_into())?;
     let mut summary = requests::for_summary(summariser, &session.source, session.cx);
     summary.groups.iter().for_each(|group| note_uncounted(group, session.cx.console));
-    if options.by == Some(Key::User) && query.user.is_some() && options.user.is_none() {
+    if options.by.contains(&Key::User) && !query.users.is_empty() && options.users.is_empty() {
         session.cx.console.hint("these are your own jobs; --all-users adds everyone's");
     }
-    let default_order = options.by.map(|key| {
-        Sort::parse(match key {
-            Key::Month => "month",
-            Key::Host => "-failed",
-            _ => "-core-h",
-        })
-    });
-    if let Some(sort) = options.sort.as_ref().or(default_order.as_ref()) {
-        let column = columns::named(&sort.column);
-        sort.apply(&mut summary.groups, |group| column?.order(group));
+    if keys == [Key::Host] && query.goes_by_outcome() {
+        summary.groups.iter_mut().for_each(|group| group.suspect = None);
     }
-    write(&Overview { summary: &summary, key, query: &query, session }, out).map_err(Error::Output)
+    sort(&mut summary.groups, options);
+    write(&Overview { summary: &summary, keys, query: &query, session }, out).map_err(Error::Output)
 }
 
-fn query(key: Option<Key>, session: &Session) -> Query {
+fn sort(groups: &mut [Group], options: &Options) {
+    let mut by = |sort: &Sort| {
+        let column = columns::named(&sort.column, &options.by);
+        sort.apply(groups, |group| column?.order(group));
+    };
+    match (&options.sort, &options.by[..]) {
+        (Some(sort), _) => by(sort),
+        (None, []) => {}
+        (None, [Key::Host]) => {
+            by(&Sort::parse("-failed"));
+            groups.sort_by_key(|group| group.suspect.is_none());
+        }
+        (None, [only]) if *only != Key::Month => by(&Sort::parse("-core-h")),
+        (None, keys) => keys.iter().rev().for_each(|key| by(&Sort::parse(key.name()))),
+    }
+}
+
+fn query(keys: &[Key], session: &Session) -> Query {
     let options = session.options;
     let has_ids = session.cx.query.ids.is_some();
     let is_of_last_to_finish = options.last.is_some() && !has_ids;
     Query {
-        phase: if is_of_last_to_finish || key.is_some() { Phase::Finished } else { Phase::Any },
+        phase: if is_of_last_to_finish || !keys.is_empty() {
+            Phase::Finished
+        } else {
+            Phase::Any
+        },
         ended_after: session.default_period(),
-        splits_arrays: !gives_requests(key),
-        depth: if gives_requests(key) { Depth::Report } else { Depth::Row },
-        grouped_by: options.by.map(|key| match key {
-            Key::User => Fact::User,
-            Key::Account => Fact::Account,
-            Key::Queue => Fact::Queue,
-            Key::Host => Fact::Host,
-            Key::Month => Fact::Start,
-            Key::Name => Fact::Name,
-        }),
+        splits_arrays: !gives_requests(keys),
+        depth: if gives_requests(keys) { Depth::Report } else { Depth::Row },
+        grouped_by: options.by.iter().map(|key| key.required_fact()).collect(),
         ..session.query()
     }
 }
@@ -78,13 +84,13 @@ fn write(overview: &Overview, out: &mut dyn Write) -> io::Result<()> {
     match (session.options.format, &groups[..]) {
         (Format::Delimited(delimiter), _) => overview.export(delimiter, out),
         (Format::Json, _) => report_writer::write(groups.iter().map(|group| report(group, 0, session)), session, out),
-        (_, [group]) if overview.query.ids.is_some() && overview.key.is_none() => {
+        (_, [group]) if overview.query.ids.is_some() && overview.keys.is_empty() => {
             report_writer::write([report(group, 0, session)].into_iter(), session, out)
         }
         (Format::Html, _) => {
             report_writer::write([Report::Sections(page::sections(overview))].into_iter(), session, out)
         }
-        (Format::Text, [group]) if overview.key.is_none() => {
+        (Format::Text, [group]) if overview.keys.is_empty() => {
             overview.write_box(out)?;
             writeln!(out)?;
             report_writer::write([report(group, overview::LINES_FOR_ONE + 1, session)].into_iter(), session, out)

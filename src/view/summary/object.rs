@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::columns;
 use crate::analysis::failures::Failure;
 use crate::analysis::group::Group;
 use crate::analysis::spread::Spread;
@@ -10,16 +11,16 @@ use crate::output::value::rounded;
 use crate::view::wording::{advice, endings, output};
 
 pub fn of(group: &Group, config: &Config) -> Value {
-    json!({
+    let mut object = json!({
         "id": group.array.map(|id| id.to_string()),
         "name": group.name,
         "user": group.user,
         "jobs": group.jobs(),
         "outcomes": group.outcomes.iter().map(|(outcome, count)| (outcome.key(), *count)).collect::<Value>(),
-        "core_hours": group.cores.reserved.map(rounded),
-        "wasted_core_hours": group.wasted_core_hours().map(rounded),
-        "cpu_efficiency": group.cores.efficiency().map(rounded),
-        "mem_efficiency": group.memory.efficiency().map(rounded),
+        "core_hours": group.hours.cores.reserved.map(rounded),
+        "wasted_core_hours": group.hours.wasted().map(rounded),
+        "cpu_efficiency": group.hours.cores.efficiency().map(rounded),
+        "mem_efficiency": group.hours.memory.efficiency().map(rounded),
         "duration_s": spread(group.duration.as_ref(), |seconds| seconds.0),
         "mem_used_bytes": spread(group.peak_memory.as_ref(), |bytes| bytes.0),
         "failures": group.failures.iter().map(|each| failure(each, group, config)).collect::<Value>(),
@@ -27,13 +28,16 @@ pub fn of(group: &Group, config: &Config) -> Value {
         "advice": advice::object(group.advice.as_deref()),
         "kind": "group",
         "key": group.key,
-        "gpu_hours": group.gpu_hours.map(rounded),
-        "cpu_hours": group.cores.used.map(rounded),
+        "gpu_hours": group.hours.gpu_hours.map(rounded),
+        "cpu_hours": group.hours.cores.used.map(rounded),
         "failure_rate": group.failure_rate().map(rounded),
         "hidden_failures": group.hidden_failures.iter().map(|each| failure(each, group, config)).collect::<Value>(),
         "why_no_advice": group.advice.is_none().then(|| advice::why_none(group.why_no_advice).0),
         "work": group.work,
-    })
+        "keys": group.keys.iter().map(|(key, value)| (key.name(), json!(value))).collect::<Value>(),
+    });
+    columns::added(group).for_each(|(key, value)| object[key] = json!(value));
+    object
 }
 
 fn failure(failure: &Failure, group: &Group, config: &Config) -> Value {

@@ -8,7 +8,8 @@ use super::columns;
 use super::columns::GroupColumn;
 use crate::analysis::advice::NoAdvice;
 use crate::analysis::group::Group;
-use crate::analysis::summary::{Key, Summary, gives_requests};
+use crate::analysis::key::{Key, gives_requests};
+use crate::analysis::summary::Summary;
 use crate::analysis::suspect::Suspect;
 use crate::output::delimited::Writer;
 use crate::output::figures::{UNKNOWN, or_unknown, percent};
@@ -19,17 +20,17 @@ use crate::output::{names, page};
 use crate::query::Query;
 use crate::text::{counted, some_of, visible};
 use crate::units::ratio;
+use crate::view::Format;
 use crate::view::session::Session;
-use crate::view::wording::{advice, period};
-use crate::view::{Format, KEY_NAMES};
+use crate::view::wording::{advice, hours, scope};
 
 const NAME_WIDTH: usize = 22;
 /// The lines that it takes for one group.
-pub const LINES_FOR_ONE: usize = 10;
+pub const LINES_FOR_ONE: usize = 12;
 
 pub struct Overview<'a> {
     pub summary: &'a Summary,
-    pub key: Option<Key>,
+    pub keys: &'a [Key],
     pub query: &'a Query,
     pub session: &'a Session<'a>,
 }
@@ -41,29 +42,47 @@ impl Overview<'_> {
         let mut grid = Grid::new(columns.iter().map(|column| Heading {
             title: column.title,
             width: 0,
-            priority: column.priority,
+            // Whoever sizes a job has more use for its peak than for a sum over time.
+            priority: if self.keys.is_empty() && column.key == "unused_mem_gib_hours" {
+                0
+            } else {
+                column.priority
+            },
             is_left: column.is_name(),
         }));
         for row in self.rows(&columns) {
             row.iter().for_each(|(cell, tone)| grid.push(&visible(cell), *tone));
         }
-        if !render.is_wide || render.fit.is_some() {
-            grid.fit(render.width.unwrap_or(page::WIDTH));
+        // A usage report that is saved or mailed keeps all its columns.
+        let width = render.width.or(gives_requests(self.keys).then_some(page::WIDTH));
+        if let Some(width) = width.filter(|_| !render.is_wide || render.fit.is_some()) {
+            grid.fit(width);
         }
         writeln!(out)?;
-        render.page().with_blocks(&[Block::Headline(self.title(), Tone::Strong)]).write(out)?;
+        let opening = [Block::Headline(self.title(), Tone::Strong)].into_iter().chain(self.outline());
+        render.page().with_blocks(&Vec::from_iter(opening)).write(out)?;
         grid.write(render.palette, out)?;
-        render.page().with_blocks(&[self.legend(&grid.titles())]).write(out)
+        let totals = hours::partial_totals(&self.summary.total).into_iter();
+        let totals = totals.map(|total| Block::text(format!("{}: {}, {}.", total.label, total.figure, total.note)));
+        render
+            .page()
+            .with_blocks(&Vec::from_iter([self.legend(&grid.titles())].into_iter().chain(totals)))
+            .write(out)
+    }
+
+    /// When the jobs ran, and what became of their hours.
+    fn outline(&self) -> Option<Block> {
+        let total = &self.summary.total.hours;
+        let shares = hours::shares(total).map_or(String::new(), |shares| format!(" Their core-hours: {shares}."));
+        Some(Block::text(format!("They ran {}.{shares}", scope::span(total.span?))))
     }
 
     pub fn export(&self, delimiter: u8, out: &mut dyn Write) -> io::Result<()> {
         let is_raw = self.session.options.raw;
-        let columns = columns::for_export(self.key, self.query.user.is_none(), is_raw);
-        let mut writer = Writer::new(
-            columns.iter().map(|column| if is_raw { column.key } else { column.title }).collect(),
-            delimiter,
-            out,
-        );
+        let (headings, columns): (_, Vec<_>) = columns::for_export(self.keys, self.query.only_user().is_none(), is_raw)
+            .into_iter()
+            .unzip();
+        let mut writer = Writer::new(headings, delimiter, out);
         for group in &self.summary.groups {
             for column in &columns {
                 let mut raw = String::new();
@@ -81,10 +100,13 @@ impl Overview<'_> {
 
     /// What follows from the table.
     pub fn conclusions(&self) -> Vec<Section> {
-        match self.key {
+        match self.keys {
             _ if self.summary.groups.is_empty() => Vec::new(),
-            Some(Key::Host) => vec![Section::plain(self.faulty_nodes())],
-            key if gives_requests(key) => vec![Section::new("Next time, request", self.requests())],
+            [Key::Host] if self.query.goes_by_outcome() => {
+                vec![Section::plain(vec![Block::text("The jobs were chosen by how they ended, so no node is judged.")])]
+            }
+            [Key::Host] => vec![Section::plain(self.faulty_nodes())],
+            keys if gives_requests(keys) => vec![Section::new("Next time, request", self.requests())],
             _ => Vec::new(),
         }
     }
@@ -118,10 +140,10 @@ impl Overview<'_> {
         let groups = &self.summary.groups;
         let names =
             self.shortened(groups.iter().map(|group| group.name.as_deref().unwrap_or(UNKNOWN).to_owned()).collect());
-        let mut rows = Vec::new();
+        let (mut rows, mut items) = (Vec::new(), Vec::new());
         let mut without: BTreeMap<NoAdvice, Vec<String>> = BTreeMap::new();
         for (group, name) in groups.iter().zip(names) {
-            let whose = if self.query.user.is_none() {
+            let whose = if self.query.only_user().is_none() {
                 group.user.as_ref().map(|user| format!("{user}: "))
             } else {
                 None
@@ -142,12 +164,14 @@ impl Overview<'_> {
             );
             if rows.len() == before {
                 without.entry(group.why_no_advice).or_default().push(label);
+            } else if self.session.options.format == Format::Html {
+                items.push(Block::Item(label, Tone::Plain, advice::to_copy(group)));
             }
         }
         let mut blocks = Vec::new();
         if !rows.is_empty() {
-            blocks
-                .push(Block::Table(Table { headings: vec![("NAME", true), ("RUNS", false), ("REQUEST", true)], rows }));
+            let table = Table { headings: vec![("NAME", true), ("RUNS", false), ("REQUEST", true)], rows };
+            blocks.extend([Block::OnlyInText(vec![Block::Table(table)]), Block::OnlyOnPage(items)]);
             blocks.push(Block::text("Each replaces the script's own request of that kind."));
         }
         for (reason, labels) in without {
@@ -157,7 +181,7 @@ impl Overview<'_> {
     }
 
     pub fn columns(&self) -> Vec<&'static GroupColumn> {
-        columns::for_table(self.key, self.query.user.is_none(), &self.summary.total)
+        columns::for_table(self.keys, self.query.only_user().is_none(), &self.summary.total)
     }
 
     /// A row for each group, and then the total.
@@ -193,7 +217,7 @@ impl Overview<'_> {
     fn tone(&self, column: &GroupColumn, group: &Group) -> Tone {
         let is_bad = match column.key {
             "failed" => !group.failures.is_empty() && self.session.options.format == Format::Text,
-            "key" | "failure_rate" => self.key == Some(Key::Host) && group.suspect.is_some(),
+            "host" | "failure_rate" => self.keys == [Key::Host] && group.suspect.is_some(),
             _ => false,
         };
         if is_bad { Tone::Bad } else { Tone::Plain }
@@ -201,27 +225,34 @@ impl Overview<'_> {
 
     /// With the period, and the rule by which a job is in it.
     pub fn title(&self) -> String {
-        let which = period::of(self.query);
-        let whose = self.query.user.as_ref().map_or("all users".into(), |user| format!("user {user}"));
-        let by = match self.session.options.by {
-            Some(Key::Month) => ", by the month of their start".into(),
-            Some(key) => format!(", by {}", KEY_NAMES[key as usize]),
-            None if self.session.options.sort.is_none() => ", most wasteful first".into(),
-            None => String::new(),
+        let names: Vec<_> = self.session.options.by.iter().map(|key| key.name()).collect();
+        let by = match names[..] {
+            [] if self.session.options.sort.is_none() => ", most wasteful first".into(),
+            [] => String::new(),
+            _ => format!(", by {}", names.join(" and ").replace("month", "the month of their start")),
         };
-        format!("Summary of {which}, for {whose}{by}")
+        format!("Summary of {}, for {}{by}", scope::jobs(self.query), scope::users(self.query))
+    }
+
+    pub fn note_on_hosts(&self) -> Option<&'static str> {
+        let note =
+            "Each attempt counts on each of its nodes, with its hours shared among them; TOTAL counts a job once.";
+        self.keys.contains(&Key::Host).then_some(note)
     }
 
     /// For a table with these columns.
-    pub fn legend(&self, titles: &[&str]) -> Block {
-        let more = match self.key {
-            Some(Key::Host) => {
-                " Each attempt counts on each of its nodes, with its hours shared among them; TOTAL counts a job once."
-            }
-            _ if titles.contains(&"MEM U") => " Memory is the largest of any job.",
-            _ => "",
-        };
-        Block::text(format!("WASTED is core-hours left idle or spent on failures.{more}"))
+    fn legend(&self, titles: &[&str]) -> Block {
+        let of_unused = titles
+            .contains(&"UNUSED GiB-H")
+            .then_some("UNUSED is memory requested beyond a job's peak.");
+        let of_memory = titles.contains(&"MEM U").then_some("MEM R and MEM U are the largest of any job.");
+        let notes = [
+            Some("WASTED is core-hours left idle or spent on failures."),
+            of_unused,
+            of_memory,
+            self.note_on_hosts(),
+        ];
+        Block::text(notes.into_iter().flatten().collect::<Vec<_>>().join(" "))
     }
 
     fn shortened(&self, names: Vec<String>) -> Vec<String> {

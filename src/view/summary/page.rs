@@ -1,91 +1,111 @@
 //! The summary as a web page.
 
+use super::columns::GroupColumn;
 use super::overview::Overview;
-use crate::analysis::group::{Group, Hours};
-use crate::analysis::summary::{Key, Summary};
+use crate::analysis::group::Group;
+use crate::analysis::key::Key;
+use crate::analysis::summary::Summary;
 use crate::model::Outcome;
-use crate::output::figures::{UNKNOWN, amount, or_unknown, percent};
-use crate::output::report::{Bar, Block, Cell, Drawing, Listing, Section};
+use crate::output::drawing::{Bar, Bars, Drawing, Shade, Tile};
+use crate::output::figures::{UNKNOWN, percent, separated};
+use crate::output::listing::{Heading, Kind};
+use crate::output::report::{Block, Listing, Row, Section};
 use crate::output::style::Tone;
 use crate::text::counted;
+use crate::view::wording::{hours, scope};
 
 const MOST_BARS: usize = 25;
 
 pub fn sections(overview: &Overview) -> Vec<Section> {
-    let Summary { groups, total } = overview.summary;
+    let total = &overview.summary.total;
     let columns = overview.columns();
-    let label = |group: &Group| {
-        let names = columns.iter().filter(|column| column.is_name()).filter_map(|column| column.cell(group));
-        names.reduce(|all, name| format!("{all} {name}")).unwrap_or(UNKNOWN.into())
-    };
-    let bar = |group: &Group| match group.failure_rate() {
-        Some(rate) if overview.key == Some(Key::Host) => {
-            let (tone, verdict) = if group.suspect.is_some() {
-                (Tone::Bad, ", more than chance")
-            } else {
-                (Tone::Plain, "")
-            };
-            Bar {
-                label: label(group),
-                whole: rate,
-                part: rate,
-                tone,
-                figures: format!("{} of {}{verdict}", percent(rate), counted(group.jobs(), "job")),
-            }
-        }
-        _ => bar_of_hours(label(group), group.cores),
-    };
-    let mut bars = vec![Block::Drawing(Drawing::Bars(groups.iter().take(MOST_BARS).map(bar).collect()))];
-    bars.extend(
-        (groups.len() > MOST_BARS)
-            .then(|| Block::text(format!("These are the first {MOST_BARS} of the {} groups below.", groups.len()))),
-    );
-    let heading = if overview.key == Some(Key::Host) {
-        "Jobs that failed"
-    } else {
-        "Core-hours used (solid) and reserved"
-    };
+    let mut opening = vec![Block::Headline(overview.title(), Tone::Plain)];
+    opening.extend(total.hours.span.map(|span| Block::text(format!("They ran {}.", scope::span(span)))));
+    opening.extend(hours::drawing(&total.hours));
+    opening.push(Block::Drawing(Drawing::Tiles(tiles(total))));
 
-    let cells =
-        |row: Vec<(String, Tone)>| row.into_iter().map(|(text, tone)| Cell::new(text, tone)).collect::<Vec<_>>();
-    let mut rows: Vec<_> = overview.rows(&columns).map(cells).collect();
-    let listing = Listing {
-        headings: columns.iter().map(|column| column.title).collect(),
-        left: columns.iter().filter(|column| column.is_name()).count(),
-        total: rows.pop(),
-        rows,
-    };
-    let mut sections = vec![
-        Section::plain(vec![Block::Headline(overview.title(), Tone::Plain), headline_figures(total)]),
-        Section::new(heading, bars),
-        Section::new("Groups", vec![overview.legend(&listing.headings), Block::Drawing(Drawing::Listing(listing))]),
-    ];
-    let place = if overview.key == Some(Key::Host) { 1 } else { sections.len() };
+    let table = overview
+        .note_on_hosts()
+        .map(Block::text)
+        .into_iter()
+        .chain([Block::Listing(listing(overview, &columns))]);
+    let mut sections = vec![Section::plain(opening), bars(overview, &columns), Section::new("Groups", table.collect())];
+    let place = if overview.keys == [Key::Host] { 1 } else { sections.len() };
     sections.splice(place..place, overview.conclusions());
     sections
 }
 
-pub fn headline_figures(group: &Group) -> Block {
-    let failed = group.count(Outcome::is_failure);
-    let figures = [
-        ("Jobs", Some(group.jobs().to_string())),
-        ("Failed", group.failure_rate().map(|rate| format!("{failed} ({})", percent(rate)))),
-        ("Core-hours reserved", group.cores.reserved.map(amount)),
-        ("CPU used", group.cores.efficiency().map(percent)),
-        ("Memory used", group.memory.efficiency().map(percent)),
-        ("GPU-hours", group.gpu_hours.filter(|&hours| hours > 0.0).map(amount)),
-    ];
-    Block::Drawing(Drawing::Figures(figures.into_iter().filter_map(|(label, figure)| Some((label, figure?))).collect()))
+fn tiles(total: &Group) -> Vec<Tile> {
+    let failed = total
+        .failure_rate()
+        .map(|rate| Tile::new("Failed", total.count(Outcome::is_failure), percent(rate)));
+    [Tile::new("Jobs", total.jobs(), String::new())]
+        .into_iter()
+        .chain(failed)
+        .chain(hours::tiles(total))
+        .collect()
 }
 
-pub fn bar_of_hours(label: String, hours: Hours) -> Bar {
-    let figures = format!("{} of {}", or_unknown(hours.used, amount), or_unknown(hours.reserved, amount));
-    let whole = hours.reserved.unwrap_or(0.0);
-    Bar {
-        label,
-        whole,
-        part: hours.used.unwrap_or(0.0).min(whole),
-        tone: Tone::Plain,
-        figures,
+fn bars(overview: &Overview, columns: &[&GroupColumn]) -> Section {
+    let Summary { groups, .. } = overview.summary;
+    let judges_nodes = overview.keys == [Key::Host] && !overview.query.goes_by_outcome();
+    let bar = |group: &Group| {
+        let names = columns.iter().filter(|column| column.is_name()).filter_map(|column| column.cell(group));
+        let label = names.reduce(|all, name| format!("{all} {name}")).unwrap_or(UNKNOWN.into());
+        if judges_nodes {
+            failure_rate(label, group)
+        } else {
+            hours::bar(label, &group.hours)
+        }
+    };
+    let bars = Bars {
+        bars: groups.iter().take(MOST_BARS).map(bar).collect(),
+        full: judges_nodes.then_some(1.0),
+        others: None,
+    };
+    let mut blocks = vec![Block::Drawing(Drawing::Bars(bars))];
+    if groups.len() > MOST_BARS {
+        blocks.push(Block::text(format!(
+            "These are the first {MOST_BARS} of the {} groups below.",
+            separated(groups.len())
+        )));
+    }
+    Section::new(if judges_nodes { "Jobs that failed, from 0 to 100%" } else { "Core-hours" }, blocks)
+}
+
+fn failure_rate(label: String, node: &Group) -> Bar {
+    let rate = node.failure_rate().unwrap_or(0.0);
+    let (shade, verdict) = if node.suspect.is_some() {
+        (Shade::Bad, ", more than chance")
+    } else {
+        (Shade::Solid, "")
+    };
+    let figures = format!("{} of {}{verdict}", percent(rate), separated(counted(node.jobs(), "job")));
+    Bar { label, parts: vec![(shade, rate)], figures, link: None }
+}
+
+fn listing(overview: &Overview, columns: &[&GroupColumn]) -> Listing {
+    let heading = |column: &&GroupColumn| Heading {
+        title: column.title,
+        kind: match column.key {
+            "id" | "month" => Kind::Id,
+            _ if column.is_name() => Kind::Name,
+            _ => Kind::Figure,
+        },
+        is_minor: !column.is_name() && !matches!(column.key, "jobs" | "failed" | "core_hours" | "wasted_core_hours"),
+        meaning: column.meaning(),
+    };
+    let row = |cells: Vec<(String, Tone)>| Row {
+        cells: cells.into_iter().map(|(text, tone)| (text.into(), tone)).collect(),
+        weight: 1,
+        ..Row::default()
+    };
+    let mut rows: Vec<_> = overview.rows(columns).map(row).collect();
+    Listing {
+        noun: "group",
+        columns: columns.iter().map(heading).collect(),
+        total: rows.pop(),
+        rows,
+        ..Listing::default()
     }
 }

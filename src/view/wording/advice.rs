@@ -8,7 +8,7 @@ use crate::analysis::failures::Failure;
 use crate::analysis::group::Group;
 use crate::analysis::limits::Limit;
 use crate::model::{MemoryPer, Scope, Setting};
-use crate::output::figures::size;
+use crate::output::figures::{separated, size};
 use crate::output::report::{Block, Section};
 use crate::text::counted;
 use crate::units::Bytes;
@@ -64,6 +64,23 @@ pub fn for_the_killed(group: &Group) -> Vec<String> {
     let request =
         |(failure, advice): (&Failure, &Advice)| Some(format!("for the {} killed: {}", failure.count, remedy(advice)?));
     group.needing_more().filter_map(request).collect()
+}
+
+/// For a page: each of a group's requests as lines to copy.
+pub fn to_copy(group: &Group) -> Vec<Block> {
+    let usual = group
+        .advice
+        .as_deref()
+        .map(|advice| (format!("Based on {}:", separated(counted(advice.runs, "run"))), advice));
+    let larger = group
+        .needing_more()
+        .map(|(failure, advice)| (format!("For the {} killed:", separated(failure.count)), advice));
+    usual
+        .into_iter()
+        .chain(larger)
+        .flat_map(|(lead, advice)| [vec![Block::text(lead)], section("", advice).blocks])
+        .flatten()
+        .collect()
 }
 
 /// What must go with a group's request, or why it has none.

@@ -3,8 +3,9 @@
 pub mod advice;
 pub mod endings;
 pub mod findings;
+pub mod hours;
 pub mod output;
-pub mod period;
 pub mod rerun;
+pub mod scope;
 pub mod waiting;
 pub mod workflow;

@@ -56,10 +56,23 @@ pub fn sections(output: &JobOutput) -> Vec<Section> {
     };
     let written = output.files.iter().filter(|file| !file.lines.is_empty());
     let mut sections: Vec<_> = written.map(|file| Section::plain(vec![Block::OnlyInText(vec![end(file)])])).collect();
+    sections
+        .extend(files_to_read(output, "Its output").map(|block| Section::plain(vec![Block::OnlyOnPage(vec![block])])));
     if sections.is_empty() {
         sections.push(Section::plain(absence(output, "Its output").into_iter().map(Block::text).collect()));
     }
     sections
+}
+
+/// For a page, which does not quote the end of an output.
+pub fn whereabouts(attempt: &Attempt, subject: &str) -> Option<Block> {
+    files_to_read(attempt.detail().output.as_ref()?, subject)
+}
+
+fn files_to_read(output: &JobOutput, subject: &str) -> Option<Block> {
+    let written = output.files.iter().filter(|file| !file.lines.is_empty());
+    let paths = listed(written.map(|file| file.path.clone()), "and");
+    (!paths.is_empty()).then(|| Block::text(format!("{subject} is in {paths}.")))
 }
 
 /// Why there is nothing to show. `subject` names the output at the start of a sentence.

@@ -4,6 +4,7 @@ use crate::model::dialect::Stuck;
 use crate::model::{Attempt, Dependencies, Dependency, Obstacle, Reason, RequiredEnding, Resource, Waiting};
 use crate::output::figures::date;
 use crate::output::grid::shorten;
+use crate::output::report::Block;
 
 const NORMAL: &str = "This is normal; no action is needed.";
 const ASK_TO_RELEASE: &str = "Ask support why, and to release it.";
@@ -145,6 +146,15 @@ pub fn action(job: &Attempt) -> Option<String> {
         (reason, _) => words(reason).2,
     };
     Some(action.into())
+}
+
+/// `action` for a job behind one that failed, with its command set apart.
+pub fn revival(job: &Attempt) -> Option<[Block; 3]> {
+    Some([
+        Block::text("This resubmits that job, and makes this one wait for the new run:"),
+        Block::Code(vec![format!("jobstats {} --rerun", failed_leader(job)?)]),
+        Block::text("Or by hand:"),
+    ])
 }
 
 /// The number of the job whose failure keeps this one from starting.

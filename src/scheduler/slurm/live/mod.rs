@@ -160,6 +160,10 @@ impl Live for Cluster {
             .is_some_and(|value| matches!(value, "1" | "yes" | "Yes"))
     }
 
+    fn is_provisional(&self, attempt: &Attempt) -> bool {
+        attempt.name.as_deref() == Some("allocation") && attempt.launch().folder.is_none()
+    }
+
     fn makes_output_folders(&self, cx: Context) -> bool {
         site::makes_output_folders(cx)
     }

@@ -166,7 +166,7 @@ pub fn ended_between(from: Timestamp, to: Timestamp, query: &Query) -> Vec<Strin
 /// Without states, sacct selects the jobs that were eligible or running at any time in the span.
 /// `uts` times are safe from changes of the clocks.
 pub fn alive_between(from: Timestamp, to: Timestamp, query: &Query) -> Vec<String> {
-    let whose = query.user.clone().map_or(vec!["-a".into()], |user| vec!["-u".into(), user]);
+    let whose = query.user_list().map_or(vec!["-a".into()], |user| vec!["-u".into(), user]);
     [whose, vec!["-S".into(), format!("uts{}", from.unix()), "-E".into(), format!("uts{}", to.unix())]].concat()
 }
 

@@ -33,7 +33,7 @@ pub fn explain_silence(attempts: &[Attempt], cx: Context) -> Result<()> {
         check_clusters(cx)?;
     }
     let me = cx.environment.user();
-    let is_of_others = cx.query.ids.is_none() && cx.query.user != me && me.as_deref() != Some("root");
+    let is_of_others = cx.query.ids.is_none() && cx.query.user_list() != me && me.as_deref() != Some("root");
     let shows_none = || attempts.iter().all(|attempt| attempt.user.as_deref() == me.as_deref());
     if !is_of_others || !shows_none() {
         return Ok(());

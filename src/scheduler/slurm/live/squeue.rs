@@ -108,8 +108,8 @@ fn ask<'a>(spelling: Spelling, states: &[&str], cx: Context<'a>) -> Result<Answe
     let (fields, format): (Vec<_>, Vec<_>) = FIELDS.iter().chain(paths).filter_map(spell).unzip();
     let mut squeue = answer::on_clusters("squeue", cx);
     squeue.args(["-h", "-a", "--noconvert"]).args(states);
-    if let Some(user) = &cx.query.user {
-        squeue.args(["-u", user]);
+    if let Some(users) = cx.query.user_list() {
+        squeue.args(["-u", &users]);
     }
     if let Some(ids) = cx.query.ids.as_ref().filter(|ids| ids.iter().count() <= IDS_A_CALL) {
         squeue.args(with_ids(ids.numbers().iter().map(u64::to_string)));

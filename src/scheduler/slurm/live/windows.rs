@@ -164,7 +164,7 @@ fn first_length(query: &Query) -> Seconds {
     if query.needs().any(|(fact, _)| fact == Fact::Work) {
         return NEARLY_ALL;
     }
-    let usual = if query.user.is_none() { Seconds::HOUR.times(2) } else { Seconds::DAY };
+    let usual = if query.users.is_empty() { Seconds::HOUR.times(2) } else { Seconds::DAY };
     let is_selective = query
         .filters
         .iter()

@@ -140,8 +140,8 @@ impl<'a> SacctTable<'a> {
         let query = self.cx.query;
         let raw_id = || whole(self.cell(line, Field::JobIdRaw)?.split('.').next()?);
         let owner = query
-            .user
-            .as_ref()
+            .users
+            .first()
             .and_then(|_| self.cell(line, Field::User))
             .filter(|owner| !owner.is_empty());
         query.may_want(Some(id.number), raw_id, owner)

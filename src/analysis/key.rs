@@ -1,0 +1,56 @@
+//! What jobs can be summed up by.
+
+use compact_str::format_compact;
+
+use crate::model::{Attempt, work};
+use crate::query::Fact;
+use crate::text::Text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    User,
+    Account,
+    Queue,
+    Host,
+    Month,
+    Name,
+}
+
+impl Key {
+    pub const ALL: [Self; 6] = [Self::User, Self::Account, Self::Queue, Self::Host, Self::Month, Self::Name];
+    pub const NAMES: [&str; 6] = ["user", "account", "queue", "host", "month", "name"];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    pub fn of(self, attempt: &Attempt) -> Option<Text> {
+        match self {
+            Self::User => attempt.user.clone(),
+            Self::Account => attempt.account.clone(),
+            Self::Queue => attempt.queue.clone(),
+            Self::Host => attempt.short_host().map(Text::new),
+            Self::Name => work::pattern_of(attempt),
+            Self::Month => {
+                let start = attempt.started.or(attempt.submitted)?.local();
+                Some(format_compact!("{}-{:02}", start.year(), u8::from(start.month())))
+            }
+        }
+    }
+
+    pub fn required_fact(self) -> Fact {
+        match self {
+            Self::User => Fact::User,
+            Self::Account => Fact::Account,
+            Self::Queue => Fact::Queue,
+            Self::Host => Fact::Host,
+            Self::Month => Fact::Start,
+            Self::Name => Fact::Name,
+        }
+    }
+}
+
+/// Any other keys mix all kinds of work, or split one.
+pub fn gives_requests(keys: &[Key]) -> bool {
+    matches!(keys, [] | [Key::Name])
+}
