@@ -7,7 +7,7 @@
 Its screenshot is made so:
 
     jobstats --demo -a --html > jobs.html
-    chromium --headless --hide-scrollbars --window-size=1200,1320 --screenshot=docs/page.png jobs.html
+    chromium --headless --hide-scrollbars --window-size=1280,1480 --screenshot=docs/page.png jobs.html
 """
 
 import html
