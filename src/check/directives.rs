@@ -37,6 +37,19 @@ fn of_words(directive: &Directive, reading: &Reading) -> Option<Finding> {
     let Some(words) = &directive.words else {
         return habits.refuses_open_quotes.then(|| Finding::error(directive.line, Fault::OpenQuote));
     };
+    if words
+        .iter()
+        .any(|word| word.starts_with('\u{a0}') || word.ends_with('\u{a0}') || word.contains("\u{a0}-"))
+    {
+        return Some(
+            Finding::error(directive.line, Fault::NoBreakSpace).corrected(directive.text.replace('\u{a0}', " ")),
+        );
+    }
+    if !reading.is_set_apart(directive) && habits.refuses_stray_words && !directive.parsed.operands.is_empty() {
+        return Some(
+            Finding::error(directive.line, Fault::Accidental).corrected(directive.text.replacen('#', "# ", 1)),
+        );
+    }
     if let Some(word) = words.first().filter(|word| word.trim_start_matches('-').starts_with(['–', '—', '−'])) {
         let finding = Finding::error(directive.line, Fault::StrayWord(word.into()));
         return Some(finding.corrected(repaired(directive, false, reading)));
@@ -83,13 +96,24 @@ fn repaired(directive: &Directive, is_of_a_list: bool, reading: &Reading) -> Opt
         format!("{}{}{}", &found[1], if is_long { "--" } else { "-" }, &found[2])
     });
     let joined = SPACE_IN_A_VALUE.replace_all(&with_dashes, "$1");
-    let as_list = directive.parsed.options.split_last().filter(|_| is_of_a_list).map(|(last, others)| {
-        let names = last
-            .values
-            .iter()
-            .chain(&directive.parsed.operands)
-            .map(|name| name.trim_matches(['$', '{', '}', ',']));
-        grammar.directive(&[others, &[last.with_value(&names.collect::<Vec<_>>().join(","))]].concat())
+    let as_one_value = directive.parsed.options.split_last().and_then(|(last, others)| {
+        let strays = &directive.parsed.operands;
+        let value = match &strays[..] {
+            _ if is_of_a_list => {
+                let names = last.values.iter().chain(strays).map(|name| name.trim_matches(['$', '{', '}', ',']));
+                names.collect::<Vec<_>>().join(",")
+            }
+            [only] if grammar.takes(&last.name) == Some(Takes::JoinedValue) && last.values.is_empty() => {
+                only.to_string()
+            }
+            _ if last.resource.is_some() && strays.iter().all(|word| word.len() > 2 && word.contains('=')) => {
+                strays.iter().fold(last.value().to_owned(), |list, word| {
+                    if list.ends_with(':') { list + word } else { list + "," + word }
+                })
+            }
+            _ => return None,
+        };
+        Some(grammar.directive(&[others, &[last.with_value(&value)]].concat()))
     });
     let is_sound = |text: &String| {
         grammar
@@ -98,7 +122,7 @@ fn repaired(directive: &Directive, is_of_a_list: bool, reading: &Reading) -> Opt
             .all(|line| line.parsed.operands.is_empty() && line.parsed.ambiguity.is_none())
     };
     let texts = [with_dashes.to_string(), joined.to_string(), SPACE_BEFORE_UNIT.replace_all(&joined, "$1$2").into()];
-    as_list.into_iter().chain(texts).find(is_sound)
+    as_one_value.into_iter().chain(texts).find(is_sound)
 }
 
 fn of_setting(setting: &Setting, directive: &Directive, reading: &Reading) -> Option<Finding> {

@@ -28,6 +28,9 @@ pub enum Fault {
     AfterFirstCommand(usize),
     MisspeltMarker,
     OpenQuote,
+    NoBreakSpace,
+    /// A comment that happens to begin with the marker.
+    Accidental,
     StrayWord(Text),
     /// A long option with one dash.
     MissingDash(Text),
@@ -51,6 +54,7 @@ pub enum Fault {
         read_as: Amount,
     },
     MissingFolder(PathBuf),
+    MissingJobFolder(PathBuf),
     OutputIsFolder(PathBuf),
     UnwritableOutput(PathBuf),
     SharedOutput {
@@ -60,6 +64,7 @@ pub enum Fault {
     NoInterpreter {
         has_byte_order_mark: bool,
     },
+    MissingInterpreter(PathBuf),
     Refused(Refusal),
     Misfit(Box<Misfit>),
 }
@@ -89,14 +94,16 @@ impl Finding {
         use Fault::*;
         match &self.fault {
             AfterFirstCommand(_) | MisspeltMarker => "directive_ignored",
-            OpenQuote | StrayWord(_) | MissingDash(_) | UnknownOption { .. } => "bad_directive",
+            OpenQuote | NoBreakSpace | Accidental | StrayWord(_) | MissingDash(_) | UnknownOption { .. } => {
+                "bad_directive"
+            }
             MissingValue(_) | Malformed { .. } | Conflict(..) => "bad_directive",
             Variable { .. } => "variable_in_directive",
             MissingUnit { .. } => "missing_unit",
-            MissingFolder(_) | OutputIsFolder(_) | UnwritableOutput(_) => "output_folder_missing",
+            MissingFolder(_) | MissingJobFolder(_) | OutputIsFolder(_) | UnwritableOutput(_) => "output_folder_missing",
             SharedOutput { .. } => "output_shared",
             WindowsLineEnds => "windows_line_ends",
-            NoInterpreter { .. } => "no_interpreter",
+            NoInterpreter { .. } | MissingInterpreter(_) => "no_interpreter",
             Refused(_) => "refused",
             Misfit(misfit) if misfit.needed_more == 0 => "request_too_large",
             Misfit(_) => "request_too_small",

@@ -17,13 +17,24 @@ pub fn faults(reading: &Reading) -> Vec<Finding> {
         .zip(1..)
         .filter_map(|(text, line)| misspelt(text, line, grammar));
 
+    let continued = reading
+        .obeyed
+        .iter()
+        .filter(|directive| !grammar.has_loose_lines && directive.text.trim_end().ends_with('\\'));
+    let continued = continued.filter_map(|directive| {
+        let next = reading.script.line(directive.line + 1).trim();
+        next.starts_with('-').then(|| {
+            Finding::error(directive.line + 1, Fault::MisspeltMarker).corrected(format!("{} {next}", grammar.marker))
+        })
+    });
+
     // A script that writes another has that one's directives in it.
     let unless_quoted = |finding: Finding| match reading.script.is_quoted(finding.line) {
         Some(true) => None,
         Some(false) => Some(finding),
         None => Some(finding.certain_if(false)),
     };
-    late.chain(misspelt).filter_map(unless_quoted).collect()
+    late.chain(misspelt).chain(continued).filter_map(unless_quoted).collect()
 }
 
 fn misspelt(text: &str, line: usize, grammar: &Grammar) -> Option<Finding> {

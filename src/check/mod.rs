@@ -52,6 +52,7 @@ pub fn check(script: &JobScript, dialects: &[&'static dyn Dialect], site: &Site,
         checked.findings.extend(runs::misfits(&reading, source, cx));
     }
     if let Some(scheduler) = scheduler {
+        checked.findings.extend(reading.absent_interpreter());
         checked.accepted = verdict::ask(&reading, scheduler, &mut checked.findings, cx);
     }
     checked.findings.sort_by_key(|finding| finding.line);

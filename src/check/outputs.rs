@@ -15,6 +15,9 @@ use crate::sys;
 const NUMBER: u64 = 3_999_999_900;
 
 pub fn faults(reading: &Reading, scheduler: Option<&dyn Live>, cx: Context) -> Vec<Finding> {
+    if let Some(finding) = missing_job_folder(reading) {
+        return vec![finding];
+    }
     let mut findings: Vec<Finding> = Vec::new();
     for (stream, option) in reading.habits().output_options.into_iter().enumerate().rev() {
         let Some((directive, setting)) = reading.find(|setting| setting.name == option) else { continue };
@@ -38,6 +41,16 @@ pub fn faults(reading: &Reading, scheduler: Option<&dyn Live>, cx: Context) -> V
         );
     }
     findings
+}
+
+fn missing_job_folder(reading: &Reading) -> Option<Finding> {
+    let option = reading.dialect.resubmitter().vocabulary().folder?;
+    let (directive, setting) = reading.find(|setting| setting.name == option)?;
+    let folder = Path::new(setting.value());
+    let is_filled_in = setting.value().contains(['$', '`', '%'])
+        || (folder.starts_with("~") && reading.dialect.script_rules().expands("HOME"));
+    let is_there = folder.is_dir() || reading.script.path.with_file_name(folder).is_dir();
+    (!is_filled_in && !is_there).then(|| Finding::warning(directive.line, Fault::MissingJobFolder(folder.into())))
 }
 
 struct Output<'a> {

@@ -97,11 +97,14 @@ impl<'a> Reading<'a> {
     /// that this one writes.
     pub fn has_options(&self) -> bool {
         self.obeyed.iter().any(|directive| {
-            let is_set_apart = directive.text.trim_start()[self.grammar().marker.len()..].starts_with([' ', '\t', '-']);
-            is_set_apart
+            self.is_set_apart(directive)
                 && directive.text.contains(['-', '–', '—'])
                 && self.script.is_quoted(directive.line) != Some(true)
         })
+    }
+
+    pub fn is_set_apart(&self, directive: &Directive) -> bool {
+        directive.text.trim_start()[self.grammar().marker.len()..].starts_with([' ', '\t', '\u{a0}', '-'])
     }
 
     /// The last setting that passes the test, with its directive.
@@ -120,6 +123,12 @@ impl<'a> Reading<'a> {
         };
         self.grammar()
             .directive(&directive.parsed.options.iter().map(changed).collect::<Vec<_>>())
+    }
+
+    /// This machine is a guide to its nodes only if it has the scheduler.
+    pub fn absent_interpreter(&self) -> Option<Finding> {
+        let path = self.script.line(1).strip_prefix("#!")?.split_whitespace().next().map(Path::new)?;
+        (path.is_absolute() && !path.exists()).then(|| Finding::warning(1, Fault::MissingInterpreter(path.into())))
     }
 
     pub fn missing_interpreter(&self) -> Option<Finding> {

@@ -24,7 +24,10 @@ pub fn ask(
         Verdict::Accepted { start } => {
             // The site has added these options, or its version is newer than the tables.
             findings.retain(|finding| {
-                !matches!(finding.fault, Fault::UnknownOption { .. } | Fault::Malformed { .. } | Fault::Conflict(..))
+                !matches!(
+                    finding.fault,
+                    Fault::UnknownOption { .. } | Fault::Malformed { .. } | Fault::Conflict(..) | Fault::OpenQuote
+                )
             });
             Some(start)
         }
@@ -52,7 +55,7 @@ fn add(refusal: Refusal, reading: &Reading, findings: &mut Vec<Finding>) {
         .find_map(about)
         .map(|(directive, _)| directive);
     let with_stray_word = reading.obeyed.iter().find(|directive| !directive.parsed.operands.is_empty());
-    let directive = subject.or(with_stray_word).or(reading.obeyed.first());
+    let directive = subject.or(with_stray_word);
     let is_certain = refusal.doubt.is_none();
     findings.push(
         Finding::error(directive.map_or(1, |directive| directive.line), Fault::Refused(refusal)).certain_if(is_certain),

@@ -6,7 +6,7 @@ use std::path::Path;
 use regex::Regex;
 
 use crate::check::JobScript;
-use crate::model::Dialect;
+use crate::model::{Dialect, TaskRange};
 use crate::scheduler::Schedulers;
 use crate::selector::{Ids, Selector};
 use crate::text::shell_word;
@@ -33,11 +33,7 @@ pub fn take(options: &mut Options, operands: &[OsString]) -> Result<(), String> 
             if options.cluster.replace(cluster.into()).is_some_and(|other| other != cluster) {
                 return Err("the jobs must all be of one cluster".into());
             }
-        } else if options.waits
-            && word.contains(':')
-            && let Some(array) = word.split('.').next().and_then(Selector::parse)
-        {
-            // A submit command prints an array's id with all its tasks, as in `19.1-9:2`.
+        } else if let Some(array) = submitted_array(&word).filter(|_| options.waits) {
             ids.push(array);
         } else if let Some(id) = id_of_output(Path::new(operand))
             && (Path::new(operand).exists() || id_list(&word).is_none())
@@ -76,6 +72,12 @@ fn is_a_job_script(path: &Path) -> bool {
         .extension()
         .is_some_and(|extension| ["out", "err", "log"].iter().any(|usual| extension == *usual));
     !is_named_as_output && id_of_output(path).is_none() && JobScript::read(path).is_ok_and(begins_as_one)
+}
+
+/// A submit command prints an array's id with all its tasks, as in `19.1-9:2`.
+fn submitted_array(word: &str) -> Option<Selector> {
+    let (number, tasks) = word.split_once('.')?;
+    Some(Selector { tasks: Some(TaskRange::parse(tasks)?), ..Selector::parse(number)? })
 }
 
 /// `76,77`.

@@ -88,6 +88,7 @@ fn is_command(text: &str, line: usize) -> bool {
 
 /// What follows the marker, up to any `#` that is neither quoted nor escaped.
 pub fn directive_words(line: &str) -> Option<Vec<String>> {
+    let line = line.trim_ascii_end().trim_end_matches('\\');
     let ends = line.match_indices('#').map(|(at, _)| at).chain([line.len()]);
     ends.into_iter().find_map(|end| shlex::split(&line[..end]))
 }

@@ -4,7 +4,7 @@ use super::command_line::{CommandLine, Setting};
 use super::request::Amount;
 use crate::clock::Timestamp;
 use crate::units::{Bytes, Seconds};
-use crate::values::whole;
+use crate::values::{span, whole};
 
 /// `options` are all the directives that the scheduler reads.
 pub trait ScriptRules: Sync {
@@ -93,6 +93,15 @@ impl Flaw {
         })
     }
 
+    /// `48:00` is minutes and seconds, but whole days in hours were surely meant as hours.
+    pub fn of_minutes_for_hours(value: &str) -> Option<Self> {
+        let count = whole::<u64>(value.strip_suffix(":00")?).filter(|count| [24, 48, 72, 96].contains(count))?;
+        Some(Self::MissingUnit {
+            read_as: Amount::Time(Seconds::MINUTE.times(count)),
+            meant: Seconds::HOUR.times(count).as_request(),
+        })
+    }
+
     /// For a size in which a bare number counts `unit`. `suffixes` are those for gigabytes and megabytes.
     pub fn of_bare_size(value: &str, unit: Bytes, suffixes: [&str; 2]) -> Option<Self> {
         let count = whole(value)?;
@@ -111,9 +120,8 @@ impl Flaw {
             ("minutes", Seconds::MINUTE),
         ];
         let unit = units.into_iter().find(|(name, _)| name.starts_with(&unit.to_lowercase()));
-        Self::Malformed {
-            expected,
-            meant: unit.zip(whole(count)).map(|((_, unit), count)| unit.times(count).as_request()),
-        }
+        let with_days = span(value).filter(|_| value.contains('-')).map(Seconds::from);
+        let meant = unit.zip(whole(count)).map(|((_, unit), count)| unit.times(count)).or(with_days);
+        Self::Malformed { expected, meant: meant.map(Seconds::as_request) }
     }
 }

@@ -9,7 +9,7 @@ use super::sweep::{self, Mismatch};
 use crate::diagnosis::{Access, Investigation, MOST_OUTPUTS, is_unread};
 use crate::error::{Error, Result};
 use crate::model::submitter::Submitter;
-use crate::model::{Attempt, Outcome, TaskSet};
+use crate::model::{Attempt, Outcome, TaskRange, TaskSet};
 use crate::query::Query;
 use crate::selector::Ids;
 use crate::text::counted;
@@ -131,15 +131,25 @@ fn missing_from_sweep(arrays: &[Submission], investigation: Investigation) -> Re
     }
     let ids = investigation.cx.query.ids.as_ref();
     let of_array = |array: &Submission| {
-        let missing = within_ids(&missing_tasks(array).without(&accounted), array.number, ids);
+        let missing = asked_for(array, ids).without(&accounted);
         (!missing.is_empty()).then_some((array.number, missing))
     };
     Ok(arrays.iter().filter_map(of_array).collect())
 }
 
-fn within_ids(tasks: &TaskSet, array: u64, ids: Option<&Ids>) -> TaskSet {
-    let naming = ids.into_iter().flat_map(Ids::iter).filter(|id| id.number == array);
-    let parts = naming.map(|id| id.tasks.map_or(tasks.clone(), |range| tasks.within(range.first, range.last)));
+/// The tasks that may lack a record. With no command line to go by, an id's range can show that the array went on.
+fn asked_for(array: &Submission, ids: Option<&Ids>) -> TaskSet {
+    let missing = missing_tasks(array);
+    let last_recorded = array.tasks.ranges().iter().map(|range| range.last).max();
+    let after = last_recorded
+        .filter(|_| array.sample.launch().command.is_none())
+        .and_then(|last| last.checked_add(1));
+    let of_range = |range: TaskRange| {
+        let beyond = after.map(|after| TaskSet::from_iter([range]).within(after, u32::MAX));
+        [missing.within(range.first, range.last), beyond.unwrap_or_default()]
+    };
+    let naming = ids.into_iter().flat_map(Ids::iter).filter(|id| id.number == array.number);
+    let parts = naming.flat_map(|id| id.tasks.map_or([missing.clone(), TaskSet::default()], of_range));
     parts.flat_map(|part| part.ranges().to_vec()).collect()
 }
 

@@ -16,7 +16,7 @@ use crate::input::Context;
 use crate::output::figures::{date, duration};
 use crate::output::grid::shorten;
 use crate::scheduler::Schedulers;
-use crate::text::{counted, visible};
+use crate::text::visible;
 use crate::wait::{Pace, Progress, State, TimeLeft, Watch};
 
 /// How long a scheduler may give only errors: before its first answer, and after it.
@@ -60,7 +60,7 @@ pub fn until_ended(
             Ok(State::Accounting) => "not in the queue; waiting for the scheduler's record".into(),
             Ok(State::Blocked(job)) => {
                 console.warn(format_args!(
-                    "{} The wait is over, and the job is left as it is.",
+                    "{} That ends the wait, and every job is left as it is.",
                     verdict::sentence(&job, config)
                 ));
                 console.mark_bad_news();
@@ -68,10 +68,7 @@ pub fn until_ended(
             }
             Ok(State::Ended { all_succeeded, unrecorded }) => {
                 if unrecorded > 0 {
-                    console.warn(format_args!(
-                        "{} left the queue with no record, as a deleted one can",
-                        counted(unrecorded, "job")
-                    ));
+                    console.warn(format_args!("there is no record of {unrecorded} of the jobs or tasks; one that is deleted while it waits can leave none"));
                 }
                 if !all_succeeded {
                     console.mark_bad_news();

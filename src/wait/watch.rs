@@ -9,7 +9,7 @@ use crate::diagnosis::{Effort, Investigation};
 use crate::error::Result;
 use crate::history::{self, Source};
 use crate::input::Context;
-use crate::model::{Attempt, Job, JobId, Outcome};
+use crate::model::{Attempt, Job, JobId, Outcome, TaskRange};
 use crate::query::{Depth, Phase, Query};
 use crate::selector::Ids;
 use crate::units::Seconds;
@@ -35,7 +35,7 @@ pub struct Watch<'a> {
     /// When each number was last in the queue.
     seen: BTreeMap<u64, Timestamp>,
     owners: BTreeSet<String>,
-    has_seen_running: bool,
+    seen_running: BTreeSet<JobId>,
     was_all_waiting: bool,
     /// The most jobs and tasks that there are known to be.
     total: u64,
@@ -53,9 +53,9 @@ impl<'a> Watch<'a> {
             ids,
             seen: BTreeMap::new(),
             owners: BTreeSet::new(),
-            has_seen_running: false,
+            seen_running: BTreeSet::new(),
             was_all_waiting: false,
-            total: 0,
+            total: ids.iter().filter_map(|id| id.tasks).map(TaskRange::count).sum(),
             ended: BTreeMap::new(),
             records_read: None,
             queue_emptied: None,
@@ -77,7 +77,12 @@ impl<'a> Watch<'a> {
         self.seen.extend(queue.iter().filter_map(|job| Some((job.number()?, now))));
         self.owners.extend(queue.iter().filter_map(|job| job.user.as_deref()).map(String::from));
         self.was_all_waiting = queue.iter().all(|job| job.outcome() != Outcome::Running);
-        self.has_seen_running |= !self.was_all_waiting;
+        self.seen_running.extend(
+            queue
+                .iter()
+                .filter(|job| job.outcome() == Outcome::Running)
+                .flat_map(|job| job.id.clone()),
+        );
 
         let is_alone = self.ids.only().is_some() && !queue[0].is_array();
         if !is_alone && (self.records_read.is_none() || self.known(&queue) < self.total) {
@@ -179,7 +184,13 @@ impl<'a> Watch<'a> {
         };
         let are_final = jobs.iter().all(|job| is_final(&job.last, source));
         let is_whole = has_every_id && unrecorded == 0 && are_final && !jobs.iter().any(may_have_more);
-        let lag = if self.has_seen_running || !are_final { LONGEST_LAG } else { USUAL_LAG };
+        // A job that ran is sure to have a record, and one that did not may never get one.
+        let recorded: BTreeSet<_> = jobs.iter().flat_map(|job| job.last.id.clone()).collect();
+        let lag = if !self.seen_running.is_subset(&recorded) || !are_final {
+            LONGEST_LAG
+        } else {
+            USUAL_LAG
+        };
         if !is_whole && source.live().is_some() && now < self.queue_emptied.get_or_insert(now).plus(lag) {
             return Ok(State::Accounting);
         }

@@ -69,6 +69,17 @@ fn each_fault_has_its_line_its_effect_and_its_correction() {
 }
 
 #[test]
+fn slips_of_typing_and_pasting_are_mended() {
+    let slurm = "#!/bin/sh\n#SBATCH --exclusive user\n#SBATCH --mem=1G\u{a0}\n#SBATCH -D gone\n#SBATCH -t 48:00 \\\n  --nodes=2\n";
+    assert_screen("check_slips_slurm", &checked(slurm, ""));
+    assert_screen(
+        "check_slips_gridengine",
+        &checked("#$ -l h_vmem=1G h_rt=1:0:0\n#$ -l s_rt=1-00:00:00\n#$HOME/old a\n", ""),
+    );
+    assert_screen("check_slips_pbs", &checked("#PBS -l select=1: ncpus=4\n#PBS -j y\n#PBS -cwd\n", ""));
+}
+
+#[test]
 fn a_corrected_line_is_sound() {
     for (script, first_line) in [(SLURM, "#!/bin/bash\n"), (GRID_ENGINE, ""), (OPENPBS, "")] {
         let rows = checked(script, "--json").rows();
@@ -86,6 +97,7 @@ fn sound_scripts_raise_no_alarm() {
         "#!/bin/sh\n#SBATCH --mem 4gb -t 1-0 --mem-bind=local --exclusive --nice=5 --licens=a\n#SBATCH -n4 -Hv # so\n",
         "#!/bin/sh\n#SBATCH --mem=1G\n#SBATCH hetjob\n#SBATCH --mem-per-cpu=100 -o /dev/null -a 1-9\n",
         "#!/bin/sh\n#SBATCH -a 1-9 -o %j.out -e all.err --open-mode=append --mem=0\n# sbatch -a 1-3 job.sh\n",
+        "#!/bin/sh\n#SBATCH -t 30:00 \\\n#SBATCH --mem=2G -D .\n",
         "#!/usr/bin/env python3\n#SBATCH -t 5\nscript = \"\"\"\n#SBATCH -t 9\n\"\"\"\n",
         "#!/bin/sh\n#SBATCH -t 5\n#PBS -l walltime=00:05:00\n#$HOME/bin/run -a b\n",
         "#$ -t 1-9 -o all.log -e $JOB_NAME.$TASK_ID -l h_rt=60,h_vmem=1.5G,highmem -pe smp 2-8\n",

@@ -43,7 +43,7 @@ fn each_cause_is_told_once_and_a_poll_asks_only_for_what_is_new() {
     let more = first.clone() + &ended("7_2", "FAILED", "3:0") + &ended("7_3", "NODE_FAIL", "0:0");
     let all = more.clone() + &ended("7_4", "COMPLETED", "0:0");
     let site = site(&[(&[2, 3, 4].map(running).concat(), &first), (&running(4), &more), ("", &all)]);
-    assert_screen("wait_for_an_array", &on(&site, "--wait 7.1-4:1 --columns id,status").done());
+    assert_screen("wait_for_an_array", &on(&site, "--wait 7 --columns id,status").done());
     let calls = site.calls();
     let of_second_poll = calls.iter().filter(|call| call.starts_with("sacct -n")).nth(1).unwrap();
     assert!(of_second_poll.contains("-u abc123 -S uts") && !of_second_poll.contains("-j"), "{of_second_poll}");
@@ -53,6 +53,16 @@ fn each_cause_is_told_once_and_a_poll_asks_only_for_what_is_new() {
 fn a_blocked_job_ends_the_wait() {
     let site = site(&[("7|7|abc123|PENDING|JobHeldUser|0:00|10:00|fit\n", "")]);
     assert_screen("wait_for_a_blocked_job", &on(&site, "--wait 7").done());
+}
+
+#[test]
+fn a_task_that_its_id_names_and_that_has_no_record_has_not_succeeded() {
+    let history = [1, 3].map(|task| Record { task, ..RECORD }.line()).concat();
+    assert_eq!(on_text(&history, "--wait 1.1-3:2").done().status, 0);
+    let done = on_text(&history, "--wait 1.1-7:2").done();
+    assert_eq!(done.status, 3);
+    assert_says(&done.err, &["there is no record of 2 of the jobs or tasks"]);
+    assert_eq!(on_text(&history, "--wait 1.1-7:2 --failed-tasks").done().out, "unknown\n");
 }
 
 #[test]

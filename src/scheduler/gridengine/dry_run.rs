@@ -18,7 +18,7 @@ const NO_QUEUE: &str = "no suitable queues";
 const MOST_REASONS: usize = 2;
 
 /// Words of a refusal, each with the option that it can be about.
-const SUBJECTS: [(&str, &str); 7] = [
+const SUBJECTS: [(&str, &str); 9] = [
     ("project", "-P"),
     ("parallel environment", "-pe"),
     (" PE ", "-pe"),
@@ -26,6 +26,9 @@ const SUBJECTS: [(&str, &str); 7] = [
     ("object name", "-N"),
     ("task id", "-t"),
     ("reservation", "-ar"),
+    // It does not say which of a queue's limits is passed.
+    ("cluster queue", "h_rt"),
+    ("cluster queue", "h_vmem"),
 ];
 
 pub fn verdict(script: &Path, cx: Context) -> Result<Verdict> {
@@ -43,7 +46,13 @@ pub fn verdict(script: &Path, cx: Context) -> Result<Verdict> {
         .lines()
         .filter(|line| !line.trim().is_empty() && !contains_any(line, &["Exiting", "found suitable"]));
     let reasons: Vec<_> = lines.take(MOST_REASONS).map(|line| PREAMBLE.replace(line.trim(), "")).collect();
-    let reason = reasons.join("; ").replace("verification: ", "");
+    let reason = match reasons.join("; ") {
+        _ if has_no_queue => {
+            format!("no queue can give what it asks for ({})", reasons[0].trim_start_matches("verification: "))
+        }
+        reason if reason.contains("object name") => format!("{reason}; without -N, a job is named after its file"),
+        reason => reason,
+    };
     let options = SUBJECTS.iter().filter(|(word, _)| reason.contains(word)).map(|(_, option)| *option);
     let may_pass = has_no_queue && contains_any(&said, &["unknown resource", "temporarily", "disabled"]);
     Ok(Verdict::Refused(Refusal {

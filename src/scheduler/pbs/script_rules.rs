@@ -51,11 +51,15 @@ impl ScriptRules for Family {
         if setting.is_for("-l", &["walltime"]) && !TIME.is_match(value) {
             Some(Flaw::of_time(value, "H:MM:SS"))
         } else if setting.is_for("-l", &["walltime"]) {
-            Flaw::of_bare_seconds(value)
+            Flaw::of_bare_seconds(value).or_else(|| Flaw::of_minutes_for_hours(value))
         } else if setting.is_for("-l", &SIZES) {
             Flaw::of_bare_size(value, Bytes::BYTE, SUFFIXES)
         } else if setting.is_for("-l", &["nodes", "select"]) {
             flaw_of_chunks(value)
+        } else if setting.name == "-j" && matches!(value, "y" | "yes") {
+            Some(Flaw::Malformed { expected: "oe, eo or n", meant: Some("oe".into()) })
+        } else if setting.name == "-c" && value == "wd" {
+            Some(Flaw::Malformed { expected: "left out, with cd $PBS_O_WORKDIR among the commands", meant: None })
         } else {
             None
         }

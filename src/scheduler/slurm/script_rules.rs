@@ -62,6 +62,7 @@ impl ScriptRules for Rules {
             "--time" if time_limit(value).is_none() || value.matches(':').count() > 2 => {
                 Some(Flaw::of_time(value, TIME_FORMS))
             }
+            "--time" => Flaw::of_minutes_for_hours(value),
             name if is_memory_option(name) && !SIZE.is_match(value) => Some(Flaw::Malformed {
                 expected: "a whole number with K, M, G or T",
                 meant: size(&value.replace("iB", ""), Bytes::MIB).map(Bytes::as_request),

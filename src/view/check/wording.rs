@@ -46,6 +46,16 @@ impl Wording<'_> {
             }
             Fault::MisspeltMarker => format!("{program} will not see this line as a directive, and will ignore it."),
             Fault::OpenQuote => format!("A quote is left open, so {program} will refuse the script."),
+            Fault::NoBreakSpace => format!("It has a no-break space, which {program} takes for part of a word."),
+            Fault::Accidental => {
+                format!("It begins as a directive does, so {program} will read it as one, and refuse the script.")
+            }
+            Fault::MissingJobFolder(folder) => {
+                format!("There is no folder {} for the job to run in.", folder.display())
+            }
+            Fault::MissingInterpreter(path) => {
+                format!("There is no {} on this machine, so the job may not start.", path.display())
+            }
             Fault::StrayWord(word) if word.contains(['–', '—', '−']) => {
                 format!("'{word}' has a printer's dash, which {program} does not take for the start of an option.")
             }
@@ -65,7 +75,7 @@ impl Wording<'_> {
                 format!("{program} has no option {written}, and will refuse the script unless your site has added it.")
             }
             Fault::MissingValue(option) => {
-                format!("{option} needs a value, so {program} will refuse it or misread what follows.")
+                format!("{option} lacks a value, so {program} will refuse it or misread what follows.")
             }
             Fault::Malformed { setting, expected } => {
                 format!("{program} will refuse {}: it must be {expected}.", written(setting))
@@ -77,7 +87,7 @@ impl Wording<'_> {
                 format!("No shell reads this line, so {variable} will not be filled in.")
             }
             Fault::MissingUnit { setting, read_as } => {
-                format!("With no unit, {} asks for {}.", written(setting), in_its_unit(*read_as))
+                format!("As it is written, {} asks for {}.", written(setting), in_its_unit(*read_as))
             }
             Fault::MissingFolder(folder) => {
                 let fate = habits.map_or("", |habits| habits.without_output);
@@ -100,7 +110,7 @@ impl Wording<'_> {
             }
             Fault::NoInterpreter { .. } => format!("The script does not begin with #!, so {program} will refuse it."),
             Fault::Refused(refusal) => {
-                format!("The scheduler turns it down: {}.", refusal.reason.trim_end_matches('.'))
+                format!("It fails the scheduler's dry run: {}.", refusal.reason.trim_end_matches('.'))
             }
             Fault::Misfit(misfit) => comparison(misfit),
         }
@@ -142,10 +152,10 @@ impl Wording<'_> {
                 run("Give it on the command line instead:", format!("{} {} {path}", self.program(), words.join(" ")))
             }
             Fault::Variable { .. } => say("Give it on the command line instead."),
-            Fault::MissingFolder(folder) if folder.starts_with("~") => {
+            Fault::MissingFolder(folder) | Fault::MissingJobFolder(folder) if folder.starts_with("~") => {
                 say("~ is not filled in here, so write the path in full.")
             }
-            Fault::MissingFolder(folder) => {
+            Fault::MissingFolder(folder) | Fault::MissingJobFolder(folder) => {
                 run("Make it first:", format!("mkdir -p {}", shell_word(&folder.to_string_lossy())))
             }
             Fault::WindowsLineEnds => run("Convert it:", format!(r"sed -i 's/\r$//' {path}")),
@@ -173,6 +183,7 @@ fn amount(amount: Amount) -> String {
 
 fn in_its_unit(amount: Amount) -> String {
     match amount {
+        Amount::Time(time) if time.0.is_multiple_of(Seconds::MINUTE.0) => counted(time.whole_minutes(), "minute"),
         Amount::Time(Seconds(seconds)) => counted(seconds, "second"),
         Amount::Memory(memory) if memory < Bytes::MIB => counted(memory.0, "byte"),
         Amount::Memory(memory) => counted(memory.whole_mib(), "megabyte"),

@@ -25,6 +25,7 @@ use crate::view::wording::{advice, endings, output};
 /// Advice takes a search of each job's earlier runs, so only this many of the latest kills get it.
 const MOST_ADVISED: usize = 10_000;
 const USER: &str = "user";
+const ACCOUNT: &str = "account";
 const RESULT: Heading = Heading { title: "RESULT", kind: Kind::Sentence, is_minor: false, meaning: None };
 
 /// The jobs are in finishing order.
@@ -64,7 +65,7 @@ pub fn listing(mut jobs: Vec<Job>, columns: &[Column], session: &Session, causes
         rows,
         total: None,
         tags,
-        menus: vec![(OUTCOME, "Outcome"), (USER, "User")],
+        menus: vec![(OUTCOME, "Outcome"), (USER, "User"), (ACCOUNT, "Account")],
     }
 }
 
@@ -123,7 +124,9 @@ fn tags_of(attempt: &Attempt, is_last: bool, tags: &mut Tags, causes: &mut Cause
         };
         own.push(tags.place(results::of_outcome(outcome), &label, words));
     }
-    own.extend(attempt.user.as_ref().map(|user| tags.place(Tag::new(USER, user.clone()), user, "")));
+    for (facet, name) in [(USER, &attempt.user), (ACCOUNT, &attempt.account)] {
+        own.extend(name.as_ref().map(|name| tags.place(Tag::new(facet, name.clone()), name, "")));
+    }
     let day = attempt
         .started
         .or(attempt.submitted)

@@ -115,7 +115,7 @@ impl Overview<'_> {
         let finding = |Suspect { host, here, everywhere }: &Suspect| {
             let elsewhere = ratio((everywhere.failed - here.failed) as f64, (everywhere.all - here.all) as f64);
             let finding = format!(
-                "Node {host} fails more than chance explains: {} of its {}, against {} on the other nodes.",
+                "Node {host} fails more than chance explains: {} of its {}, against {} on the other nodes, not counting cancellations.",
                 here.failed,
                 counted(here.all, "run"),
                 or_unknown(elsewhere, percent)

@@ -58,15 +58,24 @@ fn bars(overview: &Overview, columns: &[&GroupColumn]) -> Section {
             hours::bar(label, &group.hours)
         }
     };
+    // The order of the table is kept, but of too many, it is the largest that are drawn.
+    let mut drawn: Vec<_> = groups.iter().enumerate().collect();
+    if !judges_nodes {
+        let size = |group: &Group| group.hours.cores.reserved.unwrap_or(0.0);
+        drawn.sort_by(|(_, one), (_, other)| size(other).total_cmp(&size(one)));
+    }
+    drawn.truncate(MOST_BARS);
+    drawn.sort_by_key(|(place, _)| *place);
     let bars = Bars {
-        bars: groups.iter().take(MOST_BARS).map(bar).collect(),
+        bars: drawn.into_iter().map(|(_, group)| bar(group)).collect(),
         full: judges_nodes.then_some(1.0),
         others: None,
     };
     let mut blocks = vec![Block::Drawing(Drawing::Bars(bars))];
     if groups.len() > MOST_BARS {
+        let which = if judges_nodes { "first" } else { "largest" };
         blocks.push(Block::text(format!(
-            "These are the first {MOST_BARS} of the {} groups below.",
+            "These are the {which} {MOST_BARS} of the {} groups below.",
             separated(groups.len())
         )));
     }

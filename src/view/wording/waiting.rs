@@ -135,7 +135,7 @@ pub fn action(job: &Attempt) -> Option<String> {
     let waiting = job.detail().waiting.as_ref()?;
     if let Some(failed) = failed_leader(job) {
         return Some(format!(
-            "`jobstats {failed} --rerun` resubmits that job, and makes this one wait for the new run. Or by hand:"
+            "`jobstats {failed} --rerun | sh` resubmits that job, and makes this one wait for the new run. Or by hand:"
         ));
     }
     let action = match (waiting.reason, &waiting.obstacles[..]) {
@@ -152,7 +152,7 @@ pub fn action(job: &Attempt) -> Option<String> {
 pub fn revival(job: &Attempt) -> Option<[Block; 3]> {
     Some([
         Block::text("This resubmits that job, and makes this one wait for the new run:"),
-        Block::Code(vec![format!("jobstats {} --rerun", failed_leader(job)?)]),
+        Block::Code(vec![format!("jobstats {} --rerun | sh", failed_leader(job)?)]),
         Block::text("Or by hand:"),
     ])
 }

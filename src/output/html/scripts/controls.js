@@ -25,6 +25,7 @@ function show() {
   const total = `${weigh(allRows)} ${noun}${weigh(allRows) === "1" ? "" : "s"}`;
   find(".count output").textContent = why ? `${weigh(shown)} of ${total}${besides}. Filtered by: ${why}.${ofTotal}` : `${total}${besides}.`;
   find(".count a").hidden = !why;
+  document.querySelector("h1")?.setAttribute("data-note", why && `The table is filtered by: ${why}. The figures above it are not.`);
   scroller.scrollTop = 0;
   draw(0);
 }
