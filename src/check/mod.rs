@@ -7,6 +7,7 @@ mod outputs;
 mod runs;
 mod script;
 mod verdict;
+mod words;
 
 pub use finding::{Fault, Finding, Level};
 pub use script::JobScript;

@@ -101,7 +101,7 @@ fn sound_scripts_raise_no_alarm() {
         "#!/usr/bin/env python3\n#SBATCH -t 5\nscript = \"\"\"\n#SBATCH -t 9\n\"\"\"\n",
         "#!/bin/sh\n#SBATCH -t 5\n#PBS -l walltime=00:05:00\n#$HOME/bin/run -a b\n",
         "#$ -t 1-9 -o all.log -e $JOB_NAME.$TASK_ID -l h_rt=60,h_vmem=1.5G,highmem -pe smp 2-8\n",
-        ": use the login shell\n#PBS -l nodes=1:ppn=4,mem=4gb -t 1-9 -o $PBS_JOBID.out -joe\n",
+        ": use the login shell\n#PBS -l nodes=1:ppn=4,mem=4gb -t 1-9 -o $PBS_JOBID.out -joe\n#PBS_O_WORKDIR=/tmp\n",
         "#PBS -l select=2:ncpus=4:mem=8gb -W depend=afterok:1,afterany:2 -J 1-9 -o out.^array_index^\n",
     ] {
         let done = checked(script, "");
