@@ -104,7 +104,8 @@ fn a_wait_on_grid_engine() {
 
 #[test]
 fn a_wait_outlasts_a_restart_of_slurms_controller() {
-    let lab = Lab::slurm("xyz789");
+    // A restart makes Slurm forget who cancelled its recent jobs, which would spoil the other lab's scenario.
+    let lab = Lab::restricted_slurm("xyz789");
     let id = lab.submit("-t 5", "sleep 15");
     let mut waiting = lab.shell(&format!("jobstats --wait {id}"));
     let (status, out, err) = std::thread::scope(|scope| {

@@ -69,12 +69,18 @@ impl Lab {
         Self::join(true, "SLURM_LAB", user, &TURN)
     }
 
+    /// It limits queries and hides other users' jobs. It has no scenario, so its daemons can be restarted.
+    pub fn restricted_slurm(user: &'static str) -> Self {
+        static TURN: Mutex<()> = Mutex::new(());
+        Self::join(true, "RESTRICTED_SLURM_LAB", user, &TURN)
+    }
+
     pub fn gridengine() -> Self {
         static TURN: Mutex<()> = Mutex::new(());
         Self::join(false, "GRIDENGINE_LAB", "abc123", &TURN)
     }
 
-    pub fn join(is_slurm: bool, variable: &str, user: &'static str, turn: &'static Mutex<()>) -> Self {
+    fn join(is_slurm: bool, variable: &str, user: &'static str, turn: &'static Mutex<()>) -> Self {
         let folder = env::var_os(variable)
             .unwrap_or_else(|| panic!("{variable} must name a lab's folder; see .ci/run"))
             .into();

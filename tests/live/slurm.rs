@@ -1,5 +1,3 @@
-use std::sync::Mutex;
-
 use serde_json::Value;
 
 use crate::lab::*;
@@ -201,8 +199,7 @@ fn assert_accounts_equal_sql(lab: &Lab) {
 
 #[test]
 fn a_restricted_database_gives_the_same_and_a_stopped_one_is_an_error() {
-    static TURN: Mutex<()> = Mutex::new(());
-    let mut lab = Lab::join(true, "RESTRICTED_SLURM_LAB", "heavy", &TURN);
+    let mut lab = Lab::restricted_slurm("heavy");
     succeed(&mut lab.control(&["seed", "20000"]));
     add_early_steps(&lab);
     assert_says(&run(&mut lab.shell("sacct -S now-32days")).2, &["Too wide"]);
@@ -215,6 +212,8 @@ fn a_restricted_database_gives_the_same_and_a_stopped_one_is_an_error() {
     let (_, out, err) = eventually("slurmdbd to stop", || {
         Some(run(&mut lab.shell("jobstats -i csv"))).filter(|(status, ..)| *status == 1)
     });
+    lab.as_root("slurmdbd >/dev/null 2>&1 </dev/null");
+    eventually("slurmdbd to start", || (run(&mut lab.shell("sacct")).0 == 0).then_some(()));
     assert_eq!(out, "");
     assert_says(&err, &["jobstats: sacct failed", "sacct: error"]);
 }
