@@ -8,6 +8,7 @@ use super::source::Source;
 use crate::clock::Timestamp;
 use crate::error::Result;
 use crate::input::{Context, Sink};
+use crate::model::identity::is_name_or_its_start;
 use crate::model::{Attempt, Job, Outcome};
 use crate::query::{Depth, Phase, Query};
 use crate::selector::Ids;
@@ -23,6 +24,20 @@ pub struct Found {
     pub is_cut_short: bool,
     /// How the jobs stand that were asked for by number, but left out because they are unfinished.
     pub unfinished: BTreeMap<u64, Outcome>,
+    /// The users who were asked for, and own none of what was handed over.
+    pub absent_users: Vec<String>,
+}
+
+impl Found {
+    fn nothing_yet(query: &Query) -> Self {
+        Self { absent_users: query.users.clone(), ..Self::default() }
+    }
+
+    fn add(&mut self, attempt: &Attempt) {
+        self.is_any = true;
+        let owner = attempt.user.as_deref().unwrap_or_default();
+        self.absent_users.retain(|user| !is_name_or_its_start(owner, user));
+    }
 }
 
 /// Hands over the attempts that match: oldest first, or for an id in the order of its tasks.
@@ -31,28 +46,28 @@ pub fn attempts(source: &Source, cx: Context, sink: Sink) -> Result<Found> {
     if let Some(ids) = &query.ids {
         return attempts_with_ids(ids, source, cx, sink);
     }
-    let mut found = Found::default();
+    let mut found = Found::nothing_yet(query);
+    let mut deliver = |attempt| {
+        found.add(&attempt);
+        sink(attempt)
+    };
     let Some(limit) = query.limit else {
-        matching_attempts(source, cx, &mut |attempt| {
-            found.is_any = true;
-            sink(attempt)
-        })?;
+        matching_attempts(source, cx, &mut deliver)?;
         return Ok(found);
     };
     let mut last = last_attempts(count_to_fetch(limit, query), source, cx)?;
-    found.is_any = !last.is_empty();
-    found.is_cut_short = last.len() > limit;
-    last.drain(last.len().saturating_sub(limit)..).try_for_each(sink)?;
-    Ok(found)
+    let is_cut_short = last.len() > limit;
+    last.drain(last.len().saturating_sub(limit)..).try_for_each(deliver)?;
+    Ok(Found { is_cut_short, ..found })
 }
 
 /// Hands over the jobs whose last attempt matches, those of one submission together.
 pub fn jobs(source: &Source, cx: Context, mut take: impl FnMut(Vec<Job>)) -> Result<Found> {
     let query = &Query { whole_jobs: true, ..cx.query.clone() };
     let cx = Context { query, ..cx };
-    let mut found = Found::default();
+    let mut found = Found::nothing_yet(query);
     let mut deliver = |jobs: Vec<Job>| {
-        found.is_any = true;
+        jobs.iter().for_each(|job| found.add(&job.last));
         take(jobs);
     };
     let Some(limit) = query.limit else {

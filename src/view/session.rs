@@ -125,6 +125,10 @@ impl Session<'_> {
                     .note(format_args!("job {id} has not finished: it is {state}; `{}` says more", self.command(id))),
             );
         }
+        // A misspelt name among several would otherwise only make the totals smaller.
+        if found.is_any && !found.absent_users.is_empty() {
+            console.hint(format_args!("none of these jobs belongs to {}", found.absent_users.join(" or ")));
+        }
         if !found.is_any && found.unfinished.is_empty() && !console.has_gap() {
             console.hint(self.why_none(query));
         }

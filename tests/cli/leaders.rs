@@ -50,3 +50,13 @@ fn no_node_is_judged_by_failures_alone() {
     assert!(hosts("-f").rows().iter().all(|host| host["suspect_host"].is_null()));
     assert_says(&hosts("-f").ok().out, &["(only failures)", "so no node is judged"]);
 }
+
+#[test]
+fn a_user_who_owns_none_of_the_jobs_is_pointed_out() {
+    let notes = |arguments: &str| jobstats(&format!("--demo --json {arguments}")).done().err;
+    for view in ["-a", "-n 400", "--by user", "--summary -n 400"] {
+        let said = notes(&format!("-u abc123,xzy789,kat {view}"));
+        assert_eq!(said, "jobstats: none of these jobs belongs to xzy789 or kat\n", "{view}");
+        assert_eq!(notes(&format!("-u abc123,xyz789 {view}")), "", "{view}");
+    }
+}
