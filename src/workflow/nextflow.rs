@@ -10,7 +10,8 @@ use crate::units::{Bytes, Seconds};
 /// Where a name is mangled, it is cut to this many characters.
 const CUT_LENGTH: usize = 15;
 
-pattern!(JOB_NAME = r"^nf-(\w+?)(?:[_ ]?\((.*?)\)?)?$");
+// A Unicode class would take longer to compile than a table takes to show.
+pattern!(JOB_NAME = r"^nf-([[:word:]]+?)(?:[_ ]?\((.*?)\)?)?$");
 pattern!(TASK_NAME = r"(?m)^(?:### name: '|# NEXTFLOW TASK: )([\w:]+)(?: \((.*)\))?'?$");
 
 pub struct Nextflow;

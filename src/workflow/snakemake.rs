@@ -14,7 +14,8 @@ const YAML_WORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "fals
 pattern!(TARGETS = r"--target-jobs '?(\w+):([^' ]*)'? *(\S*)");
 pattern!(COMMENT = r"^rule_(\w+?)(?:_wildcards_(.*))?$");
 pattern!(OUTPUT = r"/slurm_logs/(?:rule_(\w+)|group_[^/]+)/");
-pattern!(JOB_NAME = r"^snakejob\.(\w+)\.[0-9]+(?:\.sh)?$");
+// A Unicode class would take longer to compile than a table takes to show.
+pattern!(JOB_NAME = r"^snakejob\.([[:word:]]+)\.[0-9]+(?:\.sh)?$");
 pattern!(SNAKEFILE = r"--snakefile (?:'([^']+)'|(\S+))");
 pattern!(RULES_LOG = r"(?m)^ +log: (.+) \(check log file");
 
