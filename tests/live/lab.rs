@@ -122,8 +122,8 @@ impl Lab {
     }
 
     #[track_caller]
-    pub fn as_root(&self, script: &str) {
-        succeed(&mut self.control(&["exec", "--", "bash", "-ec", script]));
+    pub fn as_root(&self, script: &str) -> String {
+        succeed(&mut self.control(&["exec", "--", "bash", "-ec", script]))
     }
 
     #[track_caller]

@@ -157,10 +157,11 @@ fn root_neither_reads_nor_submits_for_a_user_of_slurm() {
     let trial = Trial::new(&lab, "#SBATCH -t 5", "");
     let id = trial.submit("sbatch job.sh", 1);
     trial.sh(&format!("ln -sf {secret} slurm-{id}.out"));
-    lab.as_root(&format!(
-        "touch {secret}; jobstats {id} >/run/report; jobstats {id} --rerun | sh >>/run/report
-         grep -q 'does not belong' /run/report; if grep -E 'only for root|[|] sh|Submitted' /run/report; then exit 1; fi"
-    ));
+    let shown = lab.as_root(&format!("touch {secret}; jobstats {id}; jobstats {id} --rerun | sh"));
+    assert_says(&shown, &["does not belong to the job's owner"]);
+    for forbidden in ["KeyError", "| sh", "Submitted"] {
+        assert!(!shown.contains(forbidden), "{shown}");
+    }
 }
 
 #[test]
