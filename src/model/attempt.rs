@@ -3,32 +3,19 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
-use super::command_line::{CommandLine, of_component};
 use super::dialect::{Dialect, Terms};
-use super::ending::{Ending, Outcome, SIGKILL};
+use super::ending::{Ending, Outcome};
 use super::id::{JobId, Part};
 use super::launch::Launch;
 use super::output::{Cause, JobOutput};
-use super::recorded_line::Clues;
-use super::request::{Amount, MemoryPer, Request};
-use super::resubmitter::{Resubmitter, Vocabulary};
+use super::request::{MemoryPer, Request};
 use super::step::Step;
-use super::submitter::Submitter;
-use super::usage::{Bound, CPU_TOLERANCE, Usage};
+use super::usage::Usage;
 use super::waiting::{Dependencies, Waiting};
 use super::workflow::WorkflowStep;
 use crate::clock::{self, Timestamp};
 use crate::text::Text;
-use crate::units::{Bytes, Joules, Seconds, ratio};
-
-/// A peak at this share of the limit explains a kill.
-const AT_MEMORY_LIMIT: f64 = 0.95;
-/// SIGUSR1 and SIGUSR2.
-const WARNING_SIGNALS: [i32; 2] = [10, 12];
-/// A warning can come this much sooner than it was asked for.
-const WARNING_SLACK: Seconds = Seconds::MINUTE;
-/// For a record that does not say how long before the limit its warning was to come.
-const LONGEST_USUAL_LEAD: Seconds = Seconds::MINUTE.times(6);
+use crate::units::{Bytes, Joules, Seconds};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attempt {
@@ -95,25 +82,6 @@ pub struct Detail {
 static NO_DETAIL: LazyLock<Detail> = LazyLock::new(Detail::default);
 static NO_LAUNCH: LazyLock<Launch> = LazyLock::new(Launch::default);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Warning {
-    StepFailed,
-    CpuOverAllocation,
-    OutputLost,
-    ErrorInLog,
-}
-
-impl Warning {
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::StepFailed => "step_failed",
-            Self::CpuOverAllocation => "cpu_over_allocation",
-            Self::OutputLost => "output_lost",
-            Self::ErrorInLog => "error_in_log",
-        }
-    }
-}
-
 impl Attempt {
     pub fn new(dialect: &'static dyn Dialect, id: Option<JobId>) -> Self {
         Self {
@@ -171,58 +139,6 @@ impl Attempt {
 
     pub fn retried_as(&self) -> Option<&JobId> {
         self.workflow_step()?.retried_as.as_ref()
-    }
-
-    pub fn submitter(&self) -> &'static dyn Submitter {
-        self.dialect.submitter()
-    }
-
-    pub fn resubmitter(&self) -> &'static dyn Resubmitter {
-        self.dialect.resubmitter()
-    }
-
-    pub fn vocabulary(&self) -> &'static Vocabulary {
-        self.resubmitter().vocabulary()
-    }
-
-    /// `None` where it is not on record.
-    pub fn command_line(&self) -> Option<CommandLine> {
-        let clues = Clues { job_name: self.name.as_deref(), kept_script: self.launch().kept_script() };
-        Some(self.launch().command.as_ref()?.parse(self.submitter().grammar(), clues))
-    }
-
-    /// The script's directives, and after them the command line, which beats them.
-    pub fn options(&self) -> CommandLine {
-        let component = if let Some(&Part::Component(offset)) = self.part() {
-            offset as usize
-        } else {
-            0
-        };
-        let line = self.command_line().unwrap_or_default();
-        let lists = [self.launch().directives(), &line.options].map(|list| of_component(list, component));
-        CommandLine { options: lists.concat(), ..line }
-    }
-
-    /// As they were given. The scheduler's own list loses each one as it is met.
-    pub fn submitted_dependencies(&self) -> Dependencies {
-        let given = self.resubmitter().dependencies(&self.options());
-        if given == Dependencies::default() {
-            self.detail().dependencies.clone()
-        } else {
-            given
-        }
-    }
-
-    /// A session at a terminal, which had no script.
-    pub fn is_interactive(&self) -> bool {
-        let marks = self.vocabulary().interactive;
-        match &self.launch().command {
-            Some(command) => {
-                let options = self.command_line().unwrap_or_default().options;
-                marks.contains(&command.program()) || options.iter().any(|option| marks.contains(&option.name.as_str()))
-            }
-            None => self.detail().had_no_script || self.name.as_deref().is_some_and(|name| marks.contains(&name)),
-        }
     }
 
     /// The request, with the memory limit that counted in the end.
@@ -353,85 +269,6 @@ impl Attempt {
         self.usage.wall.is_some_and(|wall| wall >= time)
     }
 
-    /// How many cores were busy, on average.
-    pub fn busy_cores(&self) -> Option<f64> {
-        ratio(self.usage.cpu?.as_secs_f64(), self.usage.wall?.0 as f64)
-    }
-
-    pub fn cpu_efficiency(&self) -> Option<f64> {
-        ratio(self.usage.cpu?.as_secs_f64(), self.usage.wall?.0 as f64 * f64::from(self.request.cores?))
-    }
-
-    /// A peak says how long the GPUs were idle only if it is 0.
-    pub fn idle_gpu_hours(&self) -> Option<f64> {
-        let busy = self.usage.gpu.filter(|&busy| !self.usage.gpu_is_peak || busy == 0.0)?;
-        Some((1.0 - busy).max(0.0) * f64::from(self.request.gpus?) * self.usage.wall?.hours())
-    }
-
-    pub fn time_efficiency(&self) -> Option<f64> {
-        self.usage.wall?.share_of(self.request.time?)
-    }
-
-    pub fn memory_efficiency(&self) -> Option<f64> {
-        self.usage.memory?.share_of(self.request.memory?)
-    }
-
-    /// The memory that a request must cover.
-    pub fn memory_needed(&self) -> Option<Bytes> {
-        self.usage.limited_memory.max(self.usage.memory)
-    }
-
-    pub fn share_of_memory_limit(&self) -> Option<f64> {
-        // An upper bound is no evidence that the limit was reached, unless the job was also killed outright.
-        if self.usage.memory_bound == Some(Bound::AtMost) && !self.shows_sigkill() {
-            return None;
-        }
-        // Across nodes, the figure that the limit applies to is only ever an upper bound.
-        let peak = if self.spans_nodes() { self.usage.memory } else { self.memory_needed() };
-        peak?.share_of(self.request.memory?)
-    }
-
-    /// Turns a kill of unknown cause into a likely one, when the figures show a limit reached.
-    pub fn infer_limit(&mut self) {
-        let was_killed = self.outcome() == Outcome::Killed;
-        // A script can outlive a program that was killed, and then fail by itself.
-        let failed_after_a_kill = self.outcome() == Outcome::Error && self.shows_sigkill();
-        if (was_killed && self.time_efficiency().is_some_and(|share| share >= 1.0))
-            || self.warning_that_ended_it().is_some()
-        {
-            self.ending = self.ending.likely(Outcome::Timeout);
-        } else if (was_killed || failed_after_a_kill)
-            && self.share_of_memory_limit().is_some_and(|share| share >= AT_MEMORY_LIMIT)
-        {
-            self.ending = self.ending.likely(Outcome::OutOfMemory);
-        }
-    }
-
-    /// The signal that a scheduler sends just before the time limit, if the job then died of it.
-    pub fn warning_that_ended_it(&self) -> Option<i32> {
-        if !matches!(self.outcome(), Outcome::Error | Outcome::Killed) && !self.ending.likely {
-            return None;
-        }
-        let signal = self.ending.signal().or(self.dialect.possible_signal(self.ending))?;
-        let syntax = &self.request.syntax;
-        let soft_limits = syntax.other_limits.iter().filter_map(|(_, limit)| match limit {
-            Amount::Time(time) => Some(*time),
-            Amount::Memory(_) => None,
-        });
-        let limit = soft_limits.chain(self.request.time).min()?;
-        let lead = match syntax.warning {
-            Some((asked_for, lead)) => (i32::from(asked_for) == signal).then_some(u64::from(lead) + WARNING_SLACK.0),
-            None => WARNING_SIGNALS.contains(&signal).then_some(LONGEST_USUAL_LEAD.0.min(limit.0 / 4)),
-        };
-        self.ran_at_least(limit.minus(Seconds(lead?))).then_some(signal)
-    }
-
-    fn shows_sigkill(&self) -> bool {
-        let mut steps = self.detail().steps.iter();
-        self.ending.signal().or(self.dialect.possible_signal(self.ending)) == Some(SIGKILL)
-            || steps.any(|step| step.ending.signal() == Some(SIGKILL))
-    }
-
     /// For an attempt whose times were read as local ones.
     pub fn settle_repeated_hour(&mut self) {
         clock::settle_repeated_hour(self.submitted, &mut self.started, &mut self.ended, self.usage.wall);
@@ -441,30 +278,6 @@ impl Attempt {
         let outcome = if waiting.reason.blocks() { Outcome::Held } else { Outcome::Pending };
         self.ending = Ending::new(outcome, None);
         self.detail_mut().waiting = Some(waiting.into());
-    }
-
-    pub fn has(&self, warning: Warning) -> bool {
-        match warning {
-            Warning::StepFailed => self.outcome() == Outcome::Success && self.detail().step_failed,
-            Warning::OutputLost => self.detail().output_was_lost,
-            Warning::ErrorInLog => self.outcome() == Outcome::Success && self.cause().is_some(),
-            Warning::CpuOverAllocation => {
-                // The wall clock is rounded down, which alone lifts a job of a few seconds above 100%.
-                let rounding = self.usage.wall.map_or(1.0, |wall| 1.0 + 1.0 / wall.0.max(1) as f64);
-                self.cpu_efficiency().is_some_and(|share| share > CPU_TOLERANCE.max(rounding))
-            }
-        }
-    }
-
-    /// It failed, or likely failed though it exited with 0.
-    pub fn went_wrong(&self) -> bool {
-        self.outcome().is_failure() || self.has(Warning::StepFailed) || self.has(Warning::ErrorInLog)
-    }
-
-    pub fn warnings(&self) -> impl Iterator<Item = Warning> {
-        [Warning::StepFailed, Warning::CpuOverAllocation, Warning::OutputLost, Warning::ErrorInLog]
-            .into_iter()
-            .filter(|&warning| self.has(warning))
     }
 }
 

@@ -1,16 +1,17 @@
-//! A walk through a shell script, and through the files that it runs, in the order in which they would be run.
+//! A walk through a shell script in the order in which it would be run, noting what it reads and what it sets.
+
+mod files;
+mod node;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-
-use tree_sitter::Node;
 
 use super::syntax::parse;
 use super::{ArgumentUse, Inputs, Surroundings, programs};
 use crate::text::pattern;
 use crate::values::whole;
+use node::{Syntax, assignment_target, has_default, is_optional, is_single_branch, least_count};
 
-const MOST_FILES: usize = 200;
 /// No real script nests deeper, and the walk must not overflow the stack.
 const DEEPEST: usize = 200;
 /// The commands whose arguments name variables that they set. csh has the last three.
@@ -22,8 +23,6 @@ const HANDLERS: [&str; 10] = ["cat", "chmod", "cp", "echo", "ln", "ls", "mv", "r
 const LINE_PICKERS: [&str; 4] = ["sed", "awk", "head", "tail"];
 /// The variables that list the folders in which programs look for their imports.
 const IMPORT_PATHS: [&str; 4] = ["PYTHONPATH", "PERL5LIB", "MATLABPATH", "JULIA_LOAD_PATH"];
-/// Such a file sets up software. What it reads is its own affair, and no input of the job.
-const SET_UP_FILES: [&str; 6] = ["activate", "conda", "mamba", "setup-env", "vars.", "/etc/"];
 
 pattern!(BARE_VARIABLE = r"\$([A-Za-z_][A-Za-z0-9_]*|[0-9])");
 
@@ -82,43 +81,6 @@ enum Scope {
     Function,
     OtherScript,
     SetUp,
-}
-
-/// A node of the syntax tree, with the text that it is of.
-#[derive(Clone, Copy)]
-struct Syntax<'a> {
-    node: Node<'a>,
-    source: &'a str,
-}
-
-impl<'a> Syntax<'a> {
-    fn kind(self) -> &'a str {
-        self.node.kind()
-    }
-
-    fn text(self) -> &'a str {
-        self.source.get(self.node.byte_range()).unwrap_or_default()
-    }
-
-    fn field(self, name: &str) -> Option<Self> {
-        Some(Self { node: self.node.child_by_field_name(name)?, ..self })
-    }
-
-    fn children(self) -> Vec<Self> {
-        self.node
-            .named_children(&mut self.node.walk())
-            .map(|node| Self { node, ..self })
-            .collect()
-    }
-
-    /// The nearest first.
-    fn ancestors(self) -> impl Iterator<Item = Self> {
-        std::iter::successors(self.node.parent(), Node::parent).map(move |node| Self { node, ..self })
-    }
-
-    fn operator(self) -> &'a str {
-        self.field("operator").map_or("", Self::text)
-    }
 }
 
 impl Walk<'_> {
@@ -322,158 +284,4 @@ impl Walk<'_> {
             }
         }
     }
-
-    /// For `bash -c '...'` and `python -m fit.main`.
-    fn inline(&mut self, program: &str, option: &str, word: Syntax, depth: usize) {
-        if option == "-c" && word.kind() == "raw_string" && program.rsplit('/').take(1).all(programs::is_shell_name) {
-            self.script(word.text().trim_matches('\''), Scope::OtherScript, depth);
-        } else if option == "-m"
-            && let Some((path, text)) = self.open(&programs::file_of_module(word.text()), None)
-        {
-            self.program(&text, true);
-            self.imports(&text, path.parent().unwrap_or(&path));
-        }
-    }
-
-    /// Follows the programs in a file that may be a list of commands.
-    fn run_list(&mut self, word: Syntax, depth: usize) {
-        let Some((_, list)) = self.value_of(word).and_then(|name| self.open(&name, None)) else { return };
-        for name in programs::sources_named_in(&list).collect::<BTreeSet<_>>() {
-            self.run_file(name, false, Scope::OtherScript, depth);
-        }
-    }
-
-    /// Follows a word that may name a program.
-    fn run(&mut self, word: Option<Syntax>, is_sourced: bool, scope: Scope, depth: usize) {
-        let Some(word) = word else { return };
-        let name = self.value_of(word);
-        let is_source = programs::has_extension_of_source(name.as_deref().unwrap_or(word.text()));
-        let is_path_to_run = name.as_deref().is_some_and(|name| {
-            name.contains('/') && (word.kind() == "command_name" || Path::new(name).extension().is_none())
-        });
-        let is_read = (is_sourced || is_source || is_path_to_run)
-            && name.is_some_and(|name| self.run_file(&name, is_sourced, scope, depth));
-        self.inputs.has_unread_program |= is_source && !is_sourced && !is_read;
-    }
-
-    /// Returns whether there is such a file.
-    fn run_file(&mut self, name: &str, is_sourced: bool, scope: Scope, depth: usize) -> bool {
-        let Some((path, text)) = self.open(name, None) else { return false };
-        let is_shell = programs::is_shell(&text) && (text.starts_with("#!") || path.to_string_lossy().ends_with("sh"));
-        if is_sourced {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let is_set_up =
-                name.starts_with('.') || SET_UP_FILES.iter().any(|part| path.to_string_lossy().contains(part));
-            self.script(
-                &text,
-                if is_set_up || scope == Scope::SetUp {
-                    Scope::SetUp
-                } else {
-                    Scope::OtherScript
-                },
-                depth,
-            );
-        } else if is_shell {
-            let before = (self.inputs.assigned.clone(), self.values.clone(), self.folders.clone());
-            self.script(&text, Scope::OtherScript, depth);
-            self.read_in_functions = &self.read_in_functions - &self.inputs.assigned;
-            (self.inputs.assigned, self.values, self.folders) = before;
-        } else {
-            self.program(&text, programs::has_extension_of_source(name) || text.starts_with("#!"));
-            self.imports(&text, path.parent().unwrap_or(&path));
-            for name in programs::started_programs(&text) {
-                self.run_file(name, false, Scope::OtherScript, depth + 1);
-            }
-        }
-        true
-    }
-
-    fn program(&mut self, text: &str, finds_variables: bool) {
-        let start = self.inputs.code.len();
-        self.inputs.add_code(text);
-        if finds_variables {
-            self.inputs.reads_computed_names |= programs::reads_computed_names(&self.inputs.code[start..]);
-            let read = programs::variables(&self.inputs.code[start..]).into_iter();
-            self.inputs
-                .variables
-                .extend(read.filter(|name| !self.inputs.assigned.contains(*name)).map(String::from));
-        }
-    }
-
-    /// A library reads variables for all its callers, so only its code is kept.
-    fn imports(&mut self, text: &str, beside: &Path) {
-        for folder in programs::import_folders(text) {
-            self.import_folders.extend([folder.into(), beside.join(folder)]);
-        }
-        for name in programs::imports(text) {
-            let mut places = vec![PathBuf::from(&name)];
-            places.extend(self.import_folders.iter().map(|folder| folder.join(&name)));
-            if let Some((path, text)) = places.iter().find_map(|place| self.open(place.to_str()?, Some(beside))) {
-                self.program(&text, false);
-                self.imports(&text, path.parent().unwrap_or(&path));
-            }
-        }
-    }
-
-    /// A file that has been walked already comes back empty.
-    fn open(&mut self, name: &str, beside: Option<&Path>) -> Option<(PathBuf, String)> {
-        let folders = beside.into_iter().chain(self.folders.iter().rev().map(PathBuf::as_path));
-        for path in folders.map(|folder| folder.join(name)) {
-            if self.visited.contains(&path) {
-                return Some((path, String::new()));
-            }
-            if self.visited.len() < MOST_FILES
-                && let Some(text) = (self.read_file)(&path)
-            {
-                self.visited.insert(path.clone());
-                return Some((path, text));
-            }
-        }
-        None
-    }
-}
-
-/// The name that this node sets: in `x=1`, `x[2]=1`, `for x in ...` or `(( x = 1 ))`.
-fn assignment_target(syntax: Syntax) -> Option<Syntax> {
-    match syntax.kind() {
-        "variable_assignment" => syntax.field("name"),
-        "for_statement" => syntax.field("variable"),
-        "binary_expression" if syntax.operator() == "=" => {
-            syntax.field("left").filter(|left| left.kind() == "variable_name")
-        }
-        _ => None,
-    }
-}
-
-/// An `if` with no other branch, whose assignments need not happen.
-fn is_single_branch(syntax: Syntax) -> bool {
-    let is_other_branch = |part: &Syntax| matches!(part.kind(), "else_clause" | "elif_clause");
-    syntax.kind() == "if_statement" && !syntax.children().iter().any(is_other_branch)
-}
-
-/// As in `${SAMPLE:-all}`.
-fn has_default(variable: Syntax) -> bool {
-    variable
-        .ancestors()
-        .take(1)
-        .any(|outer| outer.kind() == "expansion" && outer.operator().ends_with(['-', '=']))
-}
-
-/// Whether the script allows for its being empty, as in `${2:-hg38}` or `[ -z "$2" ]`.
-fn is_optional(variable: Syntax) -> bool {
-    variable.ancestors().take(3).any(|outer| match outer.kind() {
-        "expansion" => ["-", "=", "+"].contains(&outer.operator().trim_start_matches(':')),
-        "unary_expression" => ["-z", "-n"].contains(&outer.operator()),
-        "binary_expression" => outer.field("right").is_some_and(|right| matches!(right.text(), "\"\"" | "''")),
-        kind => kind == "test_command",
-    })
-}
-
-/// 2 for the `$#` of `[ $# -lt 2 ]` or `[ $# -ne 2 ]`, where the script goes on to stop.
-fn least_count(variable: Syntax) -> Option<usize> {
-    let test = variable.ancestors().find(|outer| outer.kind() == "binary_expression")?;
-    let choice = test.ancestors().find(|outer| matches!(outer.kind(), "if_statement" | "list"))?;
-    let stops = choice.text().contains("exit") || choice.text().contains("usage");
-    let count = whole::<u16>(test.field("right")?.text().trim_matches('"'))?;
-    (stops && ["-lt", "-ne", "!=", "<"].contains(&test.operator())).then_some(count.into())
 }
