@@ -32,7 +32,7 @@ complete -c jobstats -l by -x -a 'user account queue host month name' -n 'not __
 complete -c jobstats -l rerun -n 'not __fish_contains_opt -s i export -s s successful explain summary by tune failed-tasks active columns raw json html' -d 'With ids or filters, print the commands that resubmit what failed'
 complete -c jobstats -l tune -x -a 'nextflow snakemake' -n 'not __fish_contains_opt -s i export explain summary by rerun failed-tasks active columns json html' -d 'Print a workflow\'s next requests, as a file for its manager'
 complete -c jobstats -l script -r -F -d 'The job\'s script, where the record does not name it'
-complete -c jobstats -l log -r -F -d 'The job\'s output, or its folder, where it is not found'
+complete -c jobstats -l log -r -F -d 'The job\'s output or its folder; alone, a log to explain'
 complete -c jobstats -l failed-tasks -n 'not __fish_contains_opt -s i export -s n last -s s successful explain summary by rerun tune active columns raw html' -d 'With an id, list the tasks to rerun, as the scheduler takes them'
 complete -c jobstats -l active -n 'not __fish_contains_opt -s f failed -s s successful wait summary by rerun tune failed-tasks columns html' -d 'Show running, waiting and blocked jobs, and why they wait'
 complete -c jobstats -l exit-code -x -a '1 127 137 139 SIGBUS TIMEOUT OUT_OF_MEMORY' -n 'not __fish_contains_opt check wait generate install-docs' -d 'Explain one exit code, such as 137, 0:9, SIGBUS or TIMEOUT'

@@ -1,7 +1,7 @@
 //! What jobs reserved and used over time, and what became of it.
 
 use crate::clock::Timestamp;
-use crate::model::Attempt;
+use crate::model::{Attempt, Job};
 use crate::units::{Bytes, Joules, Seconds, ratio};
 
 /// The sums over some attempts. What none of them records is `None`.
@@ -93,17 +93,11 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    pub fn add_job<'a>(&mut self, attempts: impl Iterator<Item = &'a Attempt>) {
-        let mut has = [false; 3];
-        for attempt in attempts.filter(|attempt| !attempt.is_active()) {
-            has[0] |= attempt.detail().billing_hours.is_some();
-            has[1] |= attempt.detail().energy.is_some();
-            has[2] |= attempt.idle_gpu_hours().is_some();
-        }
-        let [billing, energy, idle_gpus] = has.map(u64::from);
-        self.billing += billing;
-        self.energy += energy;
-        self.idle_gpus += idle_gpus;
+    pub fn add_job(&mut self, job: &Job) {
+        let finished = || job.attempts().filter(|attempt| !attempt.is_active());
+        self.billing += u64::from(finished().any(|attempt| attempt.detail().billing_hours.is_some()));
+        self.energy += u64::from(finished().any(|attempt| attempt.detail().energy.is_some()));
+        self.idle_gpus += u64::from(finished().any(|attempt| attempt.idle_gpu_hours().is_some()));
     }
 }
 

@@ -61,7 +61,7 @@ impl Summariser {
         }
         for job in &jobs {
             self.total.add_outcome(job.last.outcome(), job.last.count().unwrap_or(0));
-            self.total.coverage.add_job(job.attempts());
+            self.total.coverage.add_job(job);
         }
         match self.keys[..] {
             [] if is_array(&jobs) => self.add_array(jobs),

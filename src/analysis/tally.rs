@@ -66,7 +66,7 @@ impl Tally {
         for attempt in job.attempts().filter(|attempt| !attempt.is_active()) {
             self.group.hours.absorb(&Consumption::of(attempt, share));
         }
-        self.group.coverage.add_job(job.attempts());
+        self.group.coverage.add_job(job);
         self.count(&job.last);
     }
 

@@ -246,7 +246,7 @@ pub const SECTIONS: &[FlagGroup] = &[
         flag(Tune, "tune", "Print a workflow's next requests, as a file for its manager")
             .takes("MANAGER", Choices(&["nextflow", "snakemake"])).more("See WORKFLOWS."),
         flag(Script, "script", "The job's script, where the record does not name it").takes("PATH", Offer::Files),
-        flag(Log, "log", "The job's output, or its folder, where it is not found").takes("PATH", Offer::Files).more(
+        flag(Log, "log", "The job's output or its folder; alone, a log to explain").takes("PATH", Offer::Files).more(
             "It can be repeated. With no job named, the cause in the file is shown by itself; - is then standard input."),
         flag(FailedTasks, "failed-tasks", "With an id, list the tasks to rerun, as the scheduler takes them")
             .more("These are the tasks whose last attempt failed, or likely failed: one list, or a range a line where the \

@@ -155,7 +155,7 @@ impl Options {
             || self.last.is_some()
             || !self.filters.is_empty();
         let are_files = !self.given.logs.is_empty() && self.given.logs.iter().all(|path| !path.is_dir());
-        are_files && self.suits_a_log() && self.is_live() && self.columns.is_none() && !chooses_jobs
+        are_files && self.suits_a_log() && self.files.is_empty() && self.columns.is_none() && !chooses_jobs
     }
 
     pub fn is_live(&self) -> bool {

@@ -100,9 +100,20 @@ fn tuning(group: &Group) -> Option<Tuning<'_>> {
     has_changed.then_some(Tuning {
         step: group.work.as_ref()?,
         can_grow: all.iter().all(|advice| advice.ceiling.is_none()),
-        comment: visible(&format!("{}; it asked for {}", counted(group.jobs(), "run"), asked(&request.old))).into(),
+        comment: visible(&comment(group.jobs(), &request)).into(),
         request,
     })
+}
+
+fn comment(runs: u64, request: &NewRequest) -> String {
+    let before = format!("{}; it asked for {}", counted(runs, "run"), asked(&request.old));
+    // A share for each slot, under the old total, would make a rise look like a cut.
+    match (request.changed_memory(), request.memory_shares()) {
+        (Some(total), shares @ 2..) => {
+            format!("{before}; the memory below counts {shares} times: {} in all", size(total))
+        }
+        _ => before,
+    }
 }
 
 fn asked(request: &Request) -> String {

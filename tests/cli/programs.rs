@@ -131,7 +131,7 @@ fn a_log_alone_is_enough() {
     folder.write("fit.err", R_ERROR);
     let alone = jobstats("--log fit.err").inside(&folder).ok();
     assert_screen("log_alone", &alone);
-    for arguments in ["fit.err", "--file fit.err"] {
+    for arguments in ["fit.err", "--file fit.err", "--demo --log fit.err"] {
         assert_eq!(jobstats(arguments).inside(&folder).ok().out, alone.out);
     }
     let piped = jobstats("--log -").given(R_ERROR).rows().remove(0);

@@ -41,7 +41,7 @@ impl<'a> Overview<'a> {
     pub fn add(&mut self, job: &Job) {
         let (last, count) = (&job.last, job.last.count().unwrap_or(1));
         self.total.add_outcome(last.outcome(), count);
-        self.total.coverage.add_job(job.attempts());
+        self.total.coverage.add_job(job);
         for attempt in job.attempts().filter(|attempt| !attempt.is_active()) {
             self.total.hours.absorb(&Consumption::of(attempt, 1.0));
             self.trends.add(attempt);
